@@ -4,8 +4,8 @@ import type { Transport } from "../src/runtime/rest/transport.js";
 import { resourcePath } from "../src/runtime/client/paths.js";
 import { type Fault, type KindSchema, validatorFor } from "../src/runtime/validation/index.js";
 import { matchesFormat } from "../src/runtime/validation/formats.js";
-import { isObject, type JsonObject, setField } from "../src/runtime/validation/json.js";
-import { type Shape, shapeOfField, walk } from "../src/runtime/validation/shape.js";
+import { isObject, type JsonObject, setField } from "../src/runtime/json-values.js";
+import { type LinkedSchema, shapeOfField, walk } from "../src/runtime/validation/linked-schema.js";
 import type { Random } from "./random.js";
 
 const TEXTS = [
@@ -37,11 +37,11 @@ const STRANGERS = [null, true, 7, "text", {}, { stray: 1 }, [], ["text"], [null]
 
 interface Site {
   value: JsonObject | unknown[];
-  shape: Shape;
+  shape: LinkedSchema;
 }
 
 /** A value that is near the edge of what the shape allows, on either side. */
-function valueNear(random: Random, shape: Shape | undefined, depth = 0): unknown {
+function valueNear(random: Random, shape: LinkedSchema | undefined, depth = 0): unknown {
   if (shape === undefined || random.chance(0.12)) return deepCopy(random.pick(STRANGERS));
   if (shape.enum?.length && random.chance(0.7)) {
     const member = random.pick(shape.enum);

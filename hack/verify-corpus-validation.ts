@@ -10,7 +10,7 @@ import { Diagnostics } from "../src/model/diagnostics.js";
 import type { Kind, Schema } from "../src/model/model.js";
 import { connect } from "../src/runtime/index.js";
 import { type KindSchema, validatorFor } from "../src/runtime/validation/index.js";
-import type { JsonObject } from "../src/runtime/validation/json.js";
+import type { JsonObject } from "../src/runtime/json-values.js";
 import { readDocuments } from "../src/sources/documents/read.js";
 import { loadModel } from "../src/sources/index.js";
 import { mapDeep } from "../src/sources/type-graph.js";

@@ -1,11 +1,5 @@
-import {
-  apiVersionOf,
-  type Kind,
-  type Method,
-  type Model,
-  type NamedType,
-  type Schema,
-} from "../../src/model/model.js";
+import { apiVersionOf } from "../../src/runtime/api-version.js";
+import type { Kind, Method, Model, NamedType, Schema } from "../../src/model/model.js";
 import { compareText } from "../../src/model/text.js";
 import type { PackageEntry, SnapshotKind } from "../../src/sources/builtin/format.js";
 import { clientVerbs, subresourceMethod } from "../../src/sources/builtin/methods.js";

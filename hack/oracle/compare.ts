@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
-import { canonicalJson } from "../../src/model/text.js";
+import { canonicalJson } from "../../src/runtime/json-values.js";
 
 export interface Difference {
   /** The file's name, then the keys that lead to the value. */

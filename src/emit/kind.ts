@@ -1,5 +1,6 @@
 import type { PlannedKind } from "../model/declarations.js";
-import { apiVersionOf, type Kind } from "../model/model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { Kind } from "../model/model.js";
 import type { KindDescriptor } from "../runtime/client/descriptor.js";
 import { deprecationTag, docComment, paragraphsOf } from "./jsdoc.js";
 import { stringLiteral, valueLiteral } from "./literals.js";

@@ -1,5 +1,6 @@
 import type { PlannedKind } from "../model/declarations.js";
-import { apiVersionOf, type Kind, type Method } from "../model/model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { Kind, Method } from "../model/model.js";
 import { commentText, docComment } from "./jsdoc.js";
 import { propertyKey, stringLiteral } from "./literals.js";
 import type { TypePrinter } from "./type-printer.js";

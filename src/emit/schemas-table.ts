@@ -1,5 +1,5 @@
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../model/model.js";
-import { canonicalJson } from "../model/text.js";
+import { canonicalJson } from "../runtime/json-values.js";
 import type { CelRule } from "../runtime/schema.js";
 
 /** Keywords that change no verdict, no default and no merge. */

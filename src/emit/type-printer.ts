@@ -2,7 +2,7 @@ import { type Declaration, FILES } from "../model/declarations.js";
 import type { TypeId } from "../model/model.js";
 import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
-import type { Field, ObjectBody, Shape } from "../model/shape.js";
+import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
 import { declarationOf, type StoredForms } from "../model/stored-forms.js";
 import type { Comments } from "./jsdoc.js";
 import { literalType, propertyKey, stringLiteral, unionBody } from "./literals.js";
@@ -70,7 +70,7 @@ export class TypePrinter {
     return `export interface ${name} extends ${this.file.use(this.module, written)} {\n${lines.join("")}}\n`;
   }
 
-  type(shape: Shape, form: Form): string {
+  type(shape: TypeShape, form: Form): string {
     return this.#members(shape, form).join(" | ");
   }
 
@@ -102,7 +102,7 @@ export class TypePrinter {
       : this.file.use(module, twin);
   }
 
-  #differs(shape: Shape): boolean {
+  #differs(shape: TypeShape): boolean {
     if (shape.form === "array" || shape.form === "map") return this.#differs(shape.element.shape);
     if (shape.form === "union") return this.#differs(shape.main);
     const { plan, storedForms } = this.#context;
@@ -111,14 +111,14 @@ export class TypePrinter {
   }
 
   /** The members of the union that the shape is; usually one. */
-  #members(shape: Shape, form: Form): readonly string[] {
+  #members(shape: TypeShape, form: Form): readonly string[] {
     const declaration = this.module.nested.get(shape);
     return declaration === undefined
       ? this.#spelledOut(shape, form)
       : [this.#name(this.module, declaration, form)];
   }
 
-  #spelledOut(shape: Shape, form: Form): readonly string[] {
+  #spelledOut(shape: TypeShape, form: Form): readonly string[] {
     switch (shape.form) {
       case "primitive":
         return shape.types;

@@ -1,6 +1,7 @@
 import type { Diagnostics } from "./diagnostics.js";
 import { asIdentifier, camelCase, isIdentifier, NameScope, pascalCase } from "./identifiers.js";
-import { apiVersionOf, type GroupVersion, type Kind } from "./model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { GroupVersion, Kind } from "./model.js";
 import type { Overrides } from "./overrides.js";
 
 /** `then` would make a client look like a promise; the rest are members of the base classes. */

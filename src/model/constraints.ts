@@ -1,5 +1,5 @@
 import type { Schema } from "./model.js";
-import { canonicalJson } from "./text.js";
+import { canonicalJson } from "../runtime/json-values.js";
 
 /** The only values that a schema admits, or undefined if it does not list them. */
 export function enumValues(schema: Schema): unknown[] | undefined {

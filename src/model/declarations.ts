@@ -5,7 +5,7 @@ import { isGlobal, NameScope, pascalCase, typeName } from "./identifiers.js";
 import type { Kind, NamedType, TypeId } from "./model.js";
 import type { OverrideNode } from "./overrides.js";
 import { namePaths, type PathName } from "./path-names.js";
-import type { Shape, Slot } from "./shape.js";
+import type { TypeShape, Slot } from "./shape.js";
 import { compareText } from "./text.js";
 
 interface Root extends Slot {
@@ -45,7 +45,7 @@ export interface Declarations {
   kinds: PlannedKind[];
   named: Map<TypeId, Declaration>;
   /** The one declaration of each nested object and enum. */
-  nested: Map<Shape, Declaration>;
+  nested: Map<TypeShape, Declaration>;
   aliases: Alias[];
   /** Undefined in a module without kinds. */
   client: { accessor: string; client: Export; informers: Export } | undefined;
@@ -170,9 +170,9 @@ function declareNamed(
 }
 
 function declarePaths(paths: PathName[], claim: Claim): Pick<Declarations, "nested" | "aliases"> {
-  const nested = new Map<Shape, Declaration>();
+  const nested = new Map<TypeShape, Declaration>();
   const aliases: Alias[] = [];
-  const shapesByName = new Map<string, Shape[]>();
+  const shapesByName = new Map<string, TypeShape[]>();
   const describedByField = new Set<Declaration>();
   // The sort is stable, so ties stay in the order of kinds and fields, which no input order affects.
   for (const path of paths.sort((a, b) => Number(b.pinned) - Number(a.pinned) || a.depth - b.depth)) {

@@ -1,5 +1,5 @@
 import type { Schema } from "./model.js";
-import { canonicalJson } from "./text.js";
+import { canonicalJson } from "../runtime/json-values.js";
 
 /** What a reader should know about a value that its type does not say. Every string is still unescaped. */
 export interface Documentation {

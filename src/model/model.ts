@@ -92,7 +92,3 @@ export interface MethodType {
   /** Known when the type is a kind, and then filled into request bodies. */
   typeMeta?: { apiVersion: string; kind: string } | undefined;
 }
-
-export function apiVersionOf({ group, version }: GroupVersion): string {
-  return group === "" ? version : `${group}/${version}`;
-}

@@ -1,13 +1,7 @@
 import type { Diagnostics } from "./diagnostics.js";
 import { isIdentifier } from "./identifiers.js";
-import {
-  apiVersionOf,
-  type GroupVersion,
-  type Kind,
-  type Model,
-  type NamedType,
-  type Schema,
-} from "./model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { GroupVersion, Kind, Model, NamedType, Schema } from "./model.js";
 import { closest } from "./suggest.js";
 
 /** What to do with the type at one path. */

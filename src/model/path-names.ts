@@ -1,6 +1,6 @@
 import { pascalCase } from "./identifiers.js";
 import type { OverrideNode } from "./overrides.js";
-import { isNameable, type Shape, type Slot } from "./shape.js";
+import { isNameable, type TypeShape, type Slot } from "./shape.js";
 
 /** One path's wish for a name. */
 export interface PathName extends Slot {
@@ -15,7 +15,7 @@ export interface PathName extends Slot {
 }
 
 export interface PathRoot {
-  shape: Shape;
+  shape: TypeShape;
   name: string;
   file: string;
   overrides: OverrideNode | undefined;
@@ -32,7 +32,7 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
   };
 
   const descend = (
-    shape: Shape,
+    shape: TypeShape,
     name: string,
     file: string,
     depth: number,
@@ -72,6 +72,6 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
   return names;
 }
 
-function withoutAlternatives(shape: Shape): Shape {
+function withoutAlternatives(shape: TypeShape): TypeShape {
   return shape.form === "union" ? withoutAlternatives(shape.main) : shape;
 }

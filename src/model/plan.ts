@@ -1,7 +1,8 @@
 import { groupAccessors } from "./accessors.js";
 import { type Declarations, declare, type Roots } from "./declarations.js";
 import type { Diagnostics } from "./diagnostics.js";
-import { apiVersionOf, type GroupVersion, type Kind, type Model, type TypeId } from "./model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { GroupVersion, Kind, Model, TypeId } from "./model.js";
 import { type Overrides, placeOverrides } from "./overrides.js";
 import { ShapeBuilder } from "./shape-builder.js";
 import { compareText } from "./text.js";

@@ -1,10 +1,11 @@
-import { isEmpty } from "../runtime/validation/json.js";
+import { isEmpty } from "../runtime/json-values.js";
 import { changesType, enumValues, overlay, pushDownAllOf } from "./constraints.js";
 import { DocumentationTable } from "./documentation.js";
-import { apiVersionOf, type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "./model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "./model.js";
 import type { OverrideNode } from "./overrides.js";
 import { presenceVariants } from "./presence.js";
-import { type Field, type Primitive, type Shape, ShapeTable, type Slot } from "./shape.js";
+import { type Field, type Primitive, type TypeShape, ShapeTable, type Slot } from "./shape.js";
 import { compareText } from "./text.js";
 
 interface Context {
@@ -32,7 +33,7 @@ export class ShapeBuilder {
 
   kind(kind: Kind, overrides: OverrideNode | undefined): Slot {
     const schema = kind.schema.allOf ? pushDownAllOf(kind.schema) : kind.schema;
-    const fixed = (name: string, shape: Shape): Field => ({
+    const fixed = (name: string, shape: TypeShape): Field => ({
       name,
       presence: "required",
       shape,
@@ -57,7 +58,7 @@ export class ShapeBuilder {
     return slot;
   }
 
-  #shape(schema: Schema, context: Context): Shape {
+  #shape(schema: Schema, context: Context): TypeShape {
     const imported = context.overrides?.imported;
     if (imported !== undefined)
       return this.#orNull(schema, this.#table.intern({ form: "imported", ...imported }));
@@ -71,7 +72,7 @@ export class ShapeBuilder {
       : this.#table.intern({ form: "enum", values, open });
   }
 
-  #unlisted(schema: Schema, context: Context): Shape {
+  #unlisted(schema: Schema, context: Context): TypeShape {
     const { type } = schema;
     if (schema["x-kubernetes-int-or-string"]) return this.#primitive("number", "string");
     if (type === "array") return this.#array(schema, context);
@@ -95,16 +96,16 @@ export class ShapeBuilder {
       : this.#primitive(...new Set(types.sort()));
   }
 
-  #primitive(...types: Primitive[]): Shape {
+  #primitive(...types: Primitive[]): TypeShape {
     return this.#table.intern({ form: "primitive", types });
   }
 
-  #orNull(schema: Schema, main: Shape): Shape {
+  #orNull(schema: Schema, main: TypeShape): TypeShape {
     if (!schema.nullable || main === this.#primitive("unknown")) return main;
     return this.#table.intern({ form: "union", main, others: ["null"] });
   }
 
-  #reference(schema: Schema, id: TypeId, context: Context): Shape {
+  #reference(schema: Schema, id: TypeId, context: Context): TypeShape {
     if (id === OBJECT_META) return this.#orNull(schema, this.#metadata(schema));
     const target = this.#types.get(id);
     if (target === undefined) throw new Error(`the model refers to ${id}, which it does not define`);
@@ -118,12 +119,12 @@ export class ShapeBuilder {
     return shape;
   }
 
-  #metadata(schema: Schema | undefined): Shape {
+  #metadata(schema: Schema | undefined): TypeShape {
     const name = schema?.properties?.name;
     return this.#table.intern({ form: "metadata", names: name && enumValues(name) });
   }
 
-  #array(schema: Schema, context: Context): Shape {
+  #array(schema: Schema, context: Context): TypeShape {
     let items = schema.items ?? {};
     // The server stops pruning at the first object below the flag.
     if (
@@ -135,7 +136,7 @@ export class ShapeBuilder {
     return this.#table.intern({ form: "array", element: this.slot(items, below(context, "[]")) });
   }
 
-  #objectOrMap(schema: Schema, context: Context): Shape {
+  #objectOrMap(schema: Schema, context: Context): TypeShape {
     if (schema["x-kubernetes-embedded-resource"]) return this.#embedded(schema, context);
     const values = schema.additionalProperties;
     const isMap = typeof values === "object" && isEmpty(schema.properties) && !schema.required?.length;
@@ -144,7 +145,7 @@ export class ShapeBuilder {
       : this.#object(schema, context, []);
   }
 
-  #embedded(schema: Schema, context: Context): Shape {
+  #embedded(schema: Schema, context: Context): TypeShape {
     const { metadata, ...declared } = schema.properties ?? {};
     const properties: Record<string, Schema> = {
       apiVersion: { type: "string" },
@@ -157,7 +158,7 @@ export class ShapeBuilder {
   }
 
   /** `header` comes first, and replaces the schema's fields of the same names. */
-  #object(schema: Schema, context: Context, header: readonly Field[]): Shape {
+  #object(schema: Schema, context: Context, header: readonly Field[]): TypeShape {
     const { properties = {}, required = [], additionalProperties } = schema;
     const fields = [...header];
     for (const name of Object.keys(properties).sort()) {
@@ -175,7 +176,7 @@ export class ShapeBuilder {
       fields.push({ name, presence, shape, documentation });
     }
 
-    let rest: Shape | undefined;
+    let rest: TypeShape | undefined;
     if (typeof additionalProperties === "object" && fields.length === 0) {
       rest = this.#shape(additionalProperties, below(context, "{}"));
     } else if (additionalProperties || schema["x-kubernetes-preserve-unknown-fields"]) {
@@ -202,14 +203,22 @@ function below(context: Context, step: string): Context {
     : { ...context, overrides: context.overrides.children.get(step) };
 }
 
-function undeclaredFields(required: readonly string[], declared: readonly Field[], shape: Shape): Field[] {
+function undeclaredFields(
+  required: readonly string[],
+  declared: readonly Field[],
+  shape: TypeShape,
+): Field[] {
   return [...new Set(required)]
     .filter((name) => !declared.some((field) => field.name === name))
     .sort(compareText)
     .map((name) => ({ name, presence: "required", shape, documentation: undefined }));
 }
 
-function knownPresence(name: string, fields: readonly Field[], rest: Shape | undefined): boolean | undefined {
+function knownPresence(
+  name: string,
+  fields: readonly Field[],
+  rest: TypeShape | undefined,
+): boolean | undefined {
   const field = fields.find((candidate) => candidate.name === name);
   if (field === undefined) return rest === undefined ? false : undefined;
   return field.presence === "optional" ? undefined : true;

@@ -3,14 +3,14 @@ import type { TypeId } from "./model.js";
 import type { Variant } from "./presence.js";
 
 /** The set of values that a schema admits, as far as a type can say. Equal shapes are one object. */
-export type Shape = ShapeBody & { id: number };
+export type TypeShape = ShapeBody & { id: number };
 
 export type ShapeBody =
   | { form: "primitive"; types: readonly Primitive[] }
   | { form: "enum"; values: readonly unknown[]; open: boolean }
   | { form: "array"; element: Slot }
   | { form: "map"; element: Slot }
-  | { form: "union"; main: Shape; others: readonly Primitive[] }
+  | { form: "union"; main: TypeShape; others: readonly Primitive[] }
   | ObjectBody
   /** ObjectMeta, with the names that the schema limits it to. */
   | { form: "metadata"; names: readonly unknown[] | undefined }
@@ -26,14 +26,14 @@ export interface ObjectBody {
   /** Sorted by name. */
   fields: readonly Field[];
   /** The shape of undeclared fields, if the object keeps any. */
-  rest: Shape | undefined;
+  rest: TypeShape | undefined;
   /** The ways in which its fields may be present together; empty if there is no such rule. */
   variants: readonly Variant[];
 }
 
 /** A place that holds a value: a field, or the elements of a list or map. */
 export interface Slot {
-  shape: Shape;
+  shape: TypeShape;
   documentation: Documentation | undefined;
 }
 
@@ -44,14 +44,14 @@ export interface Field extends Slot {
 }
 
 /** Objects and enums are declared under their paths' names. Everything else is written where it is used. */
-export function isNameable(shape: Shape): boolean {
+export function isNameable(shape: TypeShape): boolean {
   return shape.form === "object" || shape.form === "enum";
 }
 
 export class ShapeTable {
-  readonly #byKey = new Map<string, Shape>();
+  readonly #byKey = new Map<string, TypeShape>();
 
-  intern(body: ShapeBody): Shape {
+  intern(body: ShapeBody): TypeShape {
     const key = keyOf(body);
     let shape = this.#byKey.get(key);
     if (shape === undefined) this.#byKey.set(key, (shape = { id: this.#byKey.size, ...body }));

@@ -1,6 +1,6 @@
 import { type Declaration, type Export, FILES } from "./declarations.js";
 import type { Module, Plan } from "./plan.js";
-import type { Shape } from "./shape.js";
+import type { TypeShape } from "./shape.js";
 
 /** Declaration → the name of its twin, in which every field that has a default is present. */
 export type StoredForms = ReadonlyMap<Declaration, Export>;
@@ -8,11 +8,11 @@ export type StoredForms = ReadonlyMap<Declaration, Export>;
 /** Finds the declarations that have a default somewhere below them. A kind's twin is planned with the kind. */
 export function findStoredForms(plan: Plan): StoredForms {
   const found = new Set<Declaration>();
-  const differs = (shape: Shape, module: Module): boolean => {
+  const differs = (shape: TypeShape, module: Module): boolean => {
     const declaration = declarationOf(plan, module, shape);
     return declaration === undefined ? differsWithin(shape, module) : found.has(declaration);
   };
-  const differsWithin = (shape: Shape, module: Module): boolean => {
+  const differsWithin = (shape: TypeShape, module: Module): boolean => {
     if (shape.form === "array" || shape.form === "map") return differs(shape.element.shape, module);
     if (shape.form === "union") return differs(shape.main, module);
     if (shape.form === "ref")
@@ -45,7 +45,7 @@ export function findStoredForms(plan: Plan): StoredForms {
 }
 
 /** Undefined for a shape that is written in place, and for a reference to a kind. */
-export function declarationOf(plan: Plan, module: Module, shape: Shape): Declaration | undefined {
+export function declarationOf(plan: Plan, module: Module, shape: TypeShape): Declaration | undefined {
   return shape.form === "ref"
     ? plan.moduleOf(shape.target, module).named.get(shape.target)
     : module.nested.get(shape);

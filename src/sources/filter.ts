@@ -1,5 +1,6 @@
 import type { Diagnostics, Problem } from "../model/diagnostics.js";
-import { apiVersionOf, type Kind, type Model } from "../model/model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { Kind, Model } from "../model/model.js";
 import { closest } from "../model/suggest.js";
 import type { SourceRequest } from "./request.js";
 import { reachableTypes, typesUsedBy } from "./type-graph.js";

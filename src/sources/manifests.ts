@@ -1,6 +1,6 @@
 import type { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
-import { isObject } from "../runtime/validation/json.js";
+import { isObject } from "../runtime/json-values.js";
 import { isCrd, readCrd } from "./crd/index.js";
 import { BlockYamlReader } from "./documents/block-yaml.js";
 import type { Document } from "./documents/parse.js";

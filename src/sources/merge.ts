@@ -1,6 +1,8 @@
 import { type Diagnostics, formatLocation } from "../model/diagnostics.js";
-import { apiVersionOf, type Kind, type Model } from "../model/model.js";
-import { canonicalJson, compareText } from "../model/text.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { Kind, Model } from "../model/model.js";
+import { canonicalJson } from "../runtime/json-values.js";
+import { compareText } from "../model/text.js";
 
 /** The models side by side. Where two describe one named type, the first is kept. */
 export function combineModels(models: readonly Model[]): Model {

@@ -1,5 +1,6 @@
 import type { Diagnostics } from "../model/diagnostics.js";
-import { apiVersionOf, type Kind, type Model } from "../model/model.js";
+import { apiVersionOf } from "../runtime/api-version.js";
+import type { Kind, Model } from "../model/model.js";
 import type { Document } from "./documents/parse.js";
 import { combineModels } from "./merge.js";
 import type { SourceRequest } from "./request.js";

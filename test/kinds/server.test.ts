@@ -1,7 +1,7 @@
 // The snapshot, and the readers of OpenAPI and clusters, against a server with every API switched on.
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { apiVersionOf } from "../../src/model/model.js";
+import { apiVersionOf } from "../../src/runtime/api-version.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
 import { builtinType } from "../../src/sources/builtin/snapshot.js";
 import { wellKnownSchema } from "../../src/sources/markers/well-known.js";

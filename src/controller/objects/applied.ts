@@ -1,7 +1,7 @@
 // Tells from an object's managedFields that a server-side apply would change nothing.
 import type { DeepReadonly, StoredObject } from "../../runtime/index.js";
 import { isBeyondSafeRange } from "../../runtime/rest/exact-integers.js";
-import { fieldOf, isObject } from "../../runtime/validation/json.js";
+import { fieldOf, isObject } from "../../runtime/json-values.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,4 +1,4 @@
-import { parseApiVersion } from "../../runtime/dynamic/resources.js";
+import { parseApiVersion } from "../../runtime/api-version.js";
 import type { DeepReadonly, ObjectMeta, OwnerReference } from "../../runtime/index.js";
 
 /** An object that came from the server, and so can own others. */

@@ -4,7 +4,7 @@ import type { GeneratedFile } from "../../emit/options.js";
 import { ownManifest } from "../../installation.js";
 import type { Module } from "../../model/plan.js";
 import { compareText } from "../../model/text.js";
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 import { type HeaderOptions, markerText, renderHeader } from "../header.js";
 import { RUNTIME_FOLDER, SOURCE_FOLDER } from "./layout.js";
 import { renderReadme } from "./readme.js";

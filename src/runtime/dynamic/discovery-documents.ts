@@ -1,4 +1,5 @@
-import { apiVersionOf, type ApiResource } from "./resources.js";
+import { apiVersionOf } from "../api-version.js";
+import type { ApiResource } from "./resources.js";
 
 type GroupVersion = Pick<ApiResource, "group" | "version">;
 

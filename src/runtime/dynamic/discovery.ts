@@ -10,14 +10,8 @@ import {
   type LegacyRoot,
   type ResourceList,
 } from "./discovery-documents.js";
-import {
-  apiVersionOf,
-  parseApiVersion,
-  type ApiGroup,
-  type ApiResource,
-  type DiscoveryFailure,
-  type DiscoveryResult,
-} from "./resources.js";
+import { apiVersionOf, parseApiVersion } from "../api-version.js";
+import type { ApiGroup, ApiResource, DiscoveryFailure, DiscoveryResult } from "./resources.js";
 
 const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 const TIMEOUT_MS = 32_000;

@@ -1,5 +1,5 @@
 import { setBigInt } from "../rest/json.js";
-import { setField } from "../validation/json.js";
+import { setField } from "../json-values.js";
 
 /** `"spec.ports.0.name"`, or its segments when one holds a dot: `["metadata", "labels", "example.com/tier"]`. */
 export type FieldPath = string | readonly (string | number)[];

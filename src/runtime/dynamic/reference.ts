@@ -3,7 +3,8 @@ import type { RequestOptions } from "../client/options.js";
 import { isApiError } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { Discovery } from "./discovery.js";
-import { apiVersionOf, type ApiResource, type GroupVersionResource } from "./resources.js";
+import { apiVersionOf } from "../api-version.js";
+import type { ApiResource, GroupVersionResource } from "./resources.js";
 import type { UnstructuredTypes } from "./unstructured.js";
 
 /** A group, version and resource; what a `RESTMapper` returns; or a generated descriptor. */

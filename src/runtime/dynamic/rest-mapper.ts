@@ -5,7 +5,8 @@ import { brand, hasBrand } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { Discovery } from "./discovery.js";
 import { inPreferredVersions, matchName } from "./matching.js";
-import { apiVersionOf, type ApiResource, type DiscoveryFailure, type DiscoveryResult } from "./resources.js";
+import { apiVersionOf } from "../api-version.js";
+import type { ApiResource, DiscoveryFailure, DiscoveryResult } from "./resources.js";
 
 type MapperOptions = Pick<RequestOptions, "signal">;
 type Search = (resources: readonly ApiResource[]) => ApiResource | undefined;

@@ -1,4 +1,4 @@
-import { canonicalJson } from "./json.js";
+import { canonicalJson } from "../json-values.js";
 
 /** The server's names for the kinds of fault, and `FieldUnknown` for a field that the schema lacks. */
 export type FaultReason =

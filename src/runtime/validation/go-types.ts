@@ -1,16 +1,16 @@
 import { type Fault, wrongType } from "./faults.js";
 import { checkKeywords } from "./keywords.js";
-import { type Shape, walk } from "./shape.js";
+import { type LinkedSchema, walk } from "./linked-schema.js";
 
-export function isQuantity(shape: Shape): boolean {
+export function isQuantity(shape: LinkedSchema): boolean {
   return shape["x-kubernetes-int-or-string"] === true && shape.pattern !== undefined;
 }
 
 /** `checkKeywords` for a built-in kind, which the server reads into Go types instead of checking a schema. */
-export function checkGoValue(value: unknown, shape: Shape, at: string): Fault[] {
+export function checkGoValue(value: unknown, shape: LinkedSchema, at: string): Fault[] {
   const faults: Fault[] = [];
   const excused = new Set<string>();
-  const visit = (inner: unknown, innerShape: Shape, path: string): void => {
+  const visit = (inner: unknown, innerShape: LinkedSchema, path: string): void => {
     const { format, type } = innerShape;
     // An empty string is no bytes, or an enum that was not set. A quantity may be any number.
     if (inner === "" && type === "string" && format !== "date-time") excused.add(path);

@@ -11,11 +11,16 @@ import {
   wrongType,
 } from "./faults.js";
 import { matchesFormat } from "./formats.js";
-import { canonicalJson, childPath, isObject, type JsonObject } from "./json.js";
-import { type Shape, shapeOfField } from "./shape.js";
+import { canonicalJson, childPath, isObject, type JsonObject } from "../json-values.js";
+import { type LinkedSchema, shapeOfField } from "./linked-schema.js";
 
 /** Every way in which a value, already pruned and defaulted, breaks the OpenAPI keywords of its shape. */
-export function checkKeywords(value: unknown, shape: Shape, path: string, faults: Fault[] = []): Fault[] {
+export function checkKeywords(
+  value: unknown,
+  shape: LinkedSchema,
+  path: string,
+  faults: Fault[] = [],
+): Fault[] {
   const expected = shape["x-kubernetes-int-or-string"] ? "integer,string" : shape.type;
   const found = jsonTypeOf(value);
   if (expected !== undefined && !isOfType(found, expected) && !(value === null && shape.nullable)) {
@@ -51,9 +56,9 @@ function isMember(value: unknown, members: readonly unknown[]): boolean {
   return members.some((member) => canonicalJson(member) === text);
 }
 
-function checkBranches(value: unknown, shape: Shape, path: string, faults: Fault[]): void {
+function checkBranches(value: unknown, shape: LinkedSchema, path: string, faults: Fault[]): void {
   const { allOf = [], anyOf, oneOf, not } = shape;
-  const attempt = (branch: Shape): Fault[] => checkKeywords(value, branch, path);
+  const attempt = (branch: LinkedSchema): Fault[] => checkKeywords(value, branch, path);
   const fail = (rule: string): Fault => invalid(path, jsonTypeOf(value), `${JSON.stringify(path)} ${rule}`);
   const closest = (attempts: Fault[][]): Fault[] => attempts.reduce((a, b) => (b.length < a.length ? b : a));
 
@@ -76,7 +81,7 @@ function checkBranches(value: unknown, shape: Shape, path: string, faults: Fault
   if (not && attempt(not).length === 0) faults.push(fail("must not validate the schema (not)"));
 }
 
-function checkString(text: string, shape: Shape, path: string, faults: Fault[]): void {
+function checkString(text: string, shape: LinkedSchema, path: string, faults: Fault[]): void {
   const { minLength, maxLength, pattern, format } = shape;
   const length = minLength === undefined && maxLength === undefined ? 0 : Array.from(text).length;
   // The server reports only the first of these three.
@@ -108,7 +113,7 @@ function compile(pattern: string): RE2JS | string {
   return compiled;
 }
 
-function checkNumber(value: number | bigint, shape: Shape, path: string, faults: Fault[]): void {
+function checkNumber(value: number | bigint, shape: LinkedSchema, path: string, faults: Fault[]): void {
   // The server compares an integer with the integer part of each limit.
   const isInteger = jsonTypeOf(value) === "integer";
   const [minimum, maximum, factor] = [shape.minimum, shape.maximum, shape.multipleOf].map((limit) =>
@@ -141,7 +146,7 @@ function isMultiple(value: number | bigint, factor: number, isInteger: boolean):
   return quotient === whole || (whole > 0 && (quotient - whole) / (quotient + whole) < RELATIVE_TOLERANCE);
 }
 
-function checkArray(items: unknown[], shape: Shape, path: string, faults: Fault[]): void {
+function checkArray(items: unknown[], shape: LinkedSchema, path: string, faults: Fault[]): void {
   const { minItems = 0, maxItems = Infinity } = shape;
   if (shape.items !== undefined) {
     for (const index of items.keys())
@@ -155,7 +160,7 @@ function checkArray(items: unknown[], shape: Shape, path: string, faults: Fault[
   }
 }
 
-function checkObject(object: JsonObject, shape: Shape, path: string, faults: Fault[]): void {
+function checkObject(object: JsonObject, shape: LinkedSchema, path: string, faults: Fault[]): void {
   const { minProperties = 0, maxProperties = Infinity } = shape;
   const keys = Object.keys(object);
   if (keys.length < minProperties) {

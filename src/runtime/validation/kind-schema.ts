@@ -1,12 +1,12 @@
 import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
 import type { Schema } from "../schema.js";
-import { Linker, type Shape } from "./shape.js";
+import { Linker, type LinkedSchema } from "./linked-schema.js";
 
 /** One kind and its schema, as a generated `schemas` module exports it. */
 export interface KindSchema<T extends KindTypes = KindTypes> {
   readonly descriptor: KindDescriptor<T>;
   /** Builds the schema on first use. Its format is private to kgen. */
-  readonly shape: () => Shape;
+  readonly shape: () => LinkedSchema;
 }
 
 /** For generated code: the schemas of one GroupVersion, as JSON text that is parsed when it is first needed. */

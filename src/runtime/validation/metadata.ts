@@ -1,7 +1,7 @@
 import type { ObjectMeta, OwnerReference } from "../meta.js";
 import { byteLength } from "./addresses.js";
 import { type Fault, invalid, required, tooLong } from "./faults.js";
-import { childPath, type JsonObject } from "./json.js";
+import { childPath, type JsonObject } from "../json-values.js";
 import {
   labelRule,
   labelValueRule,

@@ -1,8 +1,8 @@
 import { deepCopy } from "../client/deep-copy.js";
 import { type Fault, unknownField, wrongType } from "./faults.js";
-import { childPath, fieldOf, isEmpty, isObject, type JsonObject, setField } from "./json.js";
+import { childPath, fieldOf, isEmpty, isObject, type JsonObject, setField } from "../json-values.js";
 import { checkKeywords, jsonTypeOf } from "./keywords.js";
-import { objectMetaShape, type Shape, shapeOfField, walk } from "./shape.js";
+import { objectMetaShape, type LinkedSchema, shapeOfField, walk } from "./linked-schema.js";
 
 const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
@@ -10,7 +10,7 @@ const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
  * Reads an object in place as the server does: drops unknown fields and needless nulls, and tidies metadata.
  * Returns the unknown fields, and any metadata that cannot be read, which is dropped too.
  */
-export function decode(object: JsonObject, shape: Shape): Fault[] {
+export function decode(object: JsonObject, shape: LinkedSchema): Fault[] {
   const faults: Fault[] = [];
   const root = { ...shape, "x-kubernetes-embedded-resource": true };
   prune(object, root, "", faults);
@@ -21,7 +21,7 @@ export function decode(object: JsonObject, shape: Shape): Fault[] {
 }
 
 /** The part of `decode` that tidies the metadata of each resource, outermost or embedded. */
-export function decodeResources(object: JsonObject, shape: Shape): Fault[] {
+export function decodeResources(object: JsonObject, shape: LinkedSchema): Fault[] {
   const faults: Fault[] = [];
   walk(object, shape, (value, inner, path) => {
     if (isObject(value) && inner["x-kubernetes-embedded-resource"]) decodeResourceFields(value, path, faults);
@@ -31,7 +31,7 @@ export function decodeResources(object: JsonObject, shape: Shape): Fault[] {
 
 function prune(
   value: unknown,
-  shape: Shape | undefined,
+  shape: LinkedSchema | undefined,
   path: string,
   faults: Fault[],
   inherited = false,
@@ -53,7 +53,7 @@ function prune(
   }
 }
 
-function dropNulls(object: JsonObject, shape: Shape): void {
+function dropNulls(object: JsonObject, shape: LinkedSchema): void {
   for (const key of Object.keys(object)) {
     const field = object[key] === null ? shapeOfField(shape, key) : undefined;
     if (field !== undefined && !field.nullable && field.default == null) delete object[key];
@@ -90,8 +90,8 @@ function decodeMetadata(metadata: unknown, path: string, faults: Fault[]): JsonO
 }
 
 /** Go reads a null as an absent field, but as a zero value inside a list or a map. */
-export function zeroNulls(container: unknown, shape: Shape): void {
-  const zeroOf = ({ type }: Shape): unknown =>
+export function zeroNulls(container: unknown, shape: LinkedSchema): void {
+  const zeroOf = ({ type }: LinkedSchema): unknown =>
     type === "object" ? {} : type === "array" ? [] : type === "boolean" ? false : type === "string" ? "" : 0;
   const { items, additionalProperties } = shape;
   if (Array.isArray(container) && items?.type !== undefined) {
@@ -105,8 +105,8 @@ export function zeroNulls(container: unknown, shape: Shape): void {
 }
 
 /** Fills in, in place, each absent field and each forbidden null that has a default. */
-export function applyDefaults(object: JsonObject, shape: Shape): void {
-  const replaces = (value: unknown, field: Shape | undefined): field is Shape =>
+export function applyDefaults(object: JsonObject, shape: LinkedSchema): void {
+  const replaces = (value: unknown, field: LinkedSchema | undefined): field is LinkedSchema =>
     field?.default != null && (value === undefined || (value === null && !field.nullable));
   walk(object, shape, (value, inner) => {
     if (Array.isArray(value)) {

@@ -2,11 +2,11 @@ import type { KindDescriptor, ScaleSubresource } from "../client/descriptor.js";
 import type { ObjectMeta } from "../meta.js";
 import { distinct, duplicate, type Fault, invalid } from "./faults.js";
 import { checkGoValue } from "./go-types.js";
-import { canonicalJson, fieldOf, isObject, type JsonObject } from "./json.js";
+import { canonicalJson, fieldOf, isObject, type JsonObject } from "../json-values.js";
 import { checkKeywords } from "./keywords.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
-import { OBJECT_META_ID, type Shape, walk } from "./shape.js";
+import { OBJECT_META_ID, type LinkedSchema, walk } from "./linked-schema.js";
 
 /** A CEL rule that the server would evaluate. */
 export interface UnevaluatedRule {
@@ -18,7 +18,7 @@ export interface UnevaluatedRule {
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Every fault of a whole object that has been decoded and defaulted. */
-export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: Shape): Fault[] {
+export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
   return distinct([
     ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor)),
     ...checkValue(object, shape, "", descriptor),
@@ -27,12 +27,17 @@ export function checkObject(object: JsonObject, descriptor: KindDescriptor, shap
 }
 
 /** The faults of one part of an object: OpenAPI's keywords, and Kubernetes' extensions to them. */
-export function checkValue(value: unknown, shape: Shape, at: string, { builtin }: KindDescriptor): Fault[] {
+export function checkValue(
+  value: unknown,
+  shape: LinkedSchema,
+  at: string,
+  { builtin }: KindDescriptor,
+): Fault[] {
   // Built-in kinds declare list keys for merging, but many allow duplicates, such as two `env` of one name.
   if (builtin) return checkGoValue(value, shape, at);
   const faults = checkKeywords(value, shape, at);
   const metadataLists = new Set<unknown>();
-  const visit = (inner: unknown, innerShape: Shape, path: string): void => {
+  const visit = (inner: unknown, innerShape: LinkedSchema, path: string): void => {
     if (Array.isArray(inner) && !metadataLists.has(inner))
       faults.push(...checkListKeys(inner, innerShape, path));
     if (!isObject(inner)) return;
@@ -44,7 +49,7 @@ export function checkValue(value: unknown, shape: Shape, at: string, { builtin }
   return faults;
 }
 
-function checkListKeys(items: readonly unknown[], shape: Shape, path: string): Fault[] {
+function checkListKeys(items: readonly unknown[], shape: LinkedSchema, path: string): Fault[] {
   const type = shape["x-kubernetes-list-type"];
   if (type !== "set" && type !== "map") return [];
   const stray = type === "map" ? items.findIndex((item) => item !== null && !isObject(item)) : -1;
@@ -86,7 +91,11 @@ function checkScale(object: JsonObject, { specReplicasPath, statusReplicasPath }
 }
 
 /** The CEL rules that apply to the fields an object has. Rules about `oldSelf` apply only to an update. */
-export function celRulesFor(object: JsonObject, shape: Shape, verb: "create" | "update"): UnevaluatedRule[] {
+export function celRulesFor(
+  object: JsonObject,
+  shape: LinkedSchema,
+  verb: "create" | "update",
+): UnevaluatedRule[] {
   const rules: UnevaluatedRule[] = [];
   walk(object, shape, (value, inner, path) => {
     for (const { rule, optionalOldSelf } of value === null ? [] : (inner["x-kubernetes-validations"] ?? [])) {

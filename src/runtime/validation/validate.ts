@@ -2,13 +2,13 @@ import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
 import type { ObjectMeta } from "../meta.js";
 import { parseJson, stringifyJson } from "../rest/json.js";
 import { distinct, type Fault, invalid, required, wrongType } from "./faults.js";
-import { isObject, type JsonObject } from "./json.js";
+import { isObject, type JsonObject } from "../json-values.js";
 import { jsonTypeOf } from "./keywords.js";
 import type { KindSchema } from "./kind-schema.js";
 import { generatedName } from "./names.js";
 import { applyDefaults, decode, zeroNulls } from "./normalize.js";
 import { celRulesFor, checkObject, checkValue, type UnevaluatedRule } from "./rules.js";
-import { type Shape, shapeOfField, walk } from "./shape.js";
+import { type LinkedSchema, shapeOfField, walk } from "./linked-schema.js";
 
 export interface ValidateOptions {
   /** `drop` removes unknown fields and lists them in `warnings`, as a lenient request does. Default: `refuse`. */
@@ -49,7 +49,7 @@ const DEEPEST_NESTING = 500;
 function validate<Value>(
   value: unknown,
   descriptor: KindDescriptor,
-  shape: Shape,
+  shape: LinkedSchema,
   options: ValidateOptions,
 ): ValidationResult<Value> {
   const { object, fault } = overTheWire(value);
@@ -116,7 +116,11 @@ function asCreated(object: JsonObject, { scope, subresources }: KindDescriptor):
   return created;
 }
 
-function checkIgnoredStatus({ status }: JsonObject, descriptor: KindDescriptor, shape: Shape): Fault[] {
+function checkIgnoredStatus(
+  { status }: JsonObject,
+  descriptor: KindDescriptor,
+  shape: LinkedSchema,
+): Fault[] {
   const statusShape = shapeOfField(shape, "status");
   if (!descriptor.subresources.status || status === undefined || statusShape === undefined) return [];
   return checkValue(status, statusShape, "status", descriptor);

@@ -1,5 +1,5 @@
 import type { Kind, Model, Schema, TypeId } from "../../model/model.js";
-import { isEmpty } from "../../runtime/validation/json.js";
+import { isEmpty } from "../../runtime/json-values.js";
 import { isBuiltinPackage } from "../markers/well-known.js";
 import { mapDeep, splitTypeId } from "../type-graph.js";
 

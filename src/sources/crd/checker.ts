@@ -1,5 +1,5 @@
 import type { Diagnostics } from "../../model/diagnostics.js";
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 import type { Document, ValuePath } from "../documents/parse.js";
 import { HELM_FIX, SPECIAL_SPACE } from "../documents/syntax-errors.js";
 

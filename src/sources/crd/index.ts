@@ -1,6 +1,6 @@
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
 import type { Kind, Model, Schema, Scope } from "../../model/model.js";
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 import type { Document, ValuePath } from "../documents/parse.js";
 import { Checker, type Expected, type Fields, fieldTable, simplified } from "./checker.js";
 import { checkName } from "./names.js";

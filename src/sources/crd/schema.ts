@@ -1,5 +1,5 @@
 import type { Schema } from "../../model/model.js";
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 import type { ValuePath } from "../documents/parse.js";
 import { type Checker, describePath, type Fields, fieldTable } from "./checker.js";
 

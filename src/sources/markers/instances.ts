@@ -1,4 +1,4 @@
-import { canonicalJson } from "../../model/text.js";
+import { canonicalJson } from "../../runtime/json-values.js";
 import type { PackageDeclaration, TypeExpression, TypeReference } from "./declarations.js";
 
 /** Names each instance of a generic type after its arguments: `Range[int32]` is `RangeOfInt32`. */

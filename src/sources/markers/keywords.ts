@@ -15,10 +15,10 @@ export interface KeywordContext {
   constant?: ((name: string) => unknown) | undefined;
 }
 
-type Shape = "number" | "string" | "list" | "object";
+type ValueCategory = "number" | "string" | "list" | "object";
 
 /** Markers whose value is a keyword's, and what they apply to. */
-const PLAIN: Partial<Record<MarkerName, readonly [keyword: keyof Schema, shape?: Shape]>> = {
+const PLAIN: Partial<Record<MarkerName, readonly [keyword: keyof Schema, shape?: ValueCategory]>> = {
   "kubebuilder:validation:Minimum": ["minimum", "number"],
   "kubebuilder:validation:Maximum": ["maximum", "number"],
   "kubebuilder:validation:ExclusiveMinimum": ["exclusiveMinimum", "number"],
@@ -96,7 +96,7 @@ function withType(base: Schema, type: NonNullable<Schema["type"]> | "", context:
   return typed;
 }
 
-function fits(shape: Shape, { type, "x-kubernetes-int-or-string": intOrString }: Schema): boolean {
+function fits(shape: ValueCategory, { type, "x-kubernetes-int-or-string": intOrString }: Schema): boolean {
   if (shape === "number") return type === "integer" || type === "number";
   if (shape === "string") return type === "string" || intOrString === true;
   // A type that is still being read, or one that takes any value, has no type to contradict.
@@ -193,7 +193,7 @@ function applyToItems(schema: Schema, expanded: Schema, markers: Markers, contex
   for (const marker of markers.list) reportMisfit(marker, "list", expanded, context);
 }
 
-function reportMisfit(marker: Marker, shape: Shape, { type }: Schema, context: KeywordContext): void {
+function reportMisfit(marker: Marker, shape: ValueCategory, { type }: Schema, context: KeywordContext): void {
   const article = shape === "object" ? "an" : "a";
   const message = `${marker.label} applies to ${article} ${shape}, but this is of type ${type ?? "any"}`;
   // A type that could not be found has been reported, or allowed, already.

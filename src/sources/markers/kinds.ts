@@ -1,6 +1,6 @@
 // Which types are kinds, and what their markers say of them.
+import { apiVersionOf } from "../../runtime/api-version.js";
 import {
-  apiVersionOf,
   type GroupVersion,
   type Kind,
   OBJECT_META,

@@ -1,12 +1,7 @@
 // The `genclient:` markers → a kind's verbs and methods.
 import type { Diagnostics } from "../../model/diagnostics.js";
-import {
-  apiVersionOf,
-  type Method,
-  type MethodType,
-  type Subresources,
-  type Verb,
-} from "../../model/model.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
+import type { Method, MethodType, Subresources, Verb } from "../../model/model.js";
 import { splitTypeId } from "../type-graph.js";
 import { typeIdOf } from "./declarations.js";
 import { MarkerSyntaxError } from "./grammar.js";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
-import { apiVersionOf, type Model } from "../../model/model.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
+import type { Model } from "../../model/model.js";
 import {
   connect,
   isApiError,
@@ -15,7 +16,7 @@ import { combineModels } from "../merge.js";
 import type { SourceRequest } from "../request.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { readOpenApi } from "./index.js";
-import { describeMisfit, discoveryMisfit, documentMisfit } from "./shape.js";
+import { describeMisfit, discoveryMisfit, documentMisfit } from "./misfits.js";
 
 const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 /** A CRD can be a megabyte, so pages are small. */

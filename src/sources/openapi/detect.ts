@@ -1,4 +1,4 @@
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 
 /** True for an OpenAPI document, and for the discovery list that may be saved beside it. */
 export function isOpenApiInput(value: unknown): boolean {

@@ -1,6 +1,7 @@
 import type { Diagnostics } from "../../model/diagnostics.js";
-import { apiVersionOf, type Kind, type Model } from "../../model/model.js";
-import { parseApiVersion } from "../../runtime/dynamic/resources.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
+import type { Kind, Model } from "../../model/model.js";
+import { parseApiVersion } from "../../runtime/api-version.js";
 import { reachableTypes, typesUsedBy } from "../type-graph.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { documentedKind, undocumentedKind } from "./kinds.js";

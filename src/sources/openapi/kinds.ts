@@ -1,13 +1,13 @@
 import type { Location } from "../../model/diagnostics.js";
-import {
-  apiVersionOf,
-  type GroupVersion,
-  type Kind,
-  type Method,
-  type MethodType,
-  type Schema,
-  type Subresources,
-  type TypeId,
+import { apiVersionOf } from "../../runtime/api-version.js";
+import type {
+  GroupVersion,
+  Kind,
+  Method,
+  MethodType,
+  Schema,
+  Subresources,
+  TypeId,
 } from "../../model/model.js";
 import { compareText } from "../../model/text.js";
 import { clientVerbs, subresourceMethod } from "../builtin/methods.js";

@@ -4,7 +4,7 @@ import type { Document } from "../documents/parse.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { readOpenApi } from "./index.js";
 import { resourcesOf } from "./resources.js";
-import { describeMisfit, discoveryMisfit, documentMisfit } from "./shape.js";
+import { describeMisfit, discoveryMisfit, documentMisfit } from "./misfits.js";
 
 const SAVE = "save a GroupVersion's document with `kubectl get --raw /openapi/v3/apis/<group>/<version>`";
 

@@ -1,6 +1,6 @@
-import { apiVersionOf } from "../../model/model.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
-import { Linker, type Shape } from "../../runtime/validation/shape.js";
+import { Linker, type LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import {
   type BuiltinPackage,
   builtinKinds,
@@ -12,7 +12,7 @@ import { Resource } from "./resource.js";
 const builtinLinker = new Linker((id) => builtinType(id)?.schema);
 const builtinResources = new Map<string, Resource[]>();
 
-export function builtinShape(typeId: string): Shape {
+export function builtinShape(typeId: string): LinkedSchema {
   return builtinLinker.link({ $ref: typeId });
 }
 

@@ -1,6 +1,6 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { invalid, unsupported } from "../../runtime/validation/faults.js";
-import { fieldAt, isEmpty, isObject } from "../../runtime/validation/json.js";
+import { fieldAt, isEmpty, isObject } from "../../runtime/json-values.js";
 import { type Call, getLive, isDryRun } from "./call.js";
 import { checkDryRun } from "./edits.js";
 import { integerParameter, list } from "./list.js";

@@ -1,6 +1,6 @@
 import { compareText } from "../../model/text.js";
 import type { KindDescriptor } from "../../runtime/client/descriptor.js";
-import { apiVersionOf, parseApiVersion } from "../../runtime/dynamic/resources.js";
+import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
 import { builtinRelease } from "../../sources/builtin/snapshot.js";
 import type { Reply } from "./call.js";
 import type { Catalog } from "./catalog.js";

@@ -8,7 +8,7 @@ import {
   tooLong,
   unsupported,
 } from "../../runtime/validation/faults.js";
-import { fieldAt, isObject, type JsonObject } from "../../runtime/validation/json.js";
+import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { decodeResources } from "../../runtime/validation/normalize.js";
 import type { Call } from "./call.js";
 import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Clock, systemClock } from "../../runtime/clock.js";
 import { isApiError } from "../../runtime/rest/errors.js";
 import type { ApiRequest, Transport } from "../../runtime/rest/transport.js";
-import { fieldAt, fieldOf } from "../../runtime/validation/json.js";
+import { fieldAt, fieldOf } from "../../runtime/json-values.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
 import type { Backend, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";

@@ -2,13 +2,7 @@ import type { Clock } from "../../runtime/clock.js";
 import type { ObjectMeta } from "../../runtime/meta.js";
 import { getBigInt, isBeyondSafeRange } from "../../runtime/rest/exact-integers.js";
 import { parseJson } from "../../runtime/rest/json.js";
-import {
-  canonicalJson,
-  fieldOf,
-  isObject,
-  type JsonObject,
-  setField,
-} from "../../runtime/validation/json.js";
+import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../runtime/json-values.js";
 
 /** An object inside the fake. Integers beyond 2^53 are bigints here, so that no merge can lose their digits. */
 export interface ApiObject extends JsonObject {

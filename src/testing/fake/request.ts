@@ -1,6 +1,6 @@
 import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
 import type { ApiRequest, HttpMethod } from "../../runtime/rest/transport.js";
-import { fieldAt } from "../../runtime/validation/json.js";
+import { fieldAt } from "../../runtime/json-values.js";
 
 export type RequestVerb =
   "get" | "list" | "watch" | "create" | "update" | "patch" | "apply" | "delete" | "deleteCollection";

@@ -1,10 +1,10 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import type { KindDescriptor } from "../../runtime/client/descriptor.js";
 import type { Fault } from "../../runtime/validation/faults.js";
-import type { JsonObject } from "../../runtime/validation/json.js";
+import type { JsonObject } from "../../runtime/json-values.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
 import { applyDefaults, decode } from "../../runtime/validation/normalize.js";
-import type { Shape } from "../../runtime/validation/shape.js";
+import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import { applyGoDefaults } from "./builtin/defaults.js";
 import { readAsGo, writeAsGo } from "./builtin/encoding.js";
 import { convertEvent } from "./builtin/events.js";
@@ -20,7 +20,7 @@ export class Resource {
   /** Where its objects are kept. The versions of a kind share one. */
   readonly collection: string;
   readonly #schema: KindSchema;
-  #shape: Shape | undefined;
+  #shape: LinkedSchema | undefined;
 
   constructor(schema: KindSchema) {
     const { group, plural, builtin } = (this.descriptor = schema.descriptor);
@@ -30,7 +30,7 @@ export class Resource {
   }
 
   /** Of a whole object, which has `apiVersion`, `kind` and `metadata` whether or not its schema says so. */
-  get shape(): Shape {
+  get shape(): LinkedSchema {
     return (this.#shape ??= { ...this.#schema.shape(), "x-kubernetes-embedded-resource": true });
   }
 

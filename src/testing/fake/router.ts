@@ -1,4 +1,4 @@
-import { apiVersionOf } from "../../model/model.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
 import type { ObjectList } from "../../runtime/meta.js";
 import { type Backend, type Call, getLive, type Reply } from "./call.js";
 import type { Catalog } from "./catalog.js";

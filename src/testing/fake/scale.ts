@@ -1,7 +1,7 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { formatLabelSelector, type LabelSelector } from "../../runtime/client/selectors.js";
 import { invalid } from "../../runtime/validation/faults.js";
-import { fieldAt } from "../../runtime/validation/json.js";
+import { fieldAt } from "../../runtime/json-values.js";
 import { splitJsonPath } from "../../runtime/validation/rules.js";
 import { type Call, getLive } from "./call.js";
 import { builtinShape } from "./catalog.js";

@@ -1,7 +1,7 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { messageOf } from "../../runtime/rest/errors.js";
 import { stringifyJson } from "../../runtime/rest/json.js";
-import { fieldAt, fieldOf } from "../../runtime/validation/json.js";
+import { fieldAt, fieldOf } from "../../runtime/json-values.js";
 import { validate } from "./admission.js";
 import type { Backend, Call } from "./call.js";
 import type { Catalog } from "./catalog.js";

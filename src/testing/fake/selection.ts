@@ -1,7 +1,7 @@
 import { labelMatcher, parseFieldSelector } from "../../runtime/client/selectors.js";
 import { messageOf } from "../../runtime/rest/errors.js";
-import { fieldAt } from "../../runtime/validation/json.js";
-import { shapeOfField, type Shape } from "../../runtime/validation/shape.js";
+import { fieldAt } from "../../runtime/json-values.js";
+import { shapeOfField, type LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import type { Resource } from "./resource.js";
@@ -38,7 +38,7 @@ function fieldReader(
   }
   const path = (FIELD_PATHS.get(`${collection} ${field}`) ?? field).split(".");
   // A Go field that is not set still has a value.
-  const type = builtin ? path.reduce<Shape | undefined>(shapeOfField, shape)?.type : undefined;
+  const type = builtin ? path.reduce<LinkedSchema | undefined>(shapeOfField, shape)?.type : undefined;
   const unset = type === "boolean" ? false : type === "integer" ? 0 : "";
   return (object) => String((fieldAt(object, path) as string | number | boolean | undefined) ?? unset);
 }

@@ -2,7 +2,7 @@ import { randomInt, randomUUID } from "node:crypto";
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import type { ObjectMeta } from "../../runtime/meta.js";
 import { invalid } from "../../runtime/validation/faults.js";
-import { canonicalJson, fieldAt } from "../../runtime/validation/json.js";
+import { canonicalJson, fieldAt } from "../../runtime/json-values.js";
 import { generatedName } from "../../runtime/validation/names.js";
 import { checkNamespace, validate } from "./admission.js";
 import { type Call, findLive, isDryRun } from "./call.js";

@@ -1,9 +1,9 @@
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
 import { type Fault, forbidden, invalid, required } from "../../../runtime/validation/faults.js";
-import { fieldAt, isObject, type JsonObject } from "../../../runtime/validation/json.js";
+import { fieldAt, isObject, type JsonObject } from "../../../runtime/json-values.js";
 import { checkObject } from "../../../runtime/validation/rules.js";
-import { type Shape, walk } from "../../../runtime/validation/shape.js";
+import { type LinkedSchema, walk } from "../../../runtime/validation/linked-schema.js";
 import { type ApiObject, isEqual } from "../objects.js";
 
 /** Required by their schemas, but allowed to be empty. */
@@ -11,7 +11,7 @@ const MAY_BE_EMPTY = ["value", "message", "apiGroup", "endpoints"];
 const STANDARD_FINALIZERS = ["kubernetes", "orphan", "foregroundDeletion"];
 
 /** What a built-in kind's schema says. Go cannot tell an empty field from an absent one, so neither does this. */
-export function checkGoObject(object: ApiObject, descriptor: KindDescriptor, shape: Shape): Fault[] {
+export function checkGoObject(object: ApiObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
   // The server checks little of a status, whatever its schema says.
   const { status: _status, ...sparse } = deepCopy(object) as ApiObject;
   walk(sparse, shape, (struct, { required: names = [] }) => {

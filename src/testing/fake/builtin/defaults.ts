@@ -1,6 +1,6 @@
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { fieldAt, isEmpty, isObject, type JsonObject } from "../../../runtime/validation/json.js";
-import type { Shape } from "../../../runtime/validation/shape.js";
+import { fieldAt, isEmpty, isObject, type JsonObject } from "../../../runtime/json-values.js";
+import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
 import { setAt } from "../objects.js";
 import { writeAsGo } from "./encoding.js";
 
@@ -110,7 +110,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
 };
 
 /** Fills in a built-in object's defaults, and gives it the form in which Go writes it. */
-export function applyGoDefaults(object: JsonObject, shape: Shape): void {
+export function applyGoDefaults(object: JsonObject, shape: LinkedSchema): void {
   writeAsGo(object, shape, (struct, { id = "", properties = [] }) => {
     for (const [key, field] of properties) fill(struct, { [key]: field.default });
     const defaults = id.startsWith("k8s.io/api/") ? DEFAULTS[id.slice("k8s.io/api/".length)] : undefined;

@@ -2,9 +2,14 @@ import { readFileSync } from "node:fs";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import { type Fault, invalid } from "../../../runtime/validation/faults.js";
 import { checkGoValue, isQuantity } from "../../../runtime/validation/go-types.js";
-import { childPath, isEmpty, isObject, type JsonObject, setField } from "../../../runtime/validation/json.js";
+import { childPath, isEmpty, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
 import { decode, zeroNulls } from "../../../runtime/validation/normalize.js";
-import { OBJECT_META_ID, type Shape, shapeOfField, walk } from "../../../runtime/validation/shape.js";
+import {
+  OBJECT_META_ID,
+  type LinkedSchema,
+  shapeOfField,
+  walk,
+} from "../../../runtime/validation/linked-schema.js";
 import { formatTime } from "../objects.js";
 import { canonicalQuantity } from "./quantity.js";
 
@@ -21,7 +26,7 @@ export interface GoEncoding {
 let encodings: Map<string, GoEncoding> | undefined;
 
 /** Undefined for a type that is not Kubernetes' own, whose fields are then kept as they come. */
-function encodingOf({ id }: Shape): GoEncoding | undefined {
+function encodingOf({ id }: LinkedSchema): GoEncoding | undefined {
   encodings ??= loadEncodings();
   return id === undefined ? undefined : encodings.get(id);
 }
@@ -35,7 +40,7 @@ function loadEncodings(): Map<string, GoEncoding> {
 }
 
 /** Reads an object in place as Go does. Returns its unknown fields, and the values that fit no Go type. */
-export function readAsGo(object: JsonObject, shape: Shape): Fault[] {
+export function readAsGo(object: JsonObject, shape: LinkedSchema): Fault[] {
   walk(object, shape, zeroNulls);
   const faults = decode(object, shape);
   faults.push(...checkGoValue(object, shape, "").filter(({ reason }) => reason === "FieldValueTypeInvalid"));
@@ -46,7 +51,7 @@ export function readAsGo(object: JsonObject, shape: Shape): Fault[] {
 }
 
 /** Rewrites an object's quantities and times as the server spells them. */
-function respell(object: JsonObject, shape: Shape, path: string): Fault[] {
+function respell(object: JsonObject, shape: LinkedSchema, path: string): Fault[] {
   return Object.entries(object).flatMap(([key, value]) => {
     const field = shapeOfField(shape, key);
     if (field === undefined || (typeof value !== "string" && typeof value !== "number")) return [];
@@ -73,8 +78,8 @@ function canonicalTime(text: string, isMicro: boolean): string | undefined {
 /** Gives an object, in place, the fields that Go would write. `adjust` runs on each struct, outermost first. */
 export function writeAsGo(
   object: JsonObject,
-  shape: Shape,
-  adjust?: (struct: JsonObject, shape: Shape) => void,
+  shape: LinkedSchema,
+  adjust?: (struct: JsonObject, shape: LinkedSchema) => void,
 ): void {
   walk(object, shape, (struct, inner) => {
     if (!isObject(struct) || inner.properties === undefined) return;

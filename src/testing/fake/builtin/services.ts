@@ -1,5 +1,5 @@
 import { duplicate, type Fault, forbidden, invalid, required } from "../../../runtime/validation/faults.js";
-import type { JsonObject } from "../../../runtime/validation/json.js";
+import type { JsonObject } from "../../../runtime/json-values.js";
 import type { ApiObject } from "../objects.js";
 import { invalidObject, unclassified } from "../status.js";
 import type { Strategy } from "../strategy.js";

@@ -8,7 +8,7 @@ import {
   required,
   unsupported,
 } from "../../../runtime/validation/faults.js";
-import { fieldAt, isEmpty, type JsonObject } from "../../../runtime/validation/json.js";
+import { fieldAt, isEmpty, type JsonObject } from "../../../runtime/json-values.js";
 import { checkLabels, checkName } from "../../../runtime/validation/metadata.js";
 import { labelRule } from "../../../runtime/validation/names.js";
 import { type ApiObject, isEqual, setAt } from "../objects.js";

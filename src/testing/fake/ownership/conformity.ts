@@ -1,7 +1,7 @@
 import { quote } from "../../../runtime/validation/faults.js";
-import { isObject, type JsonObject } from "../../../runtime/validation/json.js";
+import { isObject, type JsonObject } from "../../../runtime/json-values.js";
 import { jsonTypeOf } from "../../../runtime/validation/keywords.js";
-import type { Shape } from "../../../runtime/validation/shape.js";
+import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
 import { describePath } from "./paths.js";
 import { fieldShape, isGranular, itemStep } from "./structure.js";
 
@@ -13,11 +13,15 @@ interface Place {
 }
 
 /** Why the fields of an object cannot be tracked: a wrong type, an undeclared field or an unkeyed item. */
-export function misfitsOf(object: JsonObject, shape: Shape, duplicates: Place["duplicates"]): string[] {
+export function misfitsOf(
+  object: JsonObject,
+  shape: LinkedSchema,
+  duplicates: Place["duplicates"],
+): string[] {
   return check(object, shape, { path: "", isOpen: false, duplicates });
 }
 
-function check(value: unknown, shape: Shape | undefined, outer: Place): string[] {
+function check(value: unknown, shape: LinkedSchema | undefined, outer: Place): string[] {
   if (value === null || shape === undefined) return [];
   const place = { ...outer, isOpen: outer.isOpen || shape["x-kubernetes-preserve-unknown-fields"] === true };
   const numeric = (type: string): string => (type === "integer" ? "number" : type);
@@ -39,7 +43,7 @@ function check(value: unknown, shape: Shape | undefined, outer: Place): string[]
   });
 }
 
-function checkItems(items: unknown[], shape: Shape, place: Place): string[] {
+function checkItems(items: unknown[], shape: LinkedSchema, place: Place): string[] {
   const seen = new Set<string>();
   return items.flatMap((item, index) => {
     if (!isGranular(items, shape))

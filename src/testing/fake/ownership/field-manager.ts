@@ -1,7 +1,7 @@
 import { compareText } from "../../../model/text.js";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import type { ApiError } from "../../../runtime/rest/errors.js";
-import type { JsonObject } from "../../../runtime/validation/json.js";
+import type { JsonObject } from "../../../runtime/json-values.js";
 import { type ApiObject, isEqual, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";

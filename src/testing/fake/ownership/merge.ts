@@ -1,10 +1,10 @@
-import { fieldOf, isObject, setField } from "../../../runtime/validation/json.js";
-import type { Shape } from "../../../runtime/validation/shape.js";
+import { fieldOf, isObject, setField } from "../../../runtime/json-values.js";
+import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
 import { difference, type FieldSet, fieldStep, intersection } from "./paths.js";
 import { fieldShape, fieldsOf, isGranular, itemStep, partsOf, withDeclaredParents } from "./structure.js";
 
 /** Lays an applied value over the live one. Neither is changed. */
-export function overlay(live: unknown, applied: unknown, shape: Shape | undefined): unknown {
+export function overlay(live: unknown, applied: unknown, shape: LinkedSchema | undefined): unknown {
   if (partsOf(live, shape).size === 0) return applied;
   // A null claims a container without emptying it.
   if (applied === null) return live;
@@ -18,7 +18,7 @@ export function overlay(live: unknown, applied: unknown, shape: Shape | undefine
 }
 
 /** Applied items take the applied order. Each other item keeps its place among those it can. */
-function overlayItems(live: unknown[], applied: unknown[], shape: Shape): unknown[] {
+function overlayItems(live: unknown[], applied: unknown[], shape: LinkedSchema): unknown[] {
   const [liveParts, appliedParts] = [partsOf(live, shape), partsOf(applied, shape)];
   const pending = [...appliedParts.keys()];
   const merged: unknown[] = [];
@@ -38,7 +38,12 @@ function overlayItems(live: unknown[], applied: unknown[], shape: Shape): unknow
 }
 
 /** Removes what a manager applied last time, unless it or another manager still owns it. */
-export function removeAbandoned(merged: unknown, shape: Shape, previous: FieldSet, owned: FieldSet): unknown {
+export function removeAbandoned(
+  merged: unknown,
+  shape: LinkedSchema,
+  previous: FieldSet,
+  owned: FieldSet,
+): unknown {
   const widen = (set: FieldSet): FieldSet => withDeclaredParents(set, shape);
   const present = widen(fieldsOf(merged, shape));
   const lostBy = (removed: FieldSet): FieldSet =>
@@ -50,7 +55,7 @@ export function removeAbandoned(merged: unknown, shape: Shape, previous: FieldSe
 }
 
 /** A container that loses all its parts becomes null, as on the server. */
-function without(value: unknown, shape: Shape | undefined, removed: FieldSet, path = ""): unknown {
+function without(value: unknown, shape: LinkedSchema | undefined, removed: FieldSet, path = ""): unknown {
   if (!isGranular(value, shape) || ![...removed].some((member) => member.startsWith(`${path}\n`)))
     return value;
   if (Array.isArray(value)) {

@@ -1,17 +1,21 @@
-import { canonicalJson, fieldOf, isObject } from "../../../runtime/validation/json.js";
-import { objectMetaShape, type Shape, shapeOfField } from "../../../runtime/validation/shape.js";
+import { canonicalJson, fieldOf, isObject } from "../../../runtime/json-values.js";
+import {
+  objectMetaShape,
+  type LinkedSchema,
+  shapeOfField,
+} from "../../../runtime/validation/linked-schema.js";
 import { isEqual } from "../objects.js";
 import { type FieldPath, type FieldSet, fieldStep, nameOf, stepsOf } from "./paths.js";
 
 /** A part of an object that can have an owner of its own. Without a shape, its value decides its structure. */
 export interface Part {
   value: unknown;
-  shape: Shape | undefined;
+  shape: LinkedSchema | undefined;
   /** True for a field that the schema names; false for a map's entry or a list's item. */
   isDeclared: boolean;
 }
 
-const TEXT: Shape = { type: "string" };
+const TEXT: LinkedSchema = { type: "string" };
 
 /** These embed an atomic struct, which makes them atomic to controller-gen but not to the server. */
 const ATOMIC_ONLY_IN_CRDS = new Set<string | undefined>(
@@ -24,7 +28,7 @@ const ATOMIC_ONLY_IN_CRDS = new Set<string | undefined>(
   ].map((name) => `k8s.io/api/core/v1.${name}`),
 );
 
-export function declaredShape(shape: Shape | undefined, key: string): Shape | undefined {
+export function declaredShape(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
   if (shape?.["x-kubernetes-embedded-resource"]) {
     if (key === "metadata") return objectMetaShape();
     if (key === "apiVersion" || key === "kind") return TEXT;
@@ -32,12 +36,12 @@ export function declaredShape(shape: Shape | undefined, key: string): Shape | un
   return shape?.properties?.get(key);
 }
 
-export function fieldShape(shape: Shape | undefined, key: string): Shape | undefined {
+export function fieldShape(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
   return declaredShape(shape, key) ?? shapeOfField(shape, key);
 }
 
 /** The fields that identify a list's items: none for a set, and undefined for a list owned as a whole. */
-export function listKeysOf(shape: Shape | undefined): readonly string[] | undefined {
+export function listKeysOf(shape: LinkedSchema | undefined): readonly string[] | undefined {
   const type = shape?.["x-kubernetes-list-type"];
   if (type !== undefined)
     return type === "atomic" ? undefined : (shape?.["x-kubernetes-list-map-keys"] ?? []);
@@ -46,7 +50,7 @@ export function listKeysOf(shape: Shape | undefined): readonly string[] | undefi
   return key === undefined ? [] : [key];
 }
 
-export function isGranular(value: unknown, shape: Shape | undefined): boolean {
+export function isGranular(value: unknown, shape: LinkedSchema | undefined): boolean {
   if (Array.isArray(value)) return listKeysOf(shape) !== undefined;
   return (
     isObject(value) && (shape?.["x-kubernetes-map-type"] !== "atomic" || ATOMIC_ONLY_IN_CRDS.has(shape.id))
@@ -54,7 +58,7 @@ export function isGranular(value: unknown, shape: Shape | undefined): boolean {
 }
 
 /** The step to an item of a granular list. Undefined if nothing identifies the item. */
-export function itemStep(item: unknown, list: Shape): string | undefined {
+export function itemStep(item: unknown, list: LinkedSchema): string | undefined {
   const names = listKeysOf(list) ?? [];
   if (names.length === 0) return typeof item === "object" ? undefined : `\nv:${canonicalJson(item)}`;
   if (!isObject(item)) return undefined;
@@ -68,7 +72,7 @@ export function itemStep(item: unknown, list: Shape): string | undefined {
 }
 
 /** By step. Empty for a value that is owned as a whole. */
-export function partsOf(value: unknown, shape: Shape | undefined): Map<string, Part> {
+export function partsOf(value: unknown, shape: LinkedSchema | undefined): Map<string, Part> {
   const parts = new Map<string, Part>();
   if (!isGranular(value, shape)) return parts;
   if (!Array.isArray(value)) {
@@ -93,7 +97,7 @@ export function partsOf(value: unknown, shape: Shape | undefined): Map<string, P
 /** The fields that applying this value claims. */
 export function fieldsOf(
   value: unknown,
-  shape: Shape | undefined,
+  shape: LinkedSchema | undefined,
   path = "",
   set = new Set<FieldPath>(),
 ): FieldSet {
@@ -106,10 +110,10 @@ export function fieldsOf(
 }
 
 /** Adds each declared field that holds a member of the set, so that it goes when its last member does. */
-export function withDeclaredParents(set: FieldSet, root: Shape): FieldSet {
+export function withDeclaredParents(set: FieldSet, root: LinkedSchema): FieldSet {
   const widened = new Set(set);
   for (const path of set) {
-    let shape: Shape | undefined = root;
+    let shape: LinkedSchema | undefined = root;
     let parent = "";
     for (const step of stepsOf(path)) {
       const name = nameOf(step);
@@ -130,7 +134,7 @@ export interface Changes {
 export function changesBetween(
   before: unknown,
   after: unknown,
-  shape: Shape | undefined,
+  shape: LinkedSchema | undefined,
   path = "",
   changes: Changes = { written: new Set(), removed: new Set() },
 ): Changes {

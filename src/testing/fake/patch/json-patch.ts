@@ -1,6 +1,6 @@
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import type { ApiError } from "../../../runtime/rest/errors.js";
-import { fieldOf, isObject, type JsonObject, setField } from "../../../runtime/validation/json.js";
+import { fieldOf, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
 import { isEqual } from "../objects.js";
 import { failure } from "../status.js";
 

@@ -1,4 +1,4 @@
-import { fieldOf, isObject, setField } from "../../../runtime/validation/json.js";
+import { fieldOf, isObject, setField } from "../../../runtime/json-values.js";
 
 /** RFC 7386. The target is not changed, but the result shares parts with it. */
 export function mergePatch(target: unknown, patch: unknown): unknown {

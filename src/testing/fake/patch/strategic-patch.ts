@@ -1,11 +1,5 @@
-import {
-  canonicalJson,
-  fieldOf,
-  isObject,
-  type JsonObject,
-  setField,
-} from "../../../runtime/validation/json.js";
-import { type Shape, shapeOfField } from "../../../runtime/validation/shape.js";
+import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
+import { type LinkedSchema, shapeOfField } from "../../../runtime/validation/linked-schema.js";
 import { failure, unclassified } from "../status.js";
 
 const ORDER = "$setElementOrder/";
@@ -14,7 +8,11 @@ const DELETIONS = "$deleteFromPrimitiveList/";
 type Identify = (item: unknown) => string;
 
 /** A strategic merge patch, with its directives. The target is not changed. */
-export function strategicPatch(target: JsonObject, patch: JsonObject, shape: Shape | undefined): JsonObject {
+export function strategicPatch(
+  target: JsonObject,
+  patch: JsonObject,
+  shape: LinkedSchema | undefined,
+): JsonObject {
   const { $patch: directive, $retainKeys: retained, ...fields } = patch;
   if (directive === "replace") return withoutDirectives(fields) as JsonObject;
   if (directive === "delete") return {};
@@ -52,7 +50,7 @@ function retain(target: JsonObject, fields: JsonObject, retained: unknown): Json
 }
 
 /** Undefined removes the field. */
-function mergeValue(current: unknown, patch: unknown, shape: Shape | undefined): unknown {
+function mergeValue(current: unknown, patch: unknown, shape: LinkedSchema | undefined): unknown {
   const strategies = shape?.["x-kubernetes-patch-strategy"]?.split(",") ?? [];
   if (patch === null) return undefined;
   if (isObject(current) && isObject(patch)) {
@@ -73,7 +71,7 @@ function withoutDirectives(patch: unknown): unknown {
   return Object.fromEntries(fields.filter(([, value]) => value != null));
 }
 
-function identifierOf(shape: Shape | undefined): Identify {
+function identifierOf(shape: LinkedSchema | undefined): Identify {
   const key = shape?.["x-kubernetes-patch-merge-key"];
   return (item) => {
     if (key === undefined || !isObject(item)) return canonicalJson(item);
@@ -82,7 +80,7 @@ function identifierOf(shape: Shape | undefined): Identify {
   };
 }
 
-function mergeList(current: unknown[], patch: unknown[], shape: Shape): unknown[] {
+function mergeList(current: unknown[], patch: unknown[], shape: LinkedSchema): unknown[] {
   const identify = identifierOf(shape);
   const withDirective = (directive: unknown): unknown[] =>
     patch.filter((item) => fieldOf(item, "$patch") === directive);

@@ -1,4 +1,4 @@
-import { isObject } from "../../runtime/validation/json.js";
+import { isObject } from "../../runtime/json-values.js";
 import type { ValuePath } from "../documents/parse.js";
 
 /** Where a value first departs from a shape, and what should be there. */
@@ -7,16 +7,16 @@ export interface Misfit {
   expected: string;
 }
 
-type Shape = (value: unknown) => Misfit | undefined;
+type Expectation = (value: unknown) => Misfit | undefined;
 
 const scalar =
-  (type: "string" | "boolean"): Shape =>
+  (type: "string" | "boolean"): Expectation =>
   (value) =>
     typeof value === type ? undefined : { path: [], expected: `a ${type}` };
 
 function firstMisfit(
   entries: Iterable<[string | number, unknown]>,
-  shapeOf: (key: string | number) => Shape | undefined,
+  shapeOf: (key: string | number) => Expectation | undefined,
 ): Misfit | undefined {
   for (const [key, value] of entries) {
     const misfit = shapeOf(key)?.(value);
@@ -26,17 +26,17 @@ function firstMisfit(
 }
 
 const listOf =
-  (element: Shape): Shape =>
+  (element: Expectation): Expectation =>
   (value) =>
     Array.isArray(value) ? firstMisfit(value.entries(), () => element) : { path: [], expected: "a list" };
 
 const mapOf =
-  (element: Shape): Shape =>
+  (element: Expectation): Expectation =>
   (value) =>
     isObject(value) ? firstMisfit(Object.entries(value), () => element) : { path: [], expected: "a map" };
 
-function fields(known: Record<string, Shape>, required: readonly string[] = []): Shape {
-  const shapes = new Map<string | number, Shape>(Object.entries(known));
+function fields(known: Record<string, Expectation>, required: readonly string[] = []): Expectation {
+  const shapes = new Map<string | number, Expectation>(Object.entries(known));
   return (value) => {
     if (!isObject(value)) return { path: [], expected: "a map" };
     const absent = required
@@ -49,7 +49,7 @@ function fields(known: Record<string, Shape>, required: readonly string[] = []):
 const text = scalar("string");
 const texts = listOf(text);
 const kind = fields({ group: text, version: text, kind: text }, ["group", "version", "kind"]);
-const schema: Shape = (value) => schemaFields(value);
+const schema: Expectation = (value) => schemaFields(value);
 const schemaFields = fields({
   $ref: text,
   type: text,
@@ -73,7 +73,7 @@ const operation = fields({
   responses: mapOf(body),
 });
 
-export const documentMisfit: Shape = fields({
+export const documentMisfit: Expectation = fields({
   paths: mapOf(
     fields({ get: operation, put: operation, post: operation, patch: operation, delete: operation }),
   ),
@@ -92,7 +92,7 @@ const resource = fields(
   ["name", "kind"],
 );
 
-export const discoveryMisfit: Shape = fields({ groupVersion: text, resources: listOf(resource) }, [
+export const discoveryMisfit: Expectation = fields({ groupVersion: text, resources: listOf(resource) }, [
   "groupVersion",
 ]);
 

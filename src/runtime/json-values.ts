@@ -1,3 +1,5 @@
+// Helpers for plain JSON values, which every layer may use.
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -18,12 +20,16 @@ export function setField(object: JsonObject, key: string, value: unknown): void 
   Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** The same text for equal values, whatever the order of their keys. */
+/** The same text for equal values, whatever the order of their keys. An undefined field counts as absent. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  if (!isObject(value)) return typeof value === "string" ? JSON.stringify(value) : String(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join(",")}}`;
+  if (!isObject(value))
+    return typeof value === "string"
+      ? JSON.stringify(value)
+      : `${(value as number | boolean | bigint | undefined) ?? null}`;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const fields = keys.sort().map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
+  return `{${fields.join(",")}}`;
 }
 
 /** Whether Go's `omitempty` leaves the value out. */

@@ -1,25 +1,25 @@
 import type { Schema } from "../schema.js";
-import { childPath, isObject } from "./json.js";
+import { childPath, isObject } from "../json-values.js";
 
 type Nesting = "$ref" | "properties" | "additionalProperties" | "items" | "allOf" | "anyOf" | "oneOf" | "not";
 
 /** A schema whose references have been followed. Shapes may form cycles. */
-export interface Shape extends Omit<Schema, Nesting> {
+export interface LinkedSchema extends Omit<Schema, Nesting> {
   /** The reference that led here, such as `k8s.io/api/core/v1.Container`. */
   id?: string;
-  properties?: ReadonlyMap<string, Shape>;
-  additionalProperties?: Shape | boolean;
-  items?: Shape;
-  allOf?: Shape[];
-  anyOf?: Shape[];
-  oneOf?: Shape[];
-  not?: Shape;
+  properties?: ReadonlyMap<string, LinkedSchema>;
+  additionalProperties?: LinkedSchema | boolean;
+  items?: LinkedSchema;
+  allOf?: LinkedSchema[];
+  anyOf?: LinkedSchema[];
+  oneOf?: LinkedSchema[];
+  not?: LinkedSchema;
 }
 
 export const OBJECT_META_ID = "k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta";
 
 /** The shape of one field of an object: its declared one, else that of a map's values. */
-export function shapeOfField(shape: Shape | undefined, key: string): Shape | undefined {
+export function shapeOfField(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
   const values = shape?.additionalProperties;
   return shape?.properties?.get(key) ?? (typeof values === "object" ? values : undefined);
 }
@@ -28,19 +28,19 @@ export function shapeOfField(shape: Shape | undefined, key: string): Shape | und
 export class Linker {
   readonly #resolve: (id: string) => Schema | undefined;
   readonly #named = new Map<string, Schema>();
-  readonly #shapes = new Map<Schema, Shape>();
-  readonly #fields = new Map<object, Map<string, Shape>>();
+  readonly #shapes = new Map<Schema, LinkedSchema>();
+  readonly #fields = new Map<object, Map<string, LinkedSchema>>();
 
   constructor(resolve: (id: string) => Schema | undefined) {
     this.#resolve = resolve;
   }
 
-  link(schema: Schema): Shape {
+  link(schema: Schema): LinkedSchema {
     const known = this.#shapes.get(schema);
     if (known !== undefined) return known;
     const { $ref, properties, additionalProperties, items, allOf, anyOf, oneOf, not, ...keywords } =
       this.#dereference(schema);
-    const shape: Shape = keywords;
+    const shape: LinkedSchema = keywords;
     this.#shapes.set(schema, shape);
     if ($ref !== undefined) shape.id = $ref;
     if (properties) shape.properties = this.#linkFields(properties);
@@ -55,7 +55,7 @@ export class Linker {
     return shape;
   }
 
-  #linkFields(properties: Record<string, Schema>): Map<string, Shape> {
+  #linkFields(properties: Record<string, Schema>): Map<string, LinkedSchema> {
     let fields = this.#fields.get(properties);
     if (fields === undefined) {
       this.#fields.set(properties, (fields = new Map()));
@@ -86,9 +86,9 @@ export class Linker {
   }
 }
 
-let objectMeta: Shape | undefined;
+let objectMeta: LinkedSchema | undefined;
 
-export function objectMetaShape(): Shape {
+export function objectMetaShape(): LinkedSchema {
   return (objectMeta ??= new Linker(() => undefined).link({ $ref: OBJECT_META_ID }));
 }
 
@@ -146,8 +146,8 @@ function objectMetaSchema(): Schema {
 /** Calls `visit` on a value and then on all inside it that has a shape. `visit` may change what it is given. */
 export function walk(
   value: unknown,
-  shape: Shape | undefined,
-  visit: (value: unknown, shape: Shape, path: string) => void,
+  shape: LinkedSchema | undefined,
+  visit: (value: unknown, shape: LinkedSchema, path: string) => void,
   path = "",
 ): void {
   if (shape === undefined) return;
