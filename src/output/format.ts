@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as Prettier from "prettier";
 import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../model/diagnostics.js";
+import { readTextFile } from "../text-file.js";
 import { causeOf } from "./errors.js";
 import { displayPath, toPosix } from "./paths.js";
 import { findPrettierProject } from "./prettier-project.js";
@@ -66,7 +67,7 @@ async function formatUntilStable(file: string, source: string, format: Formatter
 
 function readIfFile(path: string): string | undefined {
   try {
-    return statSync(path).isFile() ? readFileSync(path, "utf8") : undefined;
+    return statSync(path).isFile() ? readTextFile(path) : undefined;
   } catch {
     return undefined;
   }
@@ -77,7 +78,7 @@ async function ignoreMatcher(ignoreFiles: readonly string[]): Promise<(file: str
   const { default: ignore } = await import("ignore");
   const lists = ignoreFiles.map((file) => ({
     base: dirname(file),
-    rules: ignore({ allowRelativePaths: true }).add(readFileSync(file, "utf8")),
+    rules: ignore({ allowRelativePaths: true }).add(readTextFile(file)),
   }));
   return (file) => lists.some(({ base, rules }) => rules.ignores(toPosix(relative(base, file))));
 }

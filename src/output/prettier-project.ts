@@ -1,5 +1,6 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readTextFile } from "../text-file.js";
 import { projectFolders } from "./paths.js";
 
 /** What prettier would find for a folder, learnt without the tenth of a second that importing it takes. */
@@ -24,7 +25,7 @@ export function findPrettierProject(output: string): PrettierProject | undefined
 }
 
 function configuresPrettier(folder: string, name: string): boolean {
-  const text = (): string => readFileSync(join(folder, name), "utf8").replace(/^\uFEFF/, "");
+  const text = (): string => readTextFile(join(folder, name));
   if (name === "package.json")
     return Boolean(attempt(() => (JSON.parse(text()) as { prettier?: unknown }).prettier));
   if (name === "package.yaml") return attempt(() => /^["']?prettier["']?\s*:/m.test(text())) ?? false;

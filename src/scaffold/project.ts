@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { causeOf } from "../output/errors.js";
 import { displayPath, projectFolders } from "../output/paths.js";
+import { readTextFile } from "../text-file.js";
 import { checkName } from "./names.js";
 
 export interface Project {
@@ -19,7 +20,7 @@ export function findProject(cwd: string, diagnostics: Diagnostics): Project | un
   const location = { file: displayPath(cwd, join(root, "package.json")) };
   let domain: string | undefined;
   try {
-    const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8")) as {
+    const manifest = JSON.parse(readTextFile(join(root, "package.json"))) as {
       kgen?: { domain?: string };
     };
     domain = manifest.kgen?.domain;

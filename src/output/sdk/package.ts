@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { GeneratedFile } from "../../emit/options.js";
 import { ownManifest } from "../../installation.js";
@@ -6,6 +5,7 @@ import type { Module } from "../../model/plan.js";
 import { compareText } from "../../model/text.js";
 import { isObject } from "../../runtime/json-values.js";
 import { type HeaderOptions, markerText, renderHeader } from "../header.js";
+import { readTextFile } from "../../text-file.js";
 import { RUNTIME_FOLDER, SOURCE_FOLDER } from "./layout.js";
 import { renderReadme } from "./readme.js";
 import type { RuntimeCopy } from "./runtime.js";
@@ -169,7 +169,7 @@ function overlay(generated: Manifest, fields: Readonly<Manifest>): Manifest {
 /** `npm version` and release tools write the version there, and generating again must not undo that. */
 function currentVersion(folder: string): string | undefined {
   try {
-    const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as Manifest;
+    const { version } = JSON.parse(readTextFile(join(folder, "package.json"))) as Manifest;
     return typeof version === "string" ? version : undefined;
   } catch {
     return undefined;

@@ -6,6 +6,7 @@ import type { GeneratedFile, ImportExtension } from "../../emit/options.js";
 import { PACKAGE_ROOT, ownManifest } from "../../installation.js";
 import type { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath, projectFolders, toPosix } from "../paths.js";
+import { readTextFile } from "../../text-file.js";
 import { RUNTIME_FOLDER } from "./layout.js";
 
 /** Package name → version range. */
@@ -91,7 +92,7 @@ function declaredIn(folder: string): string[] {
   const file = join(folder, "package.json");
   if (!existsSync(file)) return [];
   try {
-    const manifest = JSON.parse(readFileSync(file, "utf8")) as Record<string, Dependencies | undefined>;
+    const manifest = JSON.parse(readTextFile(file)) as Record<string, Dependencies | undefined>;
     return ["dependencies", "devDependencies", "peerDependencies"].flatMap((key) =>
       Object.keys(manifest[key] ?? {}),
     );

@@ -1,6 +1,7 @@
 // Which files make up a Go package.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readTextFile } from "../../text-file.js";
 
 export interface GoFile {
   /** Absolute. */
@@ -32,9 +33,7 @@ export function goFileNames(folder: string): string[] {
 export function* goFiles(folder: string): Generator<GoFile> {
   for (const name of goFileNames(folder)) {
     const path = join(folder, name);
-    const text = readFileSync(path, "utf8")
-      .replace(/^\uFEFF/, "")
-      .replaceAll("\r\n", "\n");
+    const text = readTextFile(path).replaceAll("\r\n", "\n");
     if (isBuilt(text)) yield { path, text };
   }
 }

@@ -1,8 +1,9 @@
 // Import path → folder, as the go command resolves it but without running it.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, relative } from "node:path";
 import { toPosix } from "../../model/paths.js";
+import { readTextFile } from "../../text-file.js";
 import { goFileNames } from "./files.js";
 import { isNewer, type ModuleFile, nearest, readModuleFile, type Replacement } from "./go-mod.js";
 
@@ -153,7 +154,5 @@ function savedSetting(name: string, { GOENV, APPDATA, XDG_CONFIG_HOME }: Environ
   const file =
     GOENV ||
     join(byPlatform[process.platform] ?? (XDG_CONFIG_HOME || join(homedir(), ".config")), "go", "env");
-  return existsSync(file)
-    ? new RegExp(`^${name}=(.+)$`, "m").exec(readFileSync(file, "utf8"))?.[1]
-    : undefined;
+  return existsSync(file) ? new RegExp(`^${name}=(.+)$`, "m").exec(readTextFile(file))?.[1] : undefined;
 }

@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
 import type { Permission } from "../../model/rbac.js";
 import { isRecursive } from "../folders.js";
+import { readTextFile } from "../../text-file.js";
 import { markerLines } from "./comments.js";
 import { parseRbacMarker, RBAC_MARKER } from "./marker.js";
 
@@ -62,7 +63,7 @@ function read(
   diagnostics: Diagnostics,
 ): string | { name: string; isFolder: boolean }[] {
   try {
-    if (!(isFolder ?? statSync(path).isDirectory())) return readFileSync(path, "utf8").replace(/^\uFEFF/, "");
+    if (!(isFolder ?? statSync(path).isDirectory())) return readTextFile(path);
     return readdirSync(path, { withFileTypes: true })
       .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }))
       .filter(({ name, isFolder }) => (isFolder ? !SKIPPED_FOLDER.test(name) : isSource(name)));

@@ -1,7 +1,7 @@
 // Finds packages without loading the compiler, which takes half a second.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { entriesOf, foldersOf, statOf } from "../folders.js";
+import { readTextFile } from "../../text-file.js";
 
 const SOURCE = /\.[cm]?ts$/;
 const NOT_SOURCE = /\.(?:test|spec|d)\.[cm]?ts$/;
@@ -16,7 +16,7 @@ export function typeScriptPackagesOf(input: string, cwd: string): string[] | und
 
 export function isPackage(folder: string): boolean {
   return sourcesIn(folder).some((file) => {
-    const text = readFileSync(file, "utf8");
+    const text = readTextFile(file);
     return MARKER.test(text) && !isGenerated(text);
   });
 }

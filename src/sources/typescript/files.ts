@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Project, ts } from "ts-morph";
 import type { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
+import { readTextFile } from "../../text-file.js";
 import { locationOf, setDisplayName } from "./comments.js";
 
 export interface ParsedFile {
@@ -36,7 +37,7 @@ export class Files {
     let file = this.#byPath.get(path);
     if (file === undefined) {
       const name = `${this.#byPath.size}${/(?:\.d)?\.\w+$/.exec(path)?.[0] ?? ".ts"}`;
-      const syntax = this.#project.createSourceFile(name, readFileSync(path, "utf8")).compilerNode;
+      const syntax = this.#project.createSourceFile(name, readTextFile(path)).compilerNode;
       setDisplayName(syntax, displayPath(this.#cwd, path));
       file = { path, syntax };
       this.#byPath.set(path, file);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { ts } from "ts-morph";
 import { formatLocation } from "../../model/diagnostics.js";
@@ -13,6 +13,7 @@ import {
   typeIdOf,
 } from "../markers/declarations.js";
 import { isPackageMarker } from "../markers/markers.js";
+import { readTextFile } from "../../text-file.js";
 import { commentsOf, locationOf } from "./comments.js";
 import { isPackage, sourcesIn } from "./discover.js";
 import type { Files } from "./files.js";
@@ -139,7 +140,7 @@ function importPathOf(place: string, cwd: string): string {
 
 function packageNameIn(folder: string): string | undefined {
   try {
-    const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { name?: unknown };
+    const { name } = JSON.parse(readTextFile(join(folder, "package.json"))) as { name?: unknown };
     return typeof name === "string" ? name : undefined;
   } catch {
     return undefined;

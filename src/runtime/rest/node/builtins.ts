@@ -1,3 +1,4 @@
+import { decodeText } from "../../text.js";
 import { ConfigError } from "../errors.js";
 
 interface Builtins {
@@ -36,6 +37,5 @@ export function readText(path: string, what: string): string {
     const fault = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : code;
     throw new ConfigError(`cannot read the ${what} ${path}: ${fault}`, { cause });
   }
-  if (bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0) bytes.swap16();
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8").replace(/^\uFEFF/, "");
+  return decodeText(bytes);
 }
