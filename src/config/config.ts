@@ -63,6 +63,8 @@ export interface ClientsetTarget extends Target, SharedOptions {
   packageVersion?: string | undefined;
   /** Further fields for the package's package.json, such as `license` and `repository`. */
   packageJson?: Readonly<Record<string, unknown>> | undefined;
+  /** Further entry points for the package, each with the dependencies that it needs. Default: none. */
+  packageExports?: readonly ("testing" | "controller")[] | undefined;
   overrides?: ClientsetOverrides | undefined;
 }
 

@@ -140,6 +140,10 @@ export const clientsetKeys = {
     "a version such as 1.2.3",
   ),
   packageJson: { type: "object", description: "Further fields for the package's package.json" },
+  packageExports: list("Further entry points for the package: testing, controller", {
+    type: "string",
+    enum: ["testing", "controller"],
+  }),
   overrides: { ...object(overrideKeys), description: "Names and types to use instead of the generated ones" },
 } satisfies Keys<ClientsetTarget>;
 

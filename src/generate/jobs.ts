@@ -78,11 +78,11 @@ function jobsOf(config: Config, base: string, selection: Selection, report: Repo
 
 /** `--context` is for the targets that read a cluster, and `--package-version` for the packages. */
 function flagsFor(target: ClientsetTarget, flags: Partial<ClientsetTarget>): Partial<ClientsetTarget> {
-  const { kubeconfig, context, packageVersion, ...general } = flags;
+  const { kubeconfig, context, packageVersion, packageExports, ...general } = flags;
   return withoutUndefined({
     ...general,
     ...(target.fromCluster && { kubeconfig, context }),
-    ...(target.package !== undefined && { packageVersion }),
+    ...(target.package !== undefined && { packageVersion, packageExports }),
   });
 }
 
@@ -138,7 +138,8 @@ function conflictsIn(target: ClientsetTarget): Problem[] {
       "add --from-cluster (fromCluster in a config)",
     );
   }
-  if (target.package === undefined && (target.packageVersion ?? target.packageJson) !== undefined) {
+  const packageSetting = target.packageVersion ?? target.packageJson ?? target.packageExports;
+  if (target.package === undefined && packageSetting !== undefined) {
     add("package settings are used only for a package", "add --package <name> (package in a config)");
   }
   if (target.package !== undefined && target.standalone === false) {
