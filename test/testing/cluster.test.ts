@@ -50,6 +50,19 @@ describe.skipIf(process.platform === "win32")("finding the programs", () => {
     expect(await findClusterBinaries({ env: { KGEN_CACHE_DIR: cache } })).toEqual(first);
   });
 
+  test("KGEN_KUBERNETES_VERSION chooses the release, whatever is on PATH", async () => {
+    const installer = micromamba(
+      'mkdir -p "$5/bin"; cd "$5/bin"; echo "$@" > etcd; touch kube-apiserver; chmod +x *',
+    );
+    const env = { PATH: `${servers()}:${installer}`, KGEN_CACHE_DIR: scratch() };
+    const find = (version: string) =>
+      findClusterBinaries({ env: { ...env, KGEN_KUBERNETES_VERSION: version } });
+    expect(readFileSync((await find("1.29")).etcd, "utf8")).toContain("kubernetes-server=1.29.4 ");
+    expect(await find("v1.29.4")).toEqual(await find("1.29"));
+    expect(readFileSync((await find("1.31.2")).etcd, "utf8")).toContain("kubernetes-server=1.31.2 ");
+    await expect(find("latest")).rejects.toThrow('such as 1.29 or 1.34.3, not "latest"');
+  });
+
   test("a failure says why, and what to do", async () => {
     const cache = scratch();
     await expect(findClusterBinaries({ env: { KGEN_CACHE_DIR: cache } })).rejects.toThrow(

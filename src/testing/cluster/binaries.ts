@@ -1,9 +1,6 @@
-import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { delimiter } from "node:path";
+import { messageOf } from "../../runtime/rest/errors.js";
+import { condaBinFolder, findProgram, foldersOf, installFromConda } from "./conda.js";
 
 /** Absolute paths of the programs that a test cluster runs. */
 export interface ClusterBinaries {
@@ -18,18 +15,21 @@ export interface ClusterBinaries {
 export interface FindBinariesOptions {
   /** Passes over a source that lacks kube-controller-manager. Default: false. */
   controllerManager?: boolean | undefined;
-  /** Read for `KUBEBUILDER_ASSETS`, `PATH`, `KGEN_CACHE_DIR` and `XDG_CACHE_HOME`. Default: `process.env`. */
+  /**
+   * Read for `KGEN_KUBERNETES_VERSION`, `KUBEBUILDER_ASSETS`, `PATH`, `KGEN_CACHE_DIR` and `XDG_CACHE_HOME`.
+   * Default: `process.env`.
+   */
   env?: Readonly<Record<string, string | undefined>> | undefined;
 }
 
-type Environment = NonNullable<FindBinariesOptions["env"]>;
-
-const KUBERNETES_VERSION = "1.34.3";
-const INSTALL_TIMEOUT_MS = 600_000;
+const DEFAULT_VERSION = "1.34.3";
+/** conda-forge's release of each minor version that kgen is tested on. */
+const RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", DEFAULT_VERSION];
 
 /**
  * Finds etcd and kube-apiserver in `KUBEBUILDER_ASSETS`, else on PATH, else installs them from conda-forge
- * into a cache folder with micromamba. Rejects with advice when none of these works.
+ * into a cache folder with micromamba. `KGEN_KUBERNETES_VERSION`, such as `1.29`, goes straight to the
+ * cache folder. Rejects with advice when none of these works.
  */
 export async function findClusterBinaries(options: FindBinariesOptions = {}): Promise<ClusterBinaries> {
   const env = options.env ?? process.env;
@@ -38,13 +38,13 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
     "kube-apiserver",
     ...(options.controllerManager ? ["kube-controller-manager"] : []),
   ];
-  const path = folders(env["PATH"]);
-  const assets = folders(env["KUBEBUILDER_ASSETS"]);
-  const prefix = join(
-    cacheFolder(env),
-    `kubernetes-${KUBERNETES_VERSION}-${process.platform}-${process.arch}`,
-  );
-  const cached = [join(prefix, "bin")];
+  const asked = env["KGEN_KUBERNETES_VERSION"];
+  const version = asked ? releaseOf(asked) : DEFAULT_VERSION;
+  const installation = `kubernetes-${version}`;
+  // Programs from elsewhere may be of any version.
+  const path = asked ? [] : foldersOf(env["PATH"]);
+  const assets = asked ? [] : foldersOf(env["KUBEBUILDER_ASSETS"]);
+  const cached = [condaBinFolder(installation, env)];
   const complete = (source: string[]): boolean => needed.every((name) => findProgram(name, source));
 
   if (assets.length > 0 && !complete(assets)) {
@@ -53,12 +53,14 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
   }
   const source = [assets, path, cached].find(complete);
   if (source === undefined) {
-    const micromamba = findProgram("micromamba", path) ?? env["MAMBA_EXE"];
-    if (micromamba === undefined) throw unavailable(needed, "micromamba is not on PATH to install them");
-    await install(micromamba, prefix, env).catch((error: unknown) => {
-      throw unavailable(needed, `installing them failed: ${error instanceof Error ? error.message : "?"}`);
-    });
-    if (!complete(cached)) throw unavailable(needed, `${prefix} is incomplete; delete it to install again`);
+    const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+    try {
+      const folder = await installFromConda(installation, packages, env);
+      if (!complete(cached)) throw new Error(`${folder} is incomplete; delete its parent to install again`);
+    } catch (cause) {
+      if (!asked) throw unavailable(needed, messageOf(cause));
+      throw new Error(`KGEN_KUBERNETES_VERSION asks for ${version}, but ${messageOf(cause)}`, { cause });
+    }
   }
   const search = [...(source ?? cached), ...path, ...cached];
   return {
@@ -69,61 +71,14 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
   };
 }
 
-function folders(list: string | undefined): string[] {
-  return (list ?? "").split(delimiter).filter((folder) => folder !== "");
-}
-
-function cacheFolder(env: Environment): string {
-  return resolve(env["KGEN_CACHE_DIR"] || join(env["XDG_CACHE_HOME"] || join(homedir(), ".cache"), "kgen"));
-}
-
-function findProgram(name: string, search: readonly string[]): string | undefined {
-  const file = process.platform === "win32" ? `${name}.exe` : name;
-  return search.map((folder) => resolve(folder, file)).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
+function releaseOf(asked: string): string {
+  const [, version] = /^v?(1\.\d+(?:\.\d+)?)$/.exec(asked.trim()) ?? [];
+  if (version === undefined) {
+    throw new Error(
+      `KGEN_KUBERNETES_VERSION must be a version such as 1.29 or ${DEFAULT_VERSION}, not ${JSON.stringify(asked)}`,
+    );
   }
-}
-
-/** Installs beside `prefix` and renames, so that a racing or interrupted install never shows half a folder. */
-async function install(micromamba: string, prefix: string, env: Environment): Promise<void> {
-  await mkdir(dirname(prefix), { recursive: true });
-  const staging = await mkdtemp(`${prefix}.partial-`);
-  const packages = [
-    `kubernetes-server=${KUBERNETES_VERSION}`,
-    `kubernetes-client=${KUBERNETES_VERSION}`,
-    "etcd",
-  ];
-  process.stderr.write(`kgen/testing: installing ${packages.join(" ")} from conda-forge into ${prefix}\n`);
-  try {
-    const target = join(staging, "env");
-    const args = [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      target,
-      "--override-channels",
-      "-c",
-      "conda-forge",
-    ];
-    await promisify(execFile)(micromamba, [...args, ...packages], {
-      // A package cache of its own, which no other micromamba is writing to.
-      env: { ...env, CONDA_PKGS_DIRS: join(staging, "packages") },
-      timeout: INSTALL_TIMEOUT_MS,
-    });
-    await rename(target, prefix);
-  } catch (error) {
-    if (!existsSync(prefix)) throw error;
-  } finally {
-    await rm(staging, { recursive: true, force: true });
-  }
+  return RELEASES.find((release) => release.startsWith(`${version}.`)) ?? version;
 }
 
 function unavailable(needed: readonly string[], cause: string): Error {
