@@ -3,6 +3,7 @@ import {
   DynamicClient,
   type DynamicResourceClient,
   type ObjectMeta,
+  type RequestOptions,
   type Transport,
 } from "../../runtime/index.js";
 
@@ -34,15 +35,20 @@ export class LeaseClient {
   }
 
   get(signal: AbortSignal): Promise<Lease> {
-    return this.#leases.get(this.#name, { signal, timeoutMs: this.#timeoutMs });
+    return this.#leases.get(this.#name, this.#options(signal));
   }
 
   /** Fails with a 409 unless the server still has `over`, or still has no lease. */
   write(spec: LeaseSpec, over: Lease | undefined, signal: AbortSignal): Promise<Lease> {
     const metadata = over?.metadata ?? { name: this.#name };
     const lease = { kind: "Lease", metadata, spec: { ...over?.spec, ...spec } };
-    const options = { signal, timeoutMs: this.#timeoutMs };
+    const options = this.#options(signal);
     return over === undefined ? this.#leases.create(lease, options) : this.#leases.update(lease, options);
+  }
+
+  /** Urgent, or the leader's own traffic could cost it the lease. */
+  #options(signal: AbortSignal): RequestOptions {
+    return { signal, timeoutMs: this.#timeoutMs, urgent: true };
   }
 }
 

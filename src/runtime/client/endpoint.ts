@@ -71,7 +71,7 @@ export class Endpoint {
     return new Error(`${verb} ${resource}${name ? ` ${JSON.stringify(name)}` : ""}: ${cause}`);
   }
 
-  #request(call: Call, { signal, timeoutMs }: RequestOptions): ApiRequest {
+  #request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
     const { verb, name, subresource, query, body, headers } = call;
     const { group, version, plural } = this.descriptor;
     const operation = {
@@ -91,6 +91,7 @@ export class Endpoint {
       headers,
       signal,
       timeoutMs,
+      urgent,
       operation,
     };
   }

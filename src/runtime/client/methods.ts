@@ -90,10 +90,10 @@ async function* streamText(
   endpoint: Endpoint,
   name: string,
   subresource: string | undefined,
-  { signal, timeoutMs, ...query }: LogOptions,
+  { signal, timeoutMs, urgent, ...query }: LogOptions,
 ): TextStream {
   const call = { verb: "get", name, subresource, query, headers: { accept: "*/*" } } as const;
-  const { body } = await endpoint.open(call, { signal, timeoutMs });
+  const { body } = await endpoint.open(call, { signal, timeoutMs, urgent });
   const decoder = new TextDecoder();
   for await (const chunk of body) {
     const text = decoder.decode(chunk, { stream: true });

@@ -10,6 +10,8 @@ export interface RequestOptions {
   signal?: AbortSignal | undefined;
   /** Replaces the transport's timeout for this call; 0 is none. */
   timeoutMs?: number | undefined;
+  /** Goes ahead of the transport's `rateLimit` and `maxConcurrentRequests`. For the few calls that cannot wait. */
+  urgent?: boolean | undefined;
 }
 
 export interface GetOptions extends RequestOptions {

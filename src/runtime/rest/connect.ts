@@ -7,6 +7,7 @@ import { HttpTransport } from "./http-transport.js";
 import { hasBuiltins } from "./node/builtins.js";
 import { NodeWire } from "./node/node-wire.js";
 import { chooseProxy } from "./node/proxy-choice.js";
+import { Slots } from "./node/slots.js";
 import type { ConnectOptions } from "./options.js";
 import type { Transport } from "./transport.js";
 
@@ -48,9 +49,9 @@ export async function connect(given: ConnectOptions = {}): Promise<Transport> {
     },
     clock,
     compression: !options.disableCompression,
-    maxConcurrentRequests: options.maxConcurrentRequests ?? DEFAULT_MAX_CONCURRENT_REQUESTS,
   });
-  return new HttpTransport({ server, wire, credentials }, options);
+  const slots = new Slots(options.maxConcurrentRequests ?? DEFAULT_MAX_CONCURRENT_REQUESTS);
+  return new HttpTransport({ server, wire, credentials, slots }, options);
 }
 
 function connectWithFetch(options: ConnectOptions): Transport {

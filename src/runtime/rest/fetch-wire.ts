@@ -30,7 +30,8 @@ export class FetchWire implements Wire {
     const response = await fetch(this.#origin + request.target, {
       method: request.method,
       headers: singleValued(request.headers),
-      body: request.body ?? null,
+      // Typed as text alone, which every platform's declarations of `fetch` accept.
+      body: (request.body ?? null) as string | null,
       redirect: "manual",
       signal: controller.signal,
     });

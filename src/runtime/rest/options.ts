@@ -45,7 +45,8 @@ export interface TransportOptions {
   headers?: Readonly<Record<string, string>> | undefined;
   impersonate?: Impersonation | undefined;
   /**
-   * How long one attempt may take; for a stream, how long its headers may. 0 is no limit.
+   * How long one attempt may take; for a stream, how long its headers may. 0 is no limit. The wait for
+   * `rateLimit` or `maxConcurrentRequests` does not count.
    * Default: 90,000, which is past the 60 s at which a server gives up by default.
    */
   timeoutMs?: number | undefined;
@@ -142,7 +143,7 @@ export interface ConnectOptions extends TransportOptions, ClusterOptions, Creden
   serviceAccountDir?: string | undefined;
   /** Read for `KUBECONFIG`, proxies and the like, and inherited by exec plugins. Default: `process.env`. */
   env?: Environment | undefined;
-  /** How many requests may be under way at once; others wait. Streams do not count. Default: 64. */
+  /** How many requests may be under way at once; others wait. Streams and urgent ones do not count. Default: 64. */
   maxConcurrentRequests?: number | undefined;
 }
 

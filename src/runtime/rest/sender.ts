@@ -5,6 +5,7 @@ import { redact, retryAfterSeconds, subjectOf, toApiError, toNetworkError } from
 import { addHeaders, commonHeaders } from "./headers.js";
 import { Hooks } from "./hooks.js";
 import { parseJson, stringifyJson } from "./json.js";
+import type { Slots } from "./node/slots.js";
 import type { RequestEvent, TransportOptions } from "./options.js";
 import { RateLimiter } from "./rate-limiter.js";
 import type { ApiRequest } from "./transport.js";
@@ -27,6 +28,8 @@ export interface Link {
   server: URL;
   wire: Wire;
   credentials: CredentialSource;
+  /** Bounds the requests under way. Absent where the platform does that. */
+  slots?: Slots;
 }
 
 export interface Reply {
@@ -44,6 +47,7 @@ interface Failed {
 export class Sender {
   readonly #wire: Wire;
   readonly #credentials: CredentialSource;
+  readonly #slots: Slots | undefined;
   readonly #origin: string;
   readonly #pathPrefix: string;
   readonly #headers: RequestHeaders;
@@ -53,10 +57,11 @@ export class Sender {
   readonly #timeoutMs: number;
   readonly #maxRetries: number;
 
-  constructor({ server, wire, credentials }: Link, options: TransportOptions) {
+  constructor({ server, wire, credentials, slots }: Link, options: TransportOptions) {
     const { clock = systemClock, rateLimit } = options;
     this.#wire = wire;
     this.#credentials = credentials;
+    this.#slots = slots;
     this.#origin = server.origin;
     this.#pathPrefix = server.pathname.replace(/\/+$/, "");
     this.#headers = commonHeaders(options);
@@ -71,13 +76,23 @@ export class Sender {
     const target = this.#pathPrefix + formatTarget(request.path, request.query);
     const body = encodeBody(request);
     const { method, newConnection = false } = request;
+    const waitsItsTurn = !request.urgent && !isWatch(request);
+    const slots = waitsItsTurn && !streaming ? this.#slots : undefined;
     let replayed = false;
     for (let attempt = 1; ; attempt++) {
-      if (this.#limiter && !(attempt === 1 && isWatch(request))) await this.#limiter.wait(call);
-      const credentials = await askSource(request, call, () => this.#credentials.current());
-      const headers = this.#headersFor(request, credentials);
-      const outgoing = { method, target, headers, body, tls: credentials.tls, streaming, newConnection };
-      const outcome = await this.#attempt(request, outgoing, attempt, call);
+      // Both waits come before the timer starts, and before credentials that could expire meanwhile.
+      if (waitsItsTurn && this.#limiter) await this.#limiter.wait(call);
+      await slots?.take(call);
+      let credentials: Credentials;
+      let outcome: Reply | Failed;
+      try {
+        credentials = await askSource(request, call, () => this.#credentials.current());
+        const headers = this.#headersFor(request, credentials);
+        const outgoing = { method, target, headers, body, tls: credentials.tls, streaming, newConnection };
+        outcome = await this.#attempt(request, outgoing, attempt, call);
+      } finally {
+        slots?.give();
+      }
       if (!("error" in outcome)) return outcome;
       call.throwIfCancelled();
 
@@ -183,7 +198,8 @@ async function askSource<T>(request: ApiRequest, call: Cancellation, ask: () => 
   }
 }
 
-function encodeBody(request: ApiRequest): string | undefined {
+function encodeBody(request: ApiRequest): WireRequest["body"] {
+  if (request.body instanceof Uint8Array) return request.body;
   try {
     return request.body === undefined ? undefined : stringifyJson(request.body);
   } catch (cause) {

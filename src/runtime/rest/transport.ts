@@ -21,7 +21,7 @@ export interface ApiRequest {
   /** From the server's root, with every segment already escaped. */
   path: string;
   query?: Query | undefined;
-  /** Sent as JSON. */
+  /** Sent as JSON; a `Uint8Array` is sent as it is. */
   body?: unknown;
   /** Lower-case names. `accept` and `content-type` default to `application/json`. */
   headers?: Readonly<Record<string, string>> | undefined;
@@ -30,7 +30,20 @@ export interface ApiRequest {
   timeoutMs?: number | undefined;
   /** Closes the idle connections first. For the attempt after a connection died without a word. */
   newConnection?: boolean | undefined;
+  /** Goes ahead of `rateLimit` and `maxConcurrentRequests`, and uses up neither. A watch always does. */
+  urgent?: boolean | undefined;
   operation?: Operation | undefined;
+}
+
+/** A GET that asks for a WebSocket. */
+export interface UpgradeRequest extends ApiRequest {
+  /** The subprotocols that the caller speaks, best first. */
+  protocols: readonly string[];
+  /**
+   * The WebSocket client that `connect()`'s transport needs. It travels with the request, so that a program that
+   * opens no WebSocket bundles none. A wrapper passes it on, and any other transport ignores it.
+   */
+  "~webSocket"?: unknown;
 }
 
 /** Lower-case names. A repeated header's values are joined with commas. */
@@ -50,7 +63,19 @@ export interface ApiStream {
   body: AsyncIterable<Uint8Array>;
 }
 
-/** The one seam under every client. Both calls reject with an `ApiError` when the server reports a failure. */
+/** An open WebSocket. The request's signal ends it, as does closing the transport. */
+export interface ApiSocket {
+  /** The one of `protocols` that the server chose. */
+  readonly protocol: string;
+  /** Each message whole. It ends when either side closes, and rejects if the connection is lost. */
+  readonly messages: AsyncIterable<Uint8Array>;
+  /** Resolves once there is room for more. */
+  send(message: Uint8Array): Promise<void>;
+  /** Closes after what was sent. Abort the request's signal to close at once. */
+  close(): Promise<void>;
+}
+
+/** The one seam under every client. Its calls reject with an `ApiError` when the server reports a failure. */
 export interface Transport {
   /** The namespace of the kubeconfig context or of the pod; `default` if neither names one. */
   readonly namespace: string;
@@ -58,6 +83,8 @@ export interface Transport {
   readonly fieldManager: string | undefined;
   request(request: ApiRequest): Promise<ApiResponse>;
   stream(request: ApiRequest): Promise<ApiStream>;
+  /** For `exec`, `spawn`, `attach` and `portForward`. Everything else works without it. */
+  upgrade?(request: UpgradeRequest): Promise<ApiSocket>;
   /** Ends every request and stream, and leaves no socket or timer behind. */
   close(): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;

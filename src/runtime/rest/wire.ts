@@ -29,7 +29,7 @@ export interface WireRequest {
   /** The path, with the server's prefix, and the query. */
   target: string;
   headers: RequestHeaders;
-  body: string | undefined;
+  body: string | Uint8Array | undefined;
   tls: TlsMaterial;
   streaming: boolean;
   newConnection: boolean;

@@ -2,14 +2,13 @@ import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
-import { ConfigError, isNetworkError } from "../errors.js";
+import { isNetworkError } from "../errors.js";
 import type { ResponseHeaders } from "../transport.js";
 import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js";
 import { readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
 import { Pool, type Connection } from "./pool.js";
-import { Slots } from "./slots.js";
 import { proxyAuthorization } from "./tunnels.js";
 
 /** Load balancers and NATs forget idle connections, commonly after a minute, and not all say so. */
@@ -29,23 +28,17 @@ export interface NodeWireSettings {
   route: Route;
   clock: Clock;
   compression: boolean;
-  maxConcurrentRequests: number;
 }
 
 /** HTTP/1.1 over kept-alive connections. */
 export class NodeWire implements Wire {
   readonly #http = builtin("node:http");
   readonly #pool: Pool;
-  readonly #slots: Slots;
   readonly #headers: RequestHeaders;
   readonly #targetPrefix: string;
 
-  constructor({ route, clock, compression, maxConcurrentRequests }: NodeWireSettings) {
-    if (!(maxConcurrentRequests >= 1)) {
-      throw new ConfigError(`maxConcurrentRequests must be at least 1, not ${maxConcurrentRequests}`);
-    }
+  constructor({ route, clock, compression }: NodeWireSettings) {
     this.#pool = new Pool(route, clock);
-    this.#slots = new Slots(maxConcurrentRequests);
     this.#headers = { host: route.server.host, "user-agent": "kgen" };
     if (compression) this.#headers["accept-encoding"] = "gzip";
     const authorization = route.proxy && isForwarded(route) && proxyAuthorization(route.proxy);
@@ -54,16 +47,7 @@ export class NodeWire implements Wire {
   }
 
   async send(request: WireRequest, call: Cancellation): Promise<WireResponse> {
-    if (request.streaming) return toResponse(await this.#deliver(request, call));
-    await this.#slots.take(call);
-    try {
-      const message = await this.#deliver(request, call);
-      message.once("close", () => this.#slots.give());
-      return toResponse(message);
-    } catch (error) {
-      this.#slots.give();
-      throw error;
-    }
+    return toResponse(await this.#deliver(request, call));
   }
 
   close(): Promise<void> {

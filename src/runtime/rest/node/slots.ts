@@ -1,4 +1,5 @@
 import type { Cancellation } from "../cancellation.js";
+import { ConfigError } from "../errors.js";
 
 /** Lets so many callers in at once, and the rest in the order they came. */
 export class Slots {
@@ -6,6 +7,7 @@ export class Slots {
   readonly #waiting = new Set<() => void>();
 
   constructor(count: number) {
+    if (!(count >= 1)) throw new ConfigError(`maxConcurrentRequests must be at least 1, not ${count}`);
     this.#free = count;
   }
 
