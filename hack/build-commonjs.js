@@ -2,9 +2,10 @@
 //   dist/kgen.cjs  the command in one file, which starts much faster than its many ES modules
 //   dist/cjs       the libraries, for Jest; file by file, so that the entry points share their modules
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, posix, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
+import { externalBut, INLINED_IN_COMMAND, WITHOUT_COMMONJS } from "./inlined-packages.js";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const STRICT = '"use strict";';
@@ -43,21 +44,45 @@ async function withoutImportMeta(file, destination) {
 async function convert(path) {
   const source = await withoutImportMeta(join(dist, path), join(dist, "cjs", path));
   const options = { format: "cjs", platform: "node", supported: { "dynamic-import": false }, banner: STRICT };
-  write(path, (await transform(source, options)).code);
+  const { code } = await transform(source, options);
+  const fromHere = (name) => `./${posix.relative(posix.dirname(path), convertedPath(name))}`;
+  const redirected = code.replaceAll(/require\("([^"]+)"\)/g, (call, name) =>
+    WITHOUT_COMMONJS.includes(name) ? `require("${fromHere(name)}")` : call,
+  );
+  write(path, redirected);
 }
 
-/** What the source imports lazily is still evaluated lazily, and packages stay outside. */
+function convertedPath(specifier) {
+  return `packages/${specifier.replaceAll(/\W+/g, "-").replace(/^-/, "")}.js`;
+}
+
+/** Jest cannot require an ES module, so a package that has nothing else is converted too. */
+async function convertPackage(specifier) {
+  await build({
+    entryPoints: [fileURLToPath(import.meta.resolve(specifier))],
+    absWorkingDir: dist,
+    outfile: join(dist, "cjs", convertedPath(specifier)),
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+  });
+}
+
+/** What the source imports lazily is still evaluated lazily, and most packages stay outside. */
 async function bundleCommand() {
   const outfile = join(dist, "kgen.cjs");
-  const load = async ({ path }) => ({ contents: await withoutImportMeta(path, outfile) });
+  const load = async ({ path }) =>
+    path.startsWith(dist) ? { contents: await withoutImportMeta(path, outfile) } : undefined;
   await build({
     entryPoints: [join(dist, "cli/main.js")],
     absWorkingDir: dist,
     outfile,
     bundle: true,
-    packages: "external",
+    external: externalBut(INLINED_IN_COMMAND),
     platform: "node",
     format: "cjs",
+    // For the inlined packages.
+    define: { "import.meta.url": "__filename" },
     banner: { js: STRICT },
     plugins: [{ name: "import-meta", setup: (plugin) => plugin.onLoad({ filter: /\.js$/ }, load) }],
   });
@@ -66,6 +91,7 @@ async function bundleCommand() {
 
 await bundleCommand();
 await Promise.all((await modulesOfLibraries()).map(convert));
+await Promise.all(WITHOUT_COMMONJS.map(convertPackage));
 for (const path of readdirSync(dist, { recursive: true })) {
   const fromSource = existsSync(join(dist, "../src", path.replace(/\.d\.ts$/, ".ts"))) || /^api\W/.test(path);
   if (path.endsWith(".d.ts") && fromSource) write(path, readFileSync(join(dist, path)));

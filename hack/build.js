@@ -26,6 +26,8 @@ mkdirSync(grammar, { recursive: true });
 copyFileSync(join(modules, "tree-sitter-go/tree-sitter-go.wasm"), join(grammar, "tree-sitter-go.wasm"));
 copyFileSync(join(modules, "tree-sitter-go/LICENSE"), join(grammar, "tree-sitter-go.LICENSE"));
 
+writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), (await import("./inlined-packages.js")).licences());
+
 await import("./api-declarations.js");
 for (const step of ["./build-commonjs.js", "./link-libraries.js"]) {
   await import(step).catch((error) => {

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { externalBut, INLINED_IN_LIBRARIES } from "./inlined-packages.js";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const outdir = join(dist, "linked");
@@ -18,6 +19,7 @@ const LIBRARIES = {
 /** The URL of the original module stands in, so that paths to data files still lead to them. */
 function keepModuleUrls(bundler) {
   bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+    if (!path.startsWith(dist)) return undefined;
     const original = `new URL(${JSON.stringify(relative(outdir, path).replaceAll("\\", "/"))}, import.meta.url).href`;
     return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", original) };
   });
@@ -31,7 +33,7 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  packages: "external",
+  external: externalBut(INLINED_IN_LIBRARIES),
   platform: "node",
   format: "esm",
   plugins: [{ name: "module-urls", setup: keepModuleUrls }],

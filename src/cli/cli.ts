@@ -2,7 +2,7 @@ import { closest } from "../model/suggest.js";
 import type { Diagnostic } from "../model/diagnostics.js";
 import { causeOf, errorCode } from "../output/errors.js";
 import { EXIT, UsageError } from "./command.js";
-import { COMMANDS, commandIn } from "./commands.js";
+import { COMMANDS, GROUPS, commandIn } from "./commands.js";
 import { parseArguments } from "./parse.js";
 import { printDiagnostics, printJson } from "./report.js";
 
@@ -27,11 +27,15 @@ export async function runCli(args: string[]): Promise<number> {
 async function dispatch(args: string[], name: string | undefined): Promise<number> {
   const [first = "help"] = args;
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  if (first === "__complete") {
-    for (const line of await (await import("./complete.js")).complete(args.slice(1)))
-      process.stdout.write(`${line}\n`);
+  if (first === "--get-yargs-completions") {
+    // bash and zsh pass the command's own name too, and fish does not.
+    await printCompletions(args.slice(process.env["SHELL"]?.includes("fish") ? 1 : 2));
+  } else if (first === "__complete") {
+    // Scripts saved from the first release call this, and read what yargs writes for fish.
+    process.env["SHELL"] = "fish";
+    await printCompletions(args.slice(1));
   } else if (first === "help" || flags.includes("--help") || flags.includes("-h")) {
-    await (await import("./help.js")).printHelp(first === "help" ? commandIn(args.slice(1)) : name);
+    await printHelp(first === "help" ? args.slice(1) : args);
   } else if (["version", "-v", "--version"].includes(first)) {
     process.stdout.write(`${(await import("../installation.js")).ownManifest().version}\n`);
   } else {
@@ -41,6 +45,18 @@ async function dispatch(args: string[], name: string | undefined): Promise<numbe
     return command.run(parsed.positionals, parsed.flags);
   }
   return EXIT.ok;
+}
+
+async function printCompletions(words: readonly string[]): Promise<void> {
+  const lines = await (await import("./complete.js")).complete(words);
+  process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+}
+
+async function printHelp(words: readonly string[]): Promise<void> {
+  const subject =
+    commandIn(words)?.split(" ") ?? words.slice(0, 1).filter((word) => Object.hasOwn(GROUPS, word));
+  const parser = await (await import("./yargs.js")).describeCommands(subject);
+  process.stdout.write(`${await parser.getHelp()}\n`);
 }
 
 function unknownCommand(word: string): UsageError {

@@ -5,6 +5,8 @@ export interface Flag {
   short?: string;
   /** The values that completion offers. */
   choices?: readonly string[] | undefined;
+  /** Whether `-` is a value of it. */
+  readsStdin?: boolean;
   /** The heading that --help lists it under. */
   group?: string;
 }

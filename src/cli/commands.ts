@@ -11,6 +11,11 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   completion: async () => (await import("./commands/completion.js")).completion,
 };
 
+/** What the commands that share a first word do. */
+export const GROUPS: Readonly<Record<string, string>> = {
+  create: "Add a kind (create api) or its webhooks (create webhook) to an operator project",
+};
+
 export function commandIn(args: readonly string[]): string | undefined {
   return Object.keys(COMMANDS).find((name) => name.split(" ").every((word, index) => args[index] === word));
 }

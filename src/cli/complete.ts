@@ -1,49 +1,29 @@
-import { type Command, flagName } from "./command.js";
-import { COMMANDS, commandIn } from "./commands.js";
+import { describeCommands } from "./yargs.js";
 
-/** A word, and what it means. */
-type Candidate = readonly [string, string];
+/** What yargs' scripts call the command with. */
+const COMPLETION_FLAG = "--get-yargs-completions";
 
-/** Lines of `word<tab>meaning` that could complete the last word. None leaves the shell to offer files. */
+/** Lines that could complete the last word, in the format of `$SHELL`. None leaves the shell to offer files. */
 export async function complete(words: readonly string[]): Promise<string[]> {
-  const [before, current = ""] = [words.slice(0, -1), words.at(-1)];
-  const name = commandIn(before);
-  const candidates =
-    name === undefined
-      ? await commandWords(before)
-      : argumentsOf(await COMMANDS[name]!(), before.at(-1), current);
-  return candidates.filter(([word]) => word.startsWith(current)).map((candidate) => candidate.join("\t"));
+  const current = words.at(-1) ?? "";
+  const parser = (await describeCommands([])).exitProcess(false);
+  const lines = await parser.getCompletion(["kgen", ...words]);
+  return lines.filter((line) => line.startsWith(current) && line.startsWith("-") === current.startsWith("-"));
 }
 
-async function commandWords(before: readonly string[]): Promise<Candidate[]> {
-  const candidates = new Map<string, string>();
-  for (const [name, load] of Object.entries(COMMANDS)) {
-    const words = name.split(" ");
-    const next = words[before.length];
-    if (next !== undefined && before.every((word, index) => word === words[index])) {
-      candidates.set(next, (await load()).summary);
-    }
-  }
-  return [...candidates];
-}
-
-function argumentsOf(
-  { flags, positionals }: Command,
-  previous: string | undefined,
-  current: string,
-): Candidate[] {
-  const spelt = Object.entries(flags).map(([key, flag]) => ({ ...flag, long: `--${flagName(key)}` }));
-  if (current.startsWith("-")) {
-    const negations = spelt.filter(({ long, description }) => description.includes(`--no-${long.slice(2)}`));
-    return [
-      ...spelt.map(({ long, description }): Candidate => [long, description]),
-      ...negations.map(({ long, description }): Candidate => [`--no-${long.slice(2)}`, description]),
-      ["--help", "Show help"],
-    ];
-  }
-  const awaiting = spelt.find(
-    ({ type, long, short }) => type !== "boolean" && [long, `-${short}`].includes(previous ?? ""),
+export async function completionScript(shell: string): Promise<string> {
+  process.env["SHELL"] = shell;
+  let script = "";
+  const parser = (await describeCommands([])).completion("script");
+  parser.parseSync(["script"], {}, (_error, _argv, output) => {
+    script = output;
+  });
+  return (
+    script
+      .replaceAll("kgen script", `kgen completion ${shell}`)
+      // $SHELL is the login shell, which need not be the one that asks.
+      .replace(`kgen ${COMPLETION_FLAG}`, `env SHELL=${shell} kgen ${COMPLETION_FLAG}`)
+      // Most arguments are paths, and -f would keep fish from offering them.
+      .replace("complete -f ", "complete ")
   );
-  const { choices = [], description = "" } = awaiting ?? positionals ?? {};
-  return choices.map((choice) => [choice, description]);
 }

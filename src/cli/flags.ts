@@ -1,17 +1,17 @@
 import { type ConfigSchema, clientsetKeys, crdKeys, rbacKeys } from "../config/schema.js";
 import type { Flag, Flags } from "./command.js";
 
-const INPUT = "Input:";
-const OUTPUT = "Output:";
+export const INPUT = "Input:";
+export const OUTPUT = "Output:";
 const RUN = "Run:";
 
 /** A flag that sets the config key of the same name. */
-function setting<Type extends Flag["type"]>(
+export function setting<Type extends Flag["type"]>(
   type: Type,
   group: string,
   schema: ConfigSchema,
 ): Flag & { type: Type } {
-  return { type, group, description: schema.description ?? "", choices: schema.enum };
+  return { type, group, description: schema.description ?? "", choices: schema.enum ?? schema.items?.enum };
 }
 
 export const runFlags = {

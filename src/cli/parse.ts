@@ -1,4 +1,4 @@
-import { parseArgs } from "node:util";
+import yargsParser from "yargs-parser";
 import { closest } from "../model/suggest.js";
 import { type Command, type Flag, type FlagValues, type Flags, UsageError, flagName } from "./command.js";
 
@@ -7,86 +7,99 @@ export interface Arguments {
   flags: FlagValues<Flags>;
 }
 
-interface Spelling {
-  key: string;
-  flag: Flag;
-  negated: boolean;
-}
+type FlagValue = string | boolean | number | string[];
 
-/** Node's own tokenizer does the splitting: importing yargs would take a quarter of a typical run. */
+/** Values stay as they were typed: `007` is a folder's name. */
+const CONFIGURATION: Partial<yargsParser.Configuration> = {
+  "camel-case-expansion": false,
+  "dot-notation": false,
+  "parse-numbers": false,
+  "parse-positional-numbers": false,
+};
+
 export function parseArguments(args: string[], command: Command): Arguments {
-  const spellings = spellingsOf(command.flags);
-  const options = Object.fromEntries(
-    [...spellings].map(([name, { flag, negated }]) => [
-      name,
-      {
-        type: flag.type === "boolean" ? "boolean" : "string",
-        ...(flag.short && !negated && { short: flag.short }),
-      } as const,
-    ]),
-  );
-  const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true });
-  const flags: Record<string, string | boolean | number | string[]> = {};
-  for (const token of tokens) {
-    if (token.kind !== "option") continue;
-    const spelling = spellings.get(token.name);
-    if (spelling === undefined) throw unknownFlag(token.rawName, token.name, spellings);
-    const { key, flag, negated } = spelling;
-    if (flag.type === "boolean") flags[key] = booleanValue(token) !== negated;
-    else if (flag.type === "list")
-      flags[key] = [...((flags[key] ?? []) as string[]), ...splitList(textValue(token))];
-    else if (key in flags) throw new UsageError(`--${token.name} was given twice`);
-    else flags[key] = flag.type === "integer" ? integerValue(token) : textValue(token);
+  const table = new Map(Object.entries(command.flags).map(([key, flag]) => [flagName(key), { key, flag }]));
+  const named = [...table].map(([name, { flag }]) => ({ name, ...flag }));
+  const switches = named.filter(({ type }) => type === "boolean").map(({ name }) => name);
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const words = args.slice(0, end).flatMap((word) => checked(word, named));
+  const parsed = yargsParser([...words, ...args.slice(end)], {
+    alias: Object.fromEntries(named.flatMap(({ name, short }) => (short ? [[name, short]] : []))),
+    string: [...table.keys()].filter((name) => !switches.includes(name)),
+    boolean: switches,
+    // Or `--check true` would swallow a folder named "true".
+    narg: Object.fromEntries(switches.map((name) => [name, 0])),
+    configuration: CONFIGURATION,
+  });
+
+  const flags: Record<string, FlagValue> = {};
+  for (const [name, { key, flag }] of table) {
+    if (!Object.hasOwn(parsed, name)) continue;
+    const typed = flag.short && words.includes(`-${flag.short}`) ? `-${flag.short}` : `--${name}`;
+    const given: unknown[] = [parsed[name]].flat();
+    const isLoneDash = given.includes("-") && !flag.readsStdin && !words.includes(`--${name}=-`);
+    if (given.includes("") || isLoneDash) throw new UsageError(`${typed} needs a value`);
+    flags[key] = valueOf(given, flag, name, typed);
   }
+  const positionals = parsed._.map(String);
   const most = command.positionals === undefined ? 0 : command.positionals.choices ? 1 : Infinity;
   if (positionals.length > most) throw new UsageError(`unexpected argument "${positionals[most]}"`);
   if (positionals.includes("")) throw new UsageError("an argument is empty");
   return { positionals, flags };
 }
 
-function spellingsOf(flags: Flags): Map<string, Spelling> {
-  const spellings = new Map<string, Spelling>();
-  for (const [key, flag] of Object.entries(flags)) {
-    spellings.set(flagName(key), { key, flag, negated: false });
-    if (flag.type === "boolean") spellings.set(`no-${flagName(key)}`, { key, flag, negated: true });
+type NamedFlag = Flag & { name: string };
+
+/**
+ * yargs' parser takes any flag, reads `-ogen` as four of them and `--check=yes` as false. This refuses what the
+ * table does not have, and respells the two forms that kubectl's users write: `-ogen` and `--check=false`.
+ */
+function checked(word: string, flags: readonly NamedFlag[]): string[] {
+  if (!word.startsWith("-") || word === "-") return [word];
+  if (!word.startsWith("--")) {
+    const [letter, rest] = [word[1]!, word.slice(2)];
+    const flag = flags.find(({ short }) => short === letter);
+    if (flag === undefined) throw unknownFlag(`-${letter}`, flags);
+    if (rest === "") return [word];
+    if (flag.type === "boolean") return [`-${letter}`, ...checked(`-${rest}`, flags)];
+    return withValue(`-${letter}`, flag, rest.replace(/^=/, ""));
   }
-  return spellings;
-}
-
-interface OptionToken {
-  rawName: string;
-  value?: string | undefined;
-  inlineValue?: boolean | undefined;
-}
-
-function booleanValue({ rawName, value = "true" }: OptionToken): boolean {
+  const [, typed = word, value = "true"] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+  const flag = flags.find((known) => spellingsOf(known).includes(typed.slice(2)));
+  if (flag === undefined) throw unknownFlag(typed, flags);
+  if (flag.type !== "boolean") return typed === word ? [word] : withValue(typed, flag, value);
   if (value !== "true" && value !== "false")
-    throw new UsageError(`${rawName} takes no value, but got "${value}"`);
-  return value === "true";
+    throw new UsageError(`${typed} takes no value, but got "${value}"`);
+  return [(typed === `--${flag.name}`) === (value === "true") ? `--${flag.name}` : `--no-${flag.name}`];
 }
 
-function textValue({ rawName, value = "", inlineValue }: OptionToken): string {
-  // kubectl's users write -o=dir.
-  const text = inlineValue && !rawName.startsWith("--") ? value.replace(/^=/, "") : value;
-  if (text === "" || (!inlineValue && text.startsWith("-"))) throw new UsageError(`${rawName} needs a value`);
-  return text;
+/** As two words where it can, since the parser strips quotes from what follows an equals sign. */
+function withValue(typed: string, { name }: NamedFlag, value: string): string[] {
+  return value.startsWith("-") ? [`--${name}=${value}`] : [typed, value];
 }
 
-function integerValue(token: OptionToken): number {
-  const text = textValue(token);
-  if (!/^-?\d+$/.test(text)) throw new UsageError(`${token.rawName} needs a whole number, but got "${text}"`);
+function spellingsOf({ name, type }: NamedFlag): string[] {
+  return type === "boolean" ? [name, `no-${name}`] : [name];
+}
+
+function valueOf(given: unknown[], { type }: Flag, name: string, typed: string): FlagValue {
+  if (type === "boolean") return given.at(-1) === true;
+  const texts = given.map(String);
+  if (type === "list") return texts.flatMap((text) => text.split(",").map((item) => item.trim()));
+  if (texts.length > 1) throw new UsageError(`--${name} was given twice`);
+  const text = texts[0]!;
+  if (type === "string") return text;
+  if (!/^-?\d+$/.test(text)) throw new UsageError(`${typed} needs a whole number, but got "${text}"`);
   return Number(text);
 }
 
-function splitList(text: string): string[] {
-  return text.split(",").map((item) => item.trim());
-}
-
-function unknownFlag(typed: string, name: string, spellings: ReadonlyMap<string, Spelling>): UsageError {
+function unknownFlag(typed: string, flags: readonly NamedFlag[]): UsageError {
+  const name = typed.replace(/^--?/, "");
   const negated = name.startsWith("no-");
+  const known = [...flags.flatMap(spellingsOf), "help"];
   const guess = closest(
     name,
-    [...spellings.keys(), "help"].filter((known) => known.startsWith("no-") === negated),
+    known.filter((spelling) => spelling.startsWith("no-") === negated),
   );
   return new UsageError(`unknown flag ${typed}`, guess && `did you mean --${guess}?`);
 }

@@ -1,8 +1,9 @@
-const STYLES = { red: [31, 39], green: [32, 39], yellow: [33, 39], bold: [1, 22], dim: [2, 22] } as const;
+import { styleText } from "node:util";
+
 // oxlint-disable-next-line no-control-regex
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
 
-export type Paint = (style: keyof typeof STYLES, text: string) => string;
+export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "bold" | "dim", text: string) => string;
 
 type Terminal = Pick<Partial<NodeJS.WriteStream>, "isTTY">;
 
@@ -15,7 +16,7 @@ export function painterFor(stream: Terminal, env = process.env): Paint {
   const forced = env["FORCE_COLOR"];
   const wanted = forced ? forced !== "0" && forced !== "false" : isInteractive(stream, env);
   if (env["NO_COLOR"] || !wanted) return (_, text) => text;
-  return (style, text) => `\u001b[${STYLES[style][0]}m${text}\u001b[${STYLES[style][1]}m`;
+  return (style, text) => styleText(style, text, { validateStream: false });
 }
 
 /** Names and messages quote the inputs, which must not get to drive the terminal. */

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { COMMANDS } from "../../src/cli/commands.js";
-import { complete } from "../../src/cli/complete.js";
 import { parseArguments } from "../../src/cli/parse.js";
 import { ProgressLine } from "../../src/cli/progress.js";
 import { painterFor } from "../../src/cli/terminal.js";
@@ -170,6 +169,11 @@ describe("arguments", async () => {
       ["007"],
       { check: true, format: false, standalone: false },
     ],
+    [
+      '--check true -qogen --include="a"',
+      ["true"],
+      { check: true, quiet: true, output: "gen", include: ['"a"'] },
+    ],
     ["- -- --check", ["-", "--check"], {}],
   ])("%s", (line, positionals, flags) => {
     expect(parse(line)).toEqual({ positionals, flags });
@@ -178,6 +182,8 @@ describe("arguments", async () => {
   test.each([
     ["-o --check", "-o needs a value"],
     ["a -o", "-o needs a value"],
+    ["a -o -", "-o needs a value"],
+    ["--no-output", "unknown flag --no-output"],
     ["-o a -o b", "--output was given twice"],
     ["--check=yes", "--check takes no value"],
     ["--constructor", "unknown flag"],
@@ -207,18 +213,22 @@ describe("completion", () => {
   test.each([
     ["cli", ["clientset"]],
     ["clientset --c", ["--context", "--config", "--check"]],
-    ["crd --no", ["--no-format"]],
+    ["crd --no-f", ["--no-format"]],
+    ["create ap", ["api"]],
     ["clientset --import-extension .", [".js", ".ts"]],
     ["clientset -o ", []],
     ["completion z", ["zsh"]],
   ])("of `%s`", async (line, words) => {
-    expect((await complete(line.split(" "))).map((candidate) => candidate.split("\t")[0])).toEqual(words);
+    const { stdout } = await execute([command, "__complete", ...line.split(" ")], {});
+    expect(stdout.match(/^[^\t\n]+/gm)?.sort() ?? []).toEqual(words.toSorted());
   });
 
   test.skipIf(process.platform === "win32")("works in bash", async () => {
-    const script = `kgen() { node "${command}" "$@"; }; eval "$(kgen completion bash)"
-      COMP_WORDS=(kgen clientset --dr); COMP_CWORD=2; _kgen; echo "\${COMPREPLY[@]}"`;
-    const env = { PATH: `${dirname(process.execPath)}:${process.env["PATH"]}` };
+    const script = `eval "$(kgen completion bash)"
+      COMP_WORDS=(kgen clientset --dr); COMP_CWORD=2; _kgen_yargs_completions; echo "\${COMPREPLY[@]}"`;
+    const bin = project().cwd;
+    symlinkSync(command, join(bin, "kgen"));
+    const env = { PATH: `${bin}:${dirname(process.execPath)}:${process.env["PATH"]}`, SHELL: "/bin/zsh" };
     expect((await execute(["-c", script], { program: "bash", env })).stdout).toBe("--dry-run\n");
   });
 });
