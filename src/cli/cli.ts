@@ -29,11 +29,13 @@ async function dispatch(args: string[], name: string | undefined): Promise<numbe
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   if (first === "--get-yargs-completions") {
     // bash and zsh pass the command's own name too, and fish does not.
-    await printCompletions(args.slice(process.env["SHELL"]?.includes("fish") ? 1 : 2));
+    await (
+      await import("./complete.js")
+    ).printCompletions(args.slice(process.env["SHELL"]?.includes("fish") ? 1 : 2));
   } else if (first === "__complete") {
     // Scripts saved from the first release call this, and read what yargs writes for fish.
     process.env["SHELL"] = "fish";
-    await printCompletions(args.slice(1));
+    await (await import("./complete.js")).printCompletions(args.slice(1));
   } else if (first === "help" || flags.includes("--help") || flags.includes("-h")) {
     await printHelp(first === "help" ? args.slice(1) : args);
   } else if (["version", "-v", "--version"].includes(first)) {
@@ -45,11 +47,6 @@ async function dispatch(args: string[], name: string | undefined): Promise<numbe
     return command.run(parsed.positionals, parsed.flags);
   }
   return EXIT.ok;
-}
-
-async function printCompletions(words: readonly string[]): Promise<void> {
-  const lines = await (await import("./complete.js")).complete(words);
-  process.stdout.write(lines.map((line) => `${line}\n`).join(""));
 }
 
 async function printHelp(words: readonly string[]): Promise<void> {

@@ -1,23 +1,29 @@
+import type { FallbackCompletionFunction } from "yargs";
 import { describeCommands } from "./yargs.js";
 
 /** What yargs' scripts call the command with. */
 const COMPLETION_FLAG = "--get-yargs-completions";
 
-/** Lines that could complete the last word, in the format of `$SHELL`. None leaves the shell to offer files. */
-export async function complete(words: readonly string[]): Promise<string[]> {
+/** Prints what could complete the last word, in the format of `$SHELL`. Nothing leaves the shell to offer files. */
+export async function printCompletions(words: readonly string[]): Promise<void> {
   const current = words.at(-1) ?? "";
-  const parser = (await describeCommands([])).exitProcess(false);
-  const lines = await parser.getCompletion(["kgen", ...words]);
-  return lines.filter((line) => line.startsWith(current) && line.startsWith("-") === current.startsWith("-"));
+  // yargs also offers a short flag with two dashes, and flags where a path is likelier.
+  const fits = (line: string): boolean =>
+    line.startsWith(current) &&
+    !/^--\w(?![\w-])/.test(line) &&
+    line.startsWith("-") === current.startsWith("-");
+  const filter: FallbackCompletionFunction = (_current, _argv, findAll, done) =>
+    findAll((_error, lines = []) => done(lines.filter(fits)));
+  const parser = await describeCommands([COMPLETION_FLAG, "kgen", ...words]);
+  await parser.exitProcess(false).completion("script", false, filter).parseAsync();
 }
 
 export async function completionScript(shell: string): Promise<string> {
   process.env["SHELL"] = shell;
-  let script = "";
-  const parser = (await describeCommands([])).completion("script");
-  parser.parseSync(["script"], {}, (_error, _argv, output) => {
-    script = output;
-  });
+  const parser = (await describeCommands([])).completion("script", false);
+  const script = await new Promise<string>(
+    (resolve) => void parser.parse(["script"], {}, (_error, _argv, output) => resolve(output)),
+  );
   return (
     script
       .replaceAll("kgen script", `kgen completion ${shell}`)

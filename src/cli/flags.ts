@@ -78,4 +78,5 @@ export const clientsetFlags = {
   standalone: setting("boolean", OUTPUT, clientsetKeys.standalone),
   package: setting("string", OUTPUT, clientsetKeys.package),
   packageVersion: setting("string", OUTPUT, clientsetKeys.packageVersion),
+  packageExports: setting("list", OUTPUT, clientsetKeys.packageExports),
 } as const satisfies Flags;
