@@ -1,4 +1,4 @@
-import { EXACT_INTEGERS } from "../rest/json.js";
+import { copyDigits, EXACT_INTEGERS } from "../rest/exact-integers.js";
 import type { KindTypes } from "./descriptor.js";
 import type { DeepMutable, DeepReadonly } from "./shapes.js";
 
@@ -23,8 +23,7 @@ function copyValue(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
   const source = value as Container;
   const copy = Array.isArray(value) ? value.map(copyValue) : copyFields(source);
-  const exact = source[EXACT_INTEGERS];
-  if (exact !== undefined) (copy as Container)[EXACT_INTEGERS] = exact;
+  if (source[EXACT_INTEGERS] !== undefined) copyDigits(source, copy);
   return copy;
 }
 

@@ -1,72 +1,26 @@
-/**
- * Where an object or array keeps the digits of its integers beyond 2^53. The property is enumerable, so a
- * spread copies it, and its value is frozen, so copies may share it.
- */
-export const EXACT_INTEGERS: unique symbol = /* @__PURE__ */ Symbol.for("kgen.exactIntegers");
+import { setField } from "../json-values.js";
+import { alignedEntries, attachEntries, recordOf } from "../large-integers/arrays.js";
+import { entriesOf, judge, LOST, lostDigits, noteReading } from "../large-integers/elements.js";
+import {
+  attachExactTable,
+  digitsAt,
+  EXACT_INTEGERS,
+  type ExactTable,
+  exactTableOf,
+  isBeyondSafeRange,
+} from "../large-integers/table.js";
 
-/**
- * Digits by key or index. An array's table is also kept by the array's owner, because `[...array]` and
- * `filter` copy no symbols.
- */
-export interface ExactTable {
-  readonly [key: string]: string | ExactTable | undefined;
-}
-
-interface Holder {
-  [EXACT_INTEGERS]?: ExactTable;
-}
-
-export function exactTableOf(container: object): ExactTable | undefined {
-  return (container as Holder)[EXACT_INTEGERS];
-}
-
-export function attachExactTable(container: object, entries: [string, string | ExactTable][]): void {
-  if (entries.length === 0) delete (container as Holder)[EXACT_INTEGERS];
-  else (container as Holder)[EXACT_INTEGERS] = Object.freeze(Object.fromEntries(entries));
-}
-
-export function isBeyondSafeRange(value: number): boolean {
-  return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-}
-
-/** The digits that `value` was read from, if it has not been changed since. */
-export function digitsAt(table: ExactTable | undefined, key: string, value: unknown): string | undefined {
-  const digits = table?.[key];
-  return typeof digits === "string" && Number(digits) === value ? digits : undefined;
-}
-
-/**
- * The digits of each element. Elements may have moved, so they are recognised by value. Those that round to the
- * same number keep their order; if some of them have come or gone, those still in place keep their digits.
- */
-export function digitsOfElements(array: readonly unknown[], table: ExactTable): (string | undefined)[] {
-  const remembered = new Map<unknown, string[]>();
-  for (const digits of Object.values(table)) {
-    if (typeof digits === "string") append(remembered, Number(digits), digits);
-  }
-  const places = new Map<unknown, number[]>();
-  array.forEach((value, index) => remembered.has(value) && append(places, value, index));
-
-  const result: (string | undefined)[] = [];
-  for (const [value, indexes] of places) {
-    const alike = remembered.get(value) ?? [];
-    indexes.forEach((index, order) => {
-      const inPlace = alike.length === indexes.length ? undefined : digitsAt(table, String(index), value);
-      result[index] = inPlace ?? alike[order] ?? alike.at(-1);
-    });
-  }
-  return result;
-}
-
-function append<T>(lists: Map<unknown, T[]>, key: unknown, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-}
+export {
+  attachExactTable,
+  digitsAt,
+  EXACT_INTEGERS,
+  exactTableOf,
+  isBeyondSafeRange,
+} from "../large-integers/table.js";
 
 /**
  * Reads an integer field or array element with all its digits, even beyond 2^53. Returns undefined if it is
- * absent or null, and throws if it is not an integer.
+ * absent or null. Throws if it is not an integer, or if it is an element that has lost its digits.
  */
 export function getBigInt<T extends object>(container: T, key: keyof T): bigint | undefined {
   const value: unknown = container[key];
@@ -75,32 +29,54 @@ export function getBigInt<T extends object>(container: T, key: keyof T): bigint 
   if (typeof value !== "number" || !Number.isInteger(value)) {
     throw new TypeError(`getBigInt: "${String(key)}" does not hold an integer`);
   }
-  const table = exactTableOf(container);
-  if (table && Array.isArray(container))
-    return BigInt(digitsOfElements(container, table)[Number(key)] ?? value);
-  return BigInt(digitsAt(table, String(key), value) ?? value);
+  const digits = digitsOf(container, String(key), value);
+  if (digits === LOST) throw lostDigits(`getBigInt: element ${String(key)}`);
+  return BigInt(digits);
+}
+
+/** For a reader that must not throw: the integer there, with its digits where they are known. */
+export function nearestBigInt(container: object, key: string | number): bigint {
+  const value = Reflect.get(container, key) as number;
+  return BigInt(digitsOf(container, String(key), value) ?? value);
+}
+
+function digitsOf(container: object, key: string, value: number): string | number | typeof LOST {
+  if (!isBeyondSafeRange(value)) return value;
+  if (!Array.isArray(container)) return digitsAt(exactTableOf(container), key, value) ?? value;
+  const digits = digitsAt(alignedEntries(container), key, value);
+  if (digits !== undefined) return digits;
+  const entry = EXACT_INTEGERS in container ? entriesOf(container)[Number(key)] : value;
+  return judge([entry])[0] ?? LOST;
 }
 
 /** Sets an integer field or array element to the nearest `number`, and keeps the digits for the next write. */
 export function setBigInt<T extends object>(container: T, key: keyof T, value: bigint): void {
   const nearest = Number(value);
-  const entries = currentEntries(container).filter(([other]) => other !== String(key));
-  // Assignment would treat a key named __proto__ as the prototype.
-  Object.defineProperty(container, key, {
-    value: nearest,
-    enumerable: true,
-    writable: true,
-    configurable: true,
-  });
-  if (isBeyondSafeRange(nearest)) entries.push([String(key), value.toString()]);
-  attachExactTable(container, entries);
+  const digits = isBeyondSafeRange(nearest) ? value.toString() : undefined;
+  if (Array.isArray(container)) {
+    const entries = alignedEntries(container) ?? entriesOf(container);
+    container[Number(key)] = nearest;
+    entries[Number(key)] = digits ?? nearest;
+    if (digits !== undefined) noteReading(digits);
+    attachEntries(container, entries);
+  } else {
+    const entries = Object.entries(exactTableOf(container) ?? {}).filter(([other]) => other !== String(key));
+    setField(container as Record<string, unknown>, String(key), nearest);
+    attachExactTable(container, digits === undefined ? entries : [...entries, [String(key), digits]]);
+  }
 }
 
-/** The container's table, with an array's digits under the indexes that its elements have now. */
-function currentEntries(container: object): [string, string | ExactTable][] {
-  const table = exactTableOf(container) ?? {};
-  const entries = Object.entries(table) as [string, string | ExactTable][];
-  if (!Array.isArray(container)) return entries;
-  const digits = Object.entries(digitsOfElements(container, table)) as [string, string][];
-  return [...entries.filter(([, entry]) => typeof entry !== "string"), ...digits];
+/** Gives a copy, whose members are already copied, digits that are its own. */
+export function copyDigits(source: object, copy: object): void {
+  if (Array.isArray(copy)) {
+    attachEntries(copy, entriesOf(source as unknown[]));
+    return;
+  }
+  const entries = Object.entries(exactTableOf(source) ?? {}).map(
+    ([key, entry]): [string, ExactTable[string]] => {
+      const isSource = typeof entry === "object" && entry.source === Reflect.get(source, key);
+      return [key, isSource && entry.source ? recordOf(Reflect.get(copy, key) as unknown[]) : entry];
+    },
+  );
+  attachExactTable(copy, entries);
 }

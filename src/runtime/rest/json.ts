@@ -1,11 +1,13 @@
+import { attachEntries, recordOf } from "../large-integers/arrays.js";
+import { entryFor, flatEntriesOf, judge, LOST, lostDigits, noteReading } from "../large-integers/elements.js";
 import {
+  type ArrayRecord,
   attachExactTable,
   digitsAt,
-  digitsOfElements,
+  type ExactTable,
   exactTableOf,
   isBeyondSafeRange,
-  type ExactTable,
-} from "./exact-integers.js";
+} from "../large-integers/table.js";
 
 export { EXACT_INTEGERS, getBigInt, setBigInt } from "./exact-integers.js";
 
@@ -37,9 +39,10 @@ export function parseJsonObject(text: string): object | undefined {
 /**
  * `JSON.stringify`, except that a bigint, and a large integer unchanged since `parseJson`, are written with all
  * their digits. NaN and infinities are refused: they would become null, which in a patch deletes the field.
+ * So is an array element whose digits cannot be known any more.
  */
 export function stringifyJson(value: unknown): string {
-  return (isOrdinary(value, 0) ? JSON.stringify(value) : new ExactWriter().write(value, undefined)) ?? "null";
+  return (isOrdinary(value, 0) ? JSON.stringify(value) : new ExactWriter().write(value)) ?? "null";
 }
 
 type Container = Record<string, unknown>;
@@ -83,16 +86,20 @@ function endOfString(text: string, opening: number): number {
 }
 
 function recordDigits(container: Container, twin: Container): void {
-  const entries: [string, string | ExactTable][] = [];
+  const entries: [string, ExactTable[string]][] = [];
+  const isArray = Array.isArray(container);
   for (const [key, value] of Object.entries(container)) {
     const counterpart = twin[key];
     if (typeof value === "number" && typeof counterpart === "string") entries.push([key, counterpart]);
     if (!isContainer(value)) continue;
     recordDigits(value, counterpart as Container);
-    const table = Array.isArray(value) ? exactTableOf(value) : undefined;
-    if (table) entries.push([key, table]);
+    const record = Array.isArray(value) && !isArray ? recordOf(value) : undefined;
+    if (record) entries.push([key, record]);
   }
-  if (entries.length > 0) attachExactTable(container, entries);
+  if (entries.length === 0) return;
+  if (!isArray) return attachExactTable(container, entries);
+  for (const [, digits] of entries) noteReading(digits as string);
+  attachEntries(container, Object.assign(container.map(entryFor), Object.fromEntries(entries)));
 }
 
 /** Whether `JSON.stringify` loses nothing of the value. */
@@ -106,12 +113,15 @@ function isOrdinary(value: unknown, depth: number): boolean {
   return true;
 }
 
+/** The verdicts on an array's elements, with those of nested arrays in their place. */
+type Verdicts = Iterator<ReturnType<typeof judge>[number], undefined>;
+
 class ExactWriter {
   readonly #path: string[] = [];
   readonly #ancestors = new Set<object>();
 
-  /** `inherited` is what the owner of an array remembers of its elements. */
-  write(given: unknown, inherited: string | ExactTable | undefined): string | undefined {
+  /** `record` is what the owner of an array remembers of its elements. */
+  write(given: unknown, record?: ArrayRecord, verdicts?: Verdicts): string | undefined {
     const value: unknown = isContainer(given) && typeof given.toJSON === "function" ? given.toJSON() : given;
     if (typeof value === "bigint") return value.toString();
     if (typeof value === "number" && !Number.isFinite(value)) throw this.#refusal(`is ${value}`);
@@ -119,33 +129,36 @@ class ExactWriter {
     if (this.#ancestors.has(value)) throw this.#refusal("contains itself");
     this.#ancestors.add(value);
     const text = Array.isArray(value)
-      ? this.#writeArray(value, exactTableOf(value) ?? (typeof inherited === "object" ? inherited : {}))
+      ? this.#writeArray(value, verdicts ?? judge(flatEntriesOf(value), record).values())
       : this.#writeObject(value, exactTableOf(value));
     this.#ancestors.delete(value);
     return text;
   }
 
-  #writeArray(array: readonly unknown[], table: ExactTable): string {
-    const digits = digitsOfElements(array, table);
-    const elements = Array.from(
-      array,
-      (value, index) => digits[index] ?? this.#writeMember(String(index), value, table) ?? "null",
-    );
+  #writeArray(array: readonly unknown[], verdicts: Verdicts): string {
+    const elements = Array.from(array, (value, index) => {
+      if (Array.isArray(value)) return this.#writeMember(index, value, undefined, verdicts);
+      const verdict = verdicts.next().value;
+      if (verdict === LOST) throw lostDigits([...this.#path, index].join("."));
+      return typeof verdict === "string" ? verdict : (this.#writeMember(index, value) ?? "null");
+    });
     return `[${elements.join(",")}]`;
   }
 
   #writeObject(object: Container, table: ExactTable | undefined): string {
     const members: string[] = [];
     for (const [key, value] of Object.entries(object)) {
-      const text = digitsAt(table, key, value) ?? this.#writeMember(key, value, table);
+      const record =
+        table && Object.hasOwn(table, key) && typeof table[key] === "object" ? table[key] : undefined;
+      const text = digitsAt(table, key, value) ?? this.#writeMember(key, value, record);
       if (text !== undefined) members.push(`${JSON.stringify(key)}:${text}`);
     }
     return `{${members.join(",")}}`;
   }
 
-  #writeMember(key: string, value: unknown, table: ExactTable | undefined): string | undefined {
-    this.#path.push(key);
-    const text = this.write(value, table?.[key]);
+  #writeMember(key: string | number, ...member: Parameters<ExactWriter["write"]>): string | undefined {
+    this.#path.push(String(key));
+    const text = this.write(...member);
     this.#path.pop();
     return text;
   }
