@@ -3,7 +3,7 @@ import { extname, join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { causeOf } from "../output/errors.js";
 import { displayPath, projectFolders } from "../output/paths.js";
-import { decodeText } from "../sources/documents/decode.js";
+import { textOf } from "../sources/documents/decode.js";
 import { type Document, parseDocuments } from "../sources/documents/parse.js";
 import type { Config } from "./config.js";
 import { configSchema } from "./schema.js";
@@ -68,7 +68,7 @@ async function readConfig(
   } catch (error) {
     return fail(`cannot read the config: ${causeOf(error)}`);
   }
-  const text = decodeText(bytes, file, diagnostics);
+  const text = textOf(bytes, file, diagnostics, "error");
   if (text === undefined) return undefined;
   if (SCRIPT_EXTENSIONS.includes(extension)) return evaluateScript(path, file, text, diagnostics);
   const [document, ...others] = parseDocuments({ name: file, text }, diagnostics);

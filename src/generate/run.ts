@@ -8,7 +8,7 @@ import { formatFiles } from "../output/format.js";
 import { displayPath, isInside, realPath } from "../output/paths.js";
 import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
 import { writePlans } from "../output/write.js";
-import { decodeText } from "../sources/documents/decode.js";
+import { textOf } from "../sources/documents/decode.js";
 import { GENERATORS, GENERATOR_NAMES } from "./generator.js";
 import { type Job, type Selection, selectJobs } from "./jobs.js";
 import type { GenerateResult, TargetResult } from "./result.js";
@@ -109,7 +109,7 @@ async function prepare<Name extends GeneratorName>(
 function readHeaderFile(path: string, cwd: string, diagnostics: Diagnostics): string | undefined {
   const file = displayPath(cwd, path);
   try {
-    return decodeText(readFileSync(path), file, diagnostics);
+    return textOf(readFileSync(path), file, diagnostics, "error");
   } catch (error) {
     diagnostics.error({ location: { file }, message: `cannot read the header file: ${causeOf(error)}` });
     return undefined;

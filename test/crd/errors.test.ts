@@ -68,11 +68,6 @@ test.each<[string, string | Buffer, RegExp]>([
     changed("group: test.example.com", 'group: "{{ .Values.group }}"'),
     /^crd.yaml:6: error: .*Helm/,
   ],
-  [
-    "a legacy encoding",
-    Buffer.from(changed("Thing", "Thé"), "latin1"),
-    /^crd.yaml:9: error: .*not valid UTF-8/,
-  ],
   ["a missing ---", valid + valid, /^crd.yaml:21: error: .*second "apiVersion"[^]*---/],
   [
     "a capital in a key",

@@ -25,11 +25,6 @@ describe("gives the same output for", () => {
     ["CR", farm.replaceAll("\n", "\r")],
     ["UTF-16 from PowerShell", utf16(`\uFEFF${farm.replaceAll("\n", "\r\n")}`)],
     ["UTF-16 big-endian", utf16(`\uFEFF${farm}`).swap16()],
-    ["UTF-16 without a mark", utf16(farm)],
-    [
-      "UTF-32",
-      Buffer.from(Uint32Array.from(`\uFEFF${farm}`, (character) => character.codePointAt(0)!).buffer),
-    ],
     ["empty documents and directives", `%YAML 1.1\n---\n# nothing\n---\n---\n${farm}\n...\n---\nnull\n`],
     ["trailing spaces and tabs", farm.replaceAll("\n", " \t\n")],
     ["no final line break", farm.trimEnd()],

@@ -4,7 +4,8 @@ import { isObject } from "../../runtime/json-values.js";
 import type { Document, ValuePath } from "../documents/parse.js";
 import { Checker, type Expected, type Fields, fieldTable, simplified } from "./checker.js";
 import { checkName } from "./names.js";
-import { RefResolver } from "./refs.js";
+import type { RefTargets } from "./ref-targets.js";
+import { RefInliner, type RefContext } from "./inline-refs.js";
 import { type Preserved, SchemaReader } from "./schema.js";
 import { PER_VERSION, readVersions, type Version } from "./versions.js";
 
@@ -64,7 +65,11 @@ export function isCrd(value: unknown): boolean {
 }
 
 /** One kind for each of the CRD's versions, or none if it has an error. */
-export function readCrd(document: Document, diagnostics: Diagnostics, soundSchemas?: Set<object>): CrdModel {
+export async function readCrd(
+  document: Document,
+  diagnostics: Diagnostics,
+  soundSchemas?: Set<object>,
+): Promise<CrdModel> {
   const checker = new Checker(document, diagnostics, soundSchemas);
   const model: CrdModel = { kinds: [], types: new Map(), files: [] };
   const root = checker.section<Fields>(document.value, [], ROOT, ["apiVersion", "kind", "spec"]);
@@ -81,15 +86,19 @@ export function readCrd(document: Document, diagnostics: Diagnostics, soundSchem
   const { group = "", scope = "Namespaced" } = spec;
 
   const versions = readVersions(checker, spec);
-  const kinds = versions.map(({ schema: _schema, path, ...version }, index) => {
+  const crdVersions = versions.map(({ version }) => version).sort();
+  let targets: RefTargets | undefined;
+  const loadTargets = async (): Promise<RefTargets> =>
+    (targets ??= await (await import("./ref-targets.js")).RefTargets.load(document, diagnostics));
+  const kinds = [];
+  for (const entry of versions) {
+    const { schema: _schema, path, ...version } = entry;
     const owner = { package: `${group}/${version.version}/${names?.kind}`, kind: names?.kind ?? "" };
-    const schema = readSchema(checker, versions[index] as Version, preservedBy(spec, legacy), {
-      ...model,
-      owner,
-    });
-    const crdVersions = versions.map((other) => other.version).sort();
-    return { group, scope, ...version, schema, crdVersions, location: lazyLocation(document, path) };
-  });
+    const context = { checker, preserved: preservedBy(spec, legacy), owner, types: model.types };
+    const schema = await readSchema(entry, context, loadTargets);
+    kinds.push({ group, scope, ...version, schema, crdVersions, location: lazyLocation(document, path) });
+  }
+  model.files = [...(targets?.files ?? [])];
   if (names !== undefined && !checker.failed) model.kinds = kinds.map((kind) => ({ ...names, ...kind }));
   return model;
 }
@@ -118,12 +127,12 @@ function preservedBy({ preserveUnknownFields }: WireSpec, legacy: boolean): Pres
   return preserveUnknownFields ? "all" : "none";
 }
 
-function readSchema(
-  checker: Checker,
+async function readSchema(
   { schema: located, version, path, subresources }: Version,
-  preserved: Preserved,
-  context: CrdModel & { owner: { package: string; kind: string } },
-): Schema {
+  context: Omit<RefContext, "targets">,
+  loadTargets: () => Promise<RefTargets>,
+): Promise<Schema> {
+  const { checker, preserved } = context;
   if (located === undefined) {
     if (preserved === "none" && !checker.failed) {
       const fix = "add schema.openAPIV3Schema; the server refuses the CRD without one";
@@ -134,7 +143,7 @@ function readSchema(
   const reader = new SchemaReader(checker, preserved);
   let schema = reader.read(located.value, located.path);
   if (reader.hasRefs && !checker.failed) {
-    schema = new RefResolver({ ...context, checker, preserved }).resolve(schema, located.path);
+    schema = new RefInliner({ ...context, targets: await loadTargets() }, located.path).inline(schema);
     const { $ref, ...own } = schema;
     if ($ref !== undefined) schema = { ...context.types.get($ref)?.schema, ...own };
   }

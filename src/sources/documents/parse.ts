@@ -3,7 +3,7 @@ import { BlockYamlReader } from "./block-yaml.js";
 import { expansionFault } from "./limits.js";
 import { type Chunk, splitDocuments } from "./split.js";
 import { type Explanation, explainFault, explainTemplate, hasTemplateKey } from "./syntax-errors.js";
-import { asYamlFault, lineFinder, parseYaml, type ValuePath } from "./yaml.js";
+import { asYamlFault, parseYaml, type Position, positionFinder, type ValuePath } from "./yaml.js";
 
 export type { ValuePath };
 
@@ -12,9 +12,11 @@ export interface Document {
   /** Never change it: equal parts may be one object. */
   value: unknown;
   /** The place of the value at a path, or of its nearest ancestor. Slow: for messages only. */
-  locate(path: ValuePath): Location;
+  locate(path: ValuePath, precision?: "line" | "column"): Location;
   /** The absolute path, if it came from a file. */
   path?: string | undefined;
+  /** The folder that its `$ref`s may not leave, if it was fetched. */
+  boundary?: string | undefined;
 }
 
 export interface TextInput {
@@ -40,8 +42,12 @@ export function parseDocuments(
         diagnostics[severity]({ ...problem, location: at(line) }),
       );
     if (value == null) return [];
-    let findLine: ((path: ValuePath) => number) | undefined;
-    return [{ value, path, locate: (steps: ValuePath) => at((findLine ??= lineFinder(chunk.text))(steps)) }];
+    let findPosition: ((path: ValuePath) => Position) | undefined;
+    const locate: Document["locate"] = (steps, precision) => {
+      const { line, column } = (findPosition ??= positionFinder(chunk.text))(steps);
+      return precision === "column" ? { ...at(line), column: column + 1 } : at(line);
+    };
+    return [{ value, path, locate }];
   });
 }
 

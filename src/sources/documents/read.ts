@@ -2,7 +2,7 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import type { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
 import type { BlockYamlReader } from "./block-yaml.js";
-import { decodeText } from "./decode.js";
+import { textOf } from "./decode.js";
 import { MAX_INPUT_BYTES } from "./limits.js";
 import { type Document, parseDocuments } from "./parse.js";
 
@@ -32,7 +32,7 @@ export async function readDocuments(
     diagnostics.error({ location: { file: name }, ...explainFailure(error as Error, isUrl(source)) });
     return [];
   }
-  const text = decodeText(bytes, name, diagnostics);
+  const text = textOf(bytes, name, diagnostics);
   return text === undefined ? [] : parseDocuments({ name, path, text }, diagnostics, shortcut);
 }
 

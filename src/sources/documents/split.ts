@@ -8,10 +8,19 @@ export interface Chunk {
 /** Splits a YAML stream or a stream of JSON values, so that one broken document does not hide the next. */
 export function splitDocuments(text: string): Chunk[] {
   const starts = jsonStarts(text) ?? yamlStarts(text);
+  const firstLines = [0];
+  // Each from the one before, so that a message for every document still reads the text once.
+  const firstLine = (index: number): number => {
+    for (let next = firstLines.length; next <= index; next++) {
+      const previous = text.slice(starts[next - 1], starts[next]);
+      firstLines.push(firstLines[next - 1]! + countLines(previous, previous.length));
+    }
+    return firstLines[index]!;
+  };
   return starts
     .map((start, index) => ({
       text: text.slice(start, starts[index + 1]),
-      firstLine: () => countLines(text, start),
+      firstLine: () => firstLine(index),
     }))
     .filter((chunk) => hasContent(chunk.text));
 }

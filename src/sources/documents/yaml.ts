@@ -5,11 +5,15 @@ import { resolveScalar } from "./scalars.js";
 
 export type ValuePath = readonly (string | number)[];
 
-/** Why text is not YAML. Lines and columns count from 0. */
-export interface YamlFault {
-  reason: string;
+/** Both count from 0. */
+export interface Position {
   line: number;
   column: number;
+}
+
+/** Why text is not YAML. */
+export interface YamlFault extends Position {
+  reason: string;
 }
 
 let library: { yaml: typeof JsYaml; schema: JsYaml.Schema } | undefined;
@@ -51,18 +55,20 @@ export function asYamlFault(error: unknown): YamlFault | undefined {
   return { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 };
 }
 
-interface Node {
+interface Node extends Position {
   value: unknown;
-  line: number;
   children: Node[];
 }
 
-/** Parses again to find lines (from 0), so that only a run with something to report pays for them. */
-export function lineFinder(text: string): (path: ValuePath) => number {
-  const root: Node = { value: undefined, line: 0, children: [] };
+/** Parses again to find where keys and items start, so that only a run with something to report pays for them. */
+export function positionFinder(text: string): (path: ValuePath) => Position {
+  const root: Node = { value: undefined, line: 0, column: 0, children: [] };
   const open = [root];
   const listener: JsYaml.LoadOptions["listener"] = (event, state) => {
-    if (event === "open") return void open.push({ value: undefined, line: state.line, children: [] });
+    if (event === "open") {
+      const column = state.position - state.lineStart;
+      return void open.push({ value: undefined, line: state.line, column, children: [] });
+    }
     const node = open.pop() ?? root;
     node.value = state.result;
     // The parser tries a block's first node as a key, which wraps it once more.
@@ -76,20 +82,20 @@ export function lineFinder(text: string): (path: ValuePath) => number {
     // Some JSON is not YAML, and then the document's first line has to do.
     if (asYamlFault(error) === undefined) throw error;
   }
-  return (path) => findLine(root.children[0] ?? root, path);
+  return (path) => findPosition(root.children[0] ?? root, path);
 }
 
-function findLine(start: Node, path: ValuePath): number {
+function findPosition(start: Node, path: ValuePath): Position {
   let node = start;
-  let line = start.children[0]?.line ?? start.line;
+  let position: Position = start.children[0] ?? start;
   for (const step of path) {
     const index = typeof step === "number" ? step : keyIndex(node, step);
     const found = node.children[index];
     if (found === undefined) break;
-    line = found.line;
+    position = found;
     node = typeof step === "number" ? found : (node.children[index + 1] ?? found);
   }
-  return line;
+  return position;
 }
 
 function keyIndex({ children }: Node, key: string): number {

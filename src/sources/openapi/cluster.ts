@@ -97,7 +97,7 @@ class ClusterReader {
     try {
       do {
         const page = (await this.#get(CRDS, { limit: CRDS_PER_PAGE, continue: token })) as Page;
-        for (const item of page.items ?? []) models.push(...this.#readCrd(item));
+        for (const item of page.items ?? []) models.push(...(await this.#readCrd(item)));
         token = page.metadata?.continue || undefined;
       } while (token !== undefined);
     } catch (error) {
@@ -112,7 +112,7 @@ class ClusterReader {
     return models;
   }
 
-  #readCrd(item: NonNullable<Page["items"]>[number]): Model[] {
+  async #readCrd(item: NonNullable<Page["items"]>[number]): Promise<Model[]> {
     const location = locationOf(`${CRDS}/${item.metadata?.name}`);
     const accepted = item.status?.conditions?.find(({ type }) => type === "NamesAccepted");
     if (accepted?.status === "False") {
@@ -121,7 +121,7 @@ class ClusterReader {
       return [];
     }
     const value = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...item };
-    return [readCrd({ value, locate: () => location }, this.#diagnostics)];
+    return [await readCrd({ value, locate: () => location }, this.#diagnostics)];
   }
 
   async #readGroupVersion(apiVersion: string): Promise<void> {
