@@ -47,6 +47,8 @@ export interface Declarations {
   /** The one declaration of each nested object and enum. */
   nested: Map<TypeShape, Declaration>;
   aliases: Alias[];
+  /** Every path to a nested object or enum, with the name that it was given. */
+  paths: PathName[];
   /** Undefined in a module without kinds. */
   client: { accessor: string; client: Export; informers: Export } | undefined;
   /** For names that only the module's own files use. */
@@ -99,10 +101,11 @@ export function declare(roots: Roots, accessor: string | undefined, diagnostics:
           informers: claim(`${className}Informers`, FILES.client, {}),
         };
   const named = declareNamed(roots.types, scope, claim);
-  const { nested, aliases } = declarePaths(namePaths([...kinds, ...named.values()]), claim);
+  const paths = namePaths([...kinds, ...named.values()]);
+  const { nested, aliases } = declarePaths(paths, claim);
   for (const kind of kinds) kind.exports.types = claim(`${kind.name}Types`, kind.file, {});
   for (const claimed of shadowing) claimed.local = scope.claim(`${claimed.name}Kind`);
-  return { kinds, named, nested, aliases, client, scope };
+  return { kinds, named, nested, aliases, paths, client, scope };
 }
 
 type Claim = <T extends object>(wanted: string, file: string, rest: T) => Export & T;
@@ -169,29 +172,37 @@ function declareNamed(
   );
 }
 
+/** Replaces each path's wish with the name that it gets. */
 function declarePaths(paths: PathName[], claim: Claim): Pick<Declarations, "nested" | "aliases"> {
   const nested = new Map<TypeShape, Declaration>();
   const aliases: Alias[] = [];
-  const shapesByName = new Map<string, TypeShape[]>();
+  const granted = new Map<string, PathName[]>();
   const describedByField = new Set<Declaration>();
   // The sort is stable, so ties stay in the order of kinds and fields, which no input order affects.
   for (const path of paths.sort((a, b) => Number(b.pinned) - Number(a.pinned) || a.depth - b.depth)) {
-    const { shape, documentation, name, file, isElement } = path;
+    const { shape, documentation, name, root, isElement } = path;
     const target = nested.get(shape);
     // A shared declaration cannot repeat what only one of its fields says.
     if (target !== undefined && target.documentation !== documentation && describedByField.has(target)) {
       target.documentation = undefined;
     }
-    const namesakes = shapesByName.get(name) ?? [];
-    if (namesakes.includes(shape)) continue;
-    shapesByName.set(name, [...namesakes, shape]);
+    const namesakes = granted.get(name) ?? [];
+    const twin = namesakes.find((other) => other.shape === shape);
+    if (twin !== undefined) {
+      path.name = twin.name;
+      continue;
+    }
+    granted.set(name, [...namesakes, path]);
     if (target === undefined) {
-      const declaration = claim(name, file, { shape, documentation });
+      const declaration = claim(name, root.file, { shape, documentation });
       nested.set(shape, declaration);
       if (!isElement) describedByField.add(declaration);
+      path.name = declaration.name;
     } else {
       const differs = isElement && documentation !== target.documentation;
-      aliases.push(claim(name, file, { target, documentation: differs ? documentation : undefined }));
+      const alias = claim(name, root.file, { target, documentation: differs ? documentation : undefined });
+      aliases.push(alias);
+      path.name = alias.name;
     }
   }
   return { nested, aliases };

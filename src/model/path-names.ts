@@ -5,8 +5,9 @@ import { isNameable, type TypeShape, type Slot } from "./shape.js";
 /** One path's wish for a name. */
 export interface PathName extends Slot {
   name: string;
-  /** The file of the kind or named type that the path starts at. */
-  file: string;
+  /** Where the path starts, and its steps from there: `spec.ports[]`. */
+  root: PathRoot;
+  path: string;
   depth: number;
   /** An element has no field to carry its documentation. */
   isElement: boolean;
@@ -34,11 +35,17 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
   const descend = (
     shape: TypeShape,
     name: string,
-    file: string,
+    root: PathRoot,
+    path: string,
     depth: number,
     overrides?: OverrideNode,
   ): void => {
-    const visit = ({ shape: outer, documentation }: Slot, word: string, step: string): void => {
+    const visit = (
+      { shape: outer, documentation }: Slot,
+      word: string,
+      step: string,
+      childPath = path + step,
+    ): void => {
       const inner = withoutAlternatives(outer);
       const below = overrides?.children.get(step);
       const childName = below?.name ?? name + word;
@@ -48,30 +55,38 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
           shape: inner,
           documentation,
           name: childName,
-          file,
+          root,
+          path: childPath,
           depth,
           isElement: step[0] !== ".",
           pinned,
         });
       }
-      descend(inner, childName, file, depth + 1, below);
+      descend(inner, childName, root, childPath, depth + 1, below);
     };
     if (shape.form === "array") visit(shape.element, "Item", "[]");
     else if (shape.form === "map") visit(shape.element, "Value", "{}");
-    else if (shape.form === "union") visit({ shape: shape.main, documentation: undefined }, "Value", "|");
+    else if (shape.form === "union")
+      visit({ shape: shape.main, documentation: undefined }, "Value", "|", path);
     else if (shape.form === "object") {
       for (const field of shape.fields) {
         if (field.shape.form !== "primitive" && field.shape !== shape.rest)
-          visit(field, wordFor(field.name), `.${field.name}`);
+          visit(field, wordFor(field.name), `.${field.name}`, fieldPath(path, field.name));
       }
       if (shape.rest !== undefined) visit({ shape: shape.rest, documentation: undefined }, "Value", "{}");
     }
   };
 
-  for (const { shape, name, file, overrides } of roots) descend(shape, name, file, 1, overrides);
+  for (const root of roots) descend(root.shape, root.name, root, "", 1, root.overrides);
   return names;
 }
 
 function withoutAlternatives(shape: TypeShape): TypeShape {
   return shape.form === "union" ? withoutAlternatives(shape.main) : shape;
+}
+
+/** `spec.size`, or `spec["example.com/size"]` for a name that could be taken for several steps. */
+export function fieldPath(path: string, name: string): string {
+  if (!/^[\w$-]+$/.test(name)) return `${path}[${JSON.stringify(name)}]`;
+  return path === "" ? name : `${path}.${name}`;
 }

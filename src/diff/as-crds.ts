@@ -1,0 +1,39 @@
+// A package and a CRD say one API in different terms, so the package is first turned into its CRDs.
+import { structuralSchema } from "../emit/crd/structural.js";
+import { Diagnostics } from "../model/diagnostics.js";
+import type { Kind, Model, Schema } from "../model/model.js";
+
+/** Whether the kind was read from a Go or TypeScript package of the user's. */
+function isFromPackage({ typeId, builtin }: Kind): boolean {
+  return typeId !== undefined && builtin !== true;
+}
+
+/** Whether `model` has a kind from a package that `other` has from a CRD. */
+export function meetsItsCrds(model: Model, other: Model): boolean {
+  const crds = new Set(other.kinds.flatMap(({ crdVersions, group }) => (crdVersions ? [group] : [])));
+  const packages = new Set(other.kinds.filter(isFromPackage).map(({ group }) => group));
+  return model.kinds.some((kind) => isFromPackage(kind) && crds.has(kind.group) && !packages.has(kind.group));
+}
+
+/** The model as `kgen crd` would write it, with nested metadata declared as it is in `other`. */
+export function asCrds(model: Model, other?: Model): Model {
+  const options = { embeddedObjectMeta: other?.kinds.some(({ schema }) => declaresNestedMetadata(schema)) };
+  const kinds = model.kinds.map((kind): Kind => {
+    if (!isFromPackage(kind)) return kind;
+    const { typeId: _, verbs: __, methods: ___, groupIdentifier: ____, ...common } = kind;
+    const { status = false, scale } = kind.subresources;
+    return {
+      ...common,
+      subresources: { status, ...(scale?.specReplicasPath !== undefined && { scale }) },
+      schema: structuralSchema(kind, model, options, new Diagnostics()),
+    };
+  });
+  return { kinds, types: model.types };
+}
+
+function declaresNestedMetadata({ properties = {}, items, additionalProperties: values }: Schema): boolean {
+  if (Object.keys(properties).sort().join() === "annotations,finalizers,labels,name,namespace") return true;
+  return [...Object.values(properties), items, values].some(
+    (child) => typeof child === "object" && declaresNestedMetadata(child),
+  );
+}

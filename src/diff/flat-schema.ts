@@ -1,0 +1,95 @@
+// One spelling for what a schema can say in several: `$ref`s followed, `allOf` folded in, the root's header fixed.
+import { merge } from "../emit/crd/merge.js";
+import { pushDownAllOf } from "../model/constraints.js";
+import { type Model, OBJECT_META, type Schema } from "../model/model.js";
+import { fieldOf } from "../runtime/json-values.js";
+
+export const PRESERVES = "x-kubernetes-preserve-unknown-fields";
+export const EMBEDDED = "x-kubernetes-embedded-resource";
+export const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
+
+/** A schema whose own level has been tidied. Its fields and items are still as the source wrote them. */
+export interface FlatSchema extends Schema {
+  /** Itself and all its `allOf`s: the bounds and alternatives of each must hold. */
+  parts: Schema[];
+}
+
+export class Flattener {
+  readonly #types: Model["types"];
+  readonly #flat = new Map<Schema, FlatSchema>();
+
+  constructor(types: Model["types"]) {
+    this.#types = types;
+  }
+
+  /** The schema that a `$ref` names, or else the schema itself. */
+  target(schema: Schema): Schema {
+    return this.#types.get(schema.$ref ?? "")?.schema ?? schema;
+  }
+
+  flatten(schema: Schema): FlatSchema {
+    let flat = this.#flat.get(schema);
+    if (flat === undefined) this.#flat.set(schema, (flat = tidy(this.#dereference(schema, []))));
+    return flat;
+  }
+
+  /** The schema of a field that an object declares, or has by being a resource. */
+  field(object: FlatSchema, name: string): Schema | undefined {
+    const declared = fieldOf(object.properties, name) as Schema | undefined;
+    if (!object[EMBEDDED] || !RESOURCE_FIELDS.includes(name)) return declared;
+    // Generators differ in what they write here, and only constraints mean anything.
+    const { description: _, parts: __, ...own } = this.flatten(declared ?? {});
+    if (name !== "metadata") return { ...own, type: "string" };
+    const properties: Record<string, Schema> = { ...own.properties };
+    for (const key of ["name", "generateName"] as const) {
+      const { description: _text, ...constraints } = properties[key] ?? {};
+      properties[key] = { type: "string", ...constraints };
+    }
+    return { ...own, type: "object", properties, [PRESERVES]: true };
+  }
+
+  #dereference(schema: Schema, followed: readonly string[]): Schema {
+    if (schema.$ref === undefined && schema.allOf === undefined) return schema;
+    const { $ref, ...own } = schema;
+    const inner = $ref === undefined ? followed : [...followed, $ref];
+    if (own.allOf) own.allOf = own.allOf.map((part) => this.#dereference(part, inner));
+    if ($ref === undefined || followed.includes($ref)) return own;
+    if ($ref === OBJECT_META) return { type: "object", ...own };
+    return merge(this.#dereference(this.target(schema), inner), own);
+  }
+}
+
+function tidy(schema: Schema): FlatSchema {
+  const flat = { ...(schema.allOf ? pushDownAllOf(schema) : schema), parts: partsOf(schema) };
+  const { items } = flat;
+  // On a list, the flag means its items.
+  if (flat[PRESERVES] && flat.type === "array" && (items?.type === "object" || items?.type === "array")) {
+    flat.items = { ...items, [PRESERVES]: true };
+  }
+  return flat;
+}
+
+function partsOf(schema: Schema): Schema[] {
+  return [schema, ...(schema.allOf ?? []).flatMap(partsOf)];
+}
+
+/** The values that the parts give one keyword. */
+export function valuesOf<Key extends keyof Schema>(schema: FlatSchema, key: Key): NonNullable<Schema[Key]>[] {
+  return schema.parts.flatMap((part) => (part[key] == null ? [] : [part[key]]));
+}
+
+const JSON_TYPES = ["object", "array", "string", "integer", "fraction", "boolean"] as const;
+
+export type JsonType = (typeof JSON_TYPES)[number];
+
+export function typesOf(schema: Schema): readonly JsonType[] {
+  if (schema["x-kubernetes-int-or-string"]) return ["integer", "string"];
+  if (schema.type === undefined) return JSON_TYPES;
+  return schema.type === "number" ? ["integer", "fraction"] : [schema.type];
+}
+
+/** Whether a schema takes every value and keeps all of it. */
+export function takesAnything(schema: Schema): boolean {
+  const harmless = [PRESERVES, "nullable", "description", "title", "example", "externalDocs"];
+  return schema[PRESERVES] === true && Object.keys(schema).every((key) => harmless.includes(key));
+}

@@ -1,0 +1,113 @@
+// CEL rules. What a rule admits cannot be known in general, so a new one is taken to refuse something.
+import type { CelRule } from "../model/model.js";
+import { excerpt, major, minor, patch, type Verdict, without } from "./change.js";
+import { type FlatSchema, valuesOf } from "./flat-schema.js";
+
+/** A string, a comment, a word, or a sign. */
+const TOKEN = /[rR]("""|'''|"|')[^]*?\1|("""|'''|"|')(?:\\[^]|[^\\])*?\2|\/\/[^\n]*|\w+|\|\||&&|[=!<>]=|\S/g;
+
+/** `lacks` says that no value that was valid before has a field of that name. */
+export function compareRules(
+  before: FlatSchema,
+  after: FlatSchema,
+  lacks: (field: string) => boolean,
+): Verdict[] {
+  const [old, now] = [rulesOf(before), rulesOf(after)];
+  const removed = without(old.keys(), now.keys()).map((key) => old.get(key)!);
+  const verdicts: Verdict[] = [];
+  for (const [key, rule] of now) {
+    const kept = old.get(key);
+    if (kept !== undefined) {
+      if (wordingOf(kept) !== wordingOf(rule)) verdicts.push(patch(`rule reworded: ${labelOf(rule)}`));
+      continue;
+    }
+    const index = removed.findIndex((other) => other.message !== undefined && other.message === rule.message);
+    const [former] = index < 0 ? [] : removed.splice(index, 1);
+    const message = `rule ${former ? "changed" : "added"}: ${labelOf(rule)}`;
+    const harmless = valueWithout(tokensOf(rule.rule), lacks) === true;
+    verdicts.push(harmless ? minor(message) : major(message, "objects"));
+  }
+  return [...verdicts, ...removed.map((rule) => minor(`rule removed: ${labelOf(rule)}`))];
+}
+
+/** Whether a rule of this schema may look at a field of this name, at any depth. */
+export function rulesMention(schema: FlatSchema, field: string): boolean {
+  const escaped = field.replaceAll("__", "__underscores__").replaceAll(/[-./]/g, (sign) => ESCAPES[sign]!);
+  return [...rulesOf(schema).values()].some(({ rule }) =>
+    tokensOf(rule).some((token) => token === escaped || token === `__${escaped}__`),
+  );
+}
+
+const ESCAPES: Readonly<Record<string, string>> = { "-": "__dash__", ".": "__dot__", "/": "__slash__" };
+
+/** By their meaning, which spaces, comments and the choice of quotes do not change. */
+function rulesOf(schema: FlatSchema): Map<string, CelRule> {
+  const rules = valuesOf(schema, "x-kubernetes-validations").flat();
+  return new Map(
+    rules.map((rule) => [`${rule.optionalOldSelf === true} ${tokensOf(rule.rule).join(" ")}`, rule]),
+  );
+}
+
+function tokensOf(rule: string): string[] {
+  return (rule.match(TOKEN) ?? [])
+    .filter((token) => !token.startsWith("//"))
+    .map((token) => token.replace(/^'([^'"\\]*)'$/, '"$1"'));
+}
+
+function wordingOf({ message = "", messageExpression = "", reason, fieldPath = "" }: CelRule): string {
+  return JSON.stringify([
+    message.trim(),
+    tokensOf(messageExpression),
+    reason ?? "FieldValueInvalid",
+    fieldPath,
+  ]);
+}
+
+function labelOf({ message, rule }: CelRule): string {
+  return excerpt(message || rule, 160);
+}
+
+/**
+ * A rule's value where the new fields are absent, if its logic alone decides that. Most rules that come with a
+ * new field, such as `!has(self.tls) || ...`, leave older objects alone.
+ */
+function valueWithout(tokens: readonly string[], lacks: (field: string) => boolean): boolean | undefined {
+  const value = (part: readonly string[]): boolean | undefined => valueWithout(part, lacks);
+  const outer = outermost(tokens);
+  const question = outer.find((index) => tokens[index] === "?" && tokens[index - 1] !== ".");
+  if (question !== undefined) {
+    const colon = outer.find((index) => index > question && tokens[index] === ":") ?? tokens.length;
+    const condition = value(tokens.slice(0, question));
+    if (condition === undefined) return undefined;
+    return value(condition ? tokens.slice(question + 1, colon) : tokens.slice(colon + 1));
+  }
+  for (const [operator, decisive] of [
+    ["||", true],
+    ["&&", false],
+  ] as const) {
+    const cuts = [-1, ...outer.filter((index) => tokens[index] === operator)];
+    if (cuts.length === 1) continue;
+    const values = cuts.map((cut, index) => value(tokens.slice(cut + 1, cuts[index + 1])));
+    return values.includes(decisive) ? decisive : values.includes(undefined) ? undefined : !decisive;
+  }
+  const outline = outer.map((index) => tokens[index]).join(" ");
+  if (/^(?:! )+(?:has )?\($/.test(outline)) {
+    const operand = value(tokens.slice(1));
+    return operand === undefined ? undefined : !operand;
+  }
+  if (outline === "(") return value(tokens.slice(1, -1));
+  if (outline === "true" || outline === "false") return outline === "true";
+  const [, field] = /^has \( (?:self|oldSelf) \. ([a-zA-Z\d]+) \)$/.exec(tokens.join(" ")) ?? [];
+  return field !== undefined && lacks(field) ? false : undefined;
+}
+
+/** The positions of the tokens that no bracket encloses, with the opening brackets themselves. */
+function outermost(tokens: readonly string[]): number[] {
+  let depth = 0;
+  return tokens.flatMap((token, index) => {
+    const outside = depth === 0;
+    if ("([{".includes(token)) depth++;
+    else if (")]}".includes(token)) depth--;
+    return outside ? [index] : [];
+  });
+}

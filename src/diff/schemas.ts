@@ -1,0 +1,238 @@
+// The server's side: what changed in a kind's schema, and whether objects that it took are still taken whole.
+import type { Model, Schema } from "../model/model.js";
+import { fieldPath } from "../model/path-names.js";
+import { canonicalJson } from "../runtime/json-values.js";
+import { alternativesMention, compareAlternatives, type Known } from "./alternatives.js";
+import { compareBounds, enumOf } from "./bounds.js";
+import { type Aspect, excerpt, type Finding, major, minor, patch, type Verdict, without } from "./change.js";
+import {
+  EMBEDDED,
+  type FlatSchema,
+  Flattener,
+  PRESERVES,
+  RESOURCE_FIELDS,
+  takesAnything,
+  typesOf,
+  valuesOf,
+} from "./flat-schema.js";
+import { compareMerging } from "./merging.js";
+import { PairWalk } from "./pair-walk.js";
+import { compareRules, rulesMention } from "./rules.js";
+
+const ANYTHING: Schema = { [PRESERVES]: true };
+
+export class SchemaComparer {
+  readonly #before: Flattener;
+  readonly #after: Flattener;
+  readonly #walk = new PairWalk<Schema>();
+  #findings: Finding[] = [];
+  /** The new schemas around the place that is being compared, outermost first. */
+  readonly #enclosing: FlatSchema[] = [];
+
+  constructor(before: Model, after: Model) {
+    this.#before = new Flattener(before.types);
+    this.#after = new Flattener(after.types);
+  }
+
+  compare(before: Schema, after: Schema): Finding[] {
+    this.#findings = [];
+    this.#walk.restart();
+    // The server treats a kind as it treats an embedded resource.
+    this.#compare({ ...before, [EMBEDDED]: true }, { ...after, [EMBEDDED]: true }, "");
+    return this.#findings;
+  }
+
+  #report(path: string, verdicts: readonly Omit<Finding, "path">[], aspect?: Aspect): void {
+    for (const verdict of verdicts) {
+      this.#findings.push({ path, aspect, ...verdict });
+      this.#walk.found();
+    }
+  }
+
+  /** `field` is undefined for the elements of a list or map. */
+  #compare(oldSchema: Schema, newSchema: Schema, path: string, field?: string): void {
+    this.#walk.visit(oldSchema, newSchema, () => {
+      const [before, after] = [this.#before.flatten(oldSchema), this.#after.flatten(newSchema)];
+      this.#report(path, compareTypes(before, after), "type");
+      if (!typesOf(before).some((type) => typesOf(after).includes(type))) return;
+      this.#report(path, this.#compareDefaults(before, after, field), "default");
+      this.#compareValue(before, after, path);
+      const descend = (): void => {
+        this.#enclosing.push(after);
+        if (mayBe("array", before, after) && (before.items ?? after.items))
+          this.#compare(itemsOf(before), itemsOf(after), `${path}[]`);
+        if (mayBe("object", before, after)) this.#compareFields(before, after, path);
+        this.#enclosing.pop();
+      };
+      if (oldSchema.$ref === undefined && newSchema.$ref === undefined) descend();
+      else this.#walk.follow(this.#before.target(oldSchema), this.#after.target(newSchema), descend);
+    });
+  }
+
+  #compareValue(before: FlatSchema, after: FlatSchema, path: string): void {
+    const known = this.#knownOf(before, after);
+    this.#report(path, compareNullable(before, after), "nullable");
+    this.#report(path, compareAlternatives(before, after, known), "alternatives");
+    this.#report(path, [
+      ...compareBounds(before, after),
+      ...compareMerging(before, after),
+      ...compareRules(before, after, known.lacks),
+      ...compareDescriptions(before, after),
+    ]);
+  }
+
+  #knownOf(before: FlatSchema, after: FlatSchema): Known {
+    return {
+      lacks: (name) =>
+        before.type === "object" &&
+        restOf(before) === undefined &&
+        this.#before.field(before, name) === undefined &&
+        this.#after.flatten(this.#after.field(after, name) ?? ANYTHING).default == null,
+      valuesOf: (name) => {
+        const field = before.required?.includes(name) ? this.#before.field(before, name) : undefined;
+        return field && enumOf(this.#before.flatten(field));
+      },
+    };
+  }
+
+  #compareDefaults(before: FlatSchema, after: FlatSchema, name: string | undefined): Verdict[] {
+    const [old, now] = [before, after].map(({ default: value }) => canonicalJson(value)) as [string, string];
+    if (old === now) return [];
+    const message =
+      old === "null"
+        ? `default ${excerpt(now)} added`
+        : now === "null"
+          ? `default ${excerpt(old)} removed`
+          : `default changed from ${excerpt(old)} to ${excerpt(now)}`;
+    const parent = this.#enclosing.at(-1);
+    const needed = now === "null" && (name === undefined || parent?.required?.includes(name) === true);
+    if (needed || this.#isWatched(name)) return [major(message, "objects")];
+    return [old === "null" ? minor(message) : major(message)];
+  }
+
+  /** Whether filling in a value here, or another value, or none, can upset a rule further out. */
+  #isWatched(field: string | undefined): boolean {
+    const parent = this.#enclosing.at(-1);
+    if (parent?.parts.some((part) => part.minProperties ?? part.maxProperties) === true) return true;
+    return this.#enclosing.some(
+      (outer) =>
+        enumOf(outer) !== undefined ||
+        outer["x-kubernetes-list-type"] === "set" ||
+        valuesOf(outer, "uniqueItems").includes(true) ||
+        (field !== undefined &&
+          (outer["x-kubernetes-list-map-keys"]?.includes(field) === true ||
+            alternativesMention(outer, field) ||
+            rulesMention(outer, field))),
+    );
+  }
+
+  #compareFields(before: FlatSchema, after: FlatSchema, path: string): void {
+    const isResource = before[EMBEDDED] === true && after[EMBEDDED] === true;
+    const isToggled = (before[EMBEDDED] === true) !== (after[EMBEDDED] === true);
+    if (isToggled) {
+      const message = `${after[EMBEDDED] ? "now" : "no longer"} an embedded resource`;
+      this.#report(path, [major(message, "code", "objects")]);
+    }
+    const names = [before, after].flatMap(({ properties = {}, required = [] }) => [
+      ...Object.keys(properties),
+      ...required,
+    ]);
+    for (const name of without(names, isResource || isToggled ? RESOURCE_FIELDS : [])) {
+      this.#compareField(before, after, name, fieldPath(path, name));
+    }
+    for (const name of isResource ? RESOURCE_FIELDS : []) {
+      this.#compare(
+        this.#before.field(before, name)!,
+        this.#after.field(after, name)!,
+        fieldPath(path, name),
+        name,
+      );
+    }
+
+    const [old, now] = [restOf(before), restOf(after)];
+    if (old !== undefined && now !== undefined) {
+      if (old !== now) this.#compare(old, now, `${path}{}`);
+    } else if (old !== undefined)
+      this.#report(path, [major("unknown fields are no longer kept", "objects")], "open");
+    else if (now !== undefined) this.#report(path, [minor("unknown fields are now kept")], "open");
+  }
+
+  #compareField(before: FlatSchema, after: FlatSchema, name: string, path: string): void {
+    const [old, now] = [this.#before.field(before, name), this.#after.field(after, name)];
+    const [wasRequired, isRequired] = [before, after].map(
+      ({ required }) => required?.includes(name) === true,
+    );
+    const hasDefault = now !== undefined && this.#after.flatten(now).default != null;
+    const label = `field ${excerpt(name)}`;
+    if (old === undefined && now !== undefined) {
+      const verdict =
+        isRequired && !wasRequired && !hasDefault
+          ? major(`required ${label} added`, "objects")
+          : restOf(before) !== undefined && !takesAnything(now)
+            ? major(`${label} declared where it used to be free`, "objects")
+            : hasDefault && this.#isWatched(name)
+              ? major(`${label} added, with a default that other rules see`, "objects")
+              : minor(`${label} added`);
+      return this.#report(path, [verdict], "field");
+    }
+    if (old !== undefined && now === undefined) {
+      const isKept = restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name);
+      const verdict = isKept
+        ? major(`${label} is no longer declared, but still kept`)
+        : major(`${label} removed`, "objects");
+      return this.#report(path, [verdict], "field");
+    }
+    if (wasRequired !== isRequired) {
+      const verdict = !isRequired
+        ? minor("now optional")
+        : hasDefault
+          ? patch("now required, which its default satisfies")
+          : major("now required", "objects");
+      this.#report(path, [verdict], "required");
+    }
+    if (old !== undefined && now !== undefined) this.#compare(old, now, path, name);
+  }
+}
+
+function mayBe(type: "array" | "object", before: Schema, after: Schema): boolean {
+  return typesOf(before).includes(type) && typesOf(after).includes(type);
+}
+
+/** What `additionalProperties: true` and a list without `items` hold: any value, but emptied of its fields. */
+const PRUNED: Schema = {};
+
+function itemsOf(list: Schema): Schema {
+  return list.items ?? (list[PRESERVES] ? ANYTHING : PRUNED);
+}
+
+/** The schema of the fields that an object does not declare; undefined if it drops them. */
+function restOf({ additionalProperties: values, [PRESERVES]: preserves }: Schema): Schema | undefined {
+  if (typeof values === "object") return values;
+  if (values !== undefined) return values ? PRUNED : undefined;
+  return preserves ? ANYTHING : undefined;
+}
+
+function compareTypes(before: Schema, after: Schema): Verdict[] {
+  const name = (schema: Schema): string =>
+    schema["x-kubernetes-int-or-string"] ? "integer or string" : (schema.type ?? "any");
+  if (name(before) === name(after)) return [];
+  const message = `type changed from ${name(before)} to ${name(after)}`;
+  return [without(typesOf(before), typesOf(after)).length > 0 ? major(message, "objects") : minor(message)];
+}
+
+function compareNullable(before: FlatSchema, after: FlatSchema): Verdict[] {
+  if ((before.nullable === true) === (after.nullable === true)) return [];
+  if (!after.nullable) return [major("can no longer be null", "objects")];
+  // A null used to be dropped. Now it is kept, and then fails the enum.
+  return [
+    enumOf(after) ? major("now nullable, but its enum refuses null", "objects") : minor("can now be null"),
+  ];
+}
+
+function compareDescriptions(before: Schema, after: Schema): Verdict[] {
+  const text = ({ title = "", description = "", example, externalDocs }: Schema): string =>
+    `${title.trim()}\n${description.trim()}\n${canonicalJson(example)}${canonicalJson(externalDocs)}`;
+  const isDeprecated = (schema: Schema): boolean => /(?:^|\W)(?:Deprecated|DEPRECATED)\b/.test(text(schema));
+  if (text(before) === text(after)) return [];
+  return [patch(isDeprecated(after) && !isDeprecated(before) ? "deprecated" : "description changed")];
+}
