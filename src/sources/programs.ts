@@ -37,7 +37,11 @@ export function programPath(name: string): string | undefined {
 }
 
 /** Resolves to the program's standard output. */
-export function runProgram(name: string, args: readonly string[], options: ProgramOptions = {}): Promise<Buffer> {
+export function runProgram(
+  name: string,
+  args: readonly string[],
+  options: ProgramOptions = {},
+): Promise<Buffer> {
   const path = programPath(name);
   if (path === undefined) return Promise.reject(new ProgramError("missing", `${name} is not on PATH`));
   const seconds = timeoutSeconds();

@@ -65,7 +65,9 @@ export class RefTargets {
     if (!/^(?:\/|$)/.test(pointer)) return "dangling";
     const starts = url === OWN_URL ? [`/${root.join("/")}`, ""] : [""];
     const { $refs } = this.#parser;
-    const found = starts.map((start) => `${url}#${inOutline(start + pointer)}`).find((at) => $refs.exists(at, {}));
+    const found = starts
+      .map((start) => `${url}#${inOutline(start + pointer)}`)
+      .find((at) => $refs.exists(at, {}));
     return (found !== undefined && this.#places.get($refs.get(found))) || "dangling";
   }
 

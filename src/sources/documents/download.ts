@@ -57,7 +57,7 @@ function explained(error: Error): Error {
 function wireTo(server: URL, env: Environment): NodeWire {
   const proxy = chooseProxy(server, undefined, env);
   const route = { server, proxy, env, tlsServerName: undefined, insecureSkipTlsVerify: false };
-  return new NodeWire({ route, clock: systemClock, compression: true, maxConcurrentRequests: 1 });
+  return new NodeWire({ route, clock: systemClock, compression: true });
 }
 
 function requestFor(url: URL, authorization: string | undefined): WireRequest {
