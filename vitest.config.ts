@@ -16,6 +16,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/fixtures/**"],
     globalSetup: ["test/support/cluster-setup.ts"],
+    setupFiles: ["test/crd/freeze-shared.ts"],
     testTimeout: 120_000,
     hookTimeout: 300_000,
     maxWorkers: 2,
