@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ClientsetTarget, GeneratorName } from "../config/config.js";
-import { clientsetKeys, crdKeys, rbacKeys } from "../config/schema.js";
+import { clientsetKeys, crdKeys, rbacKeys, webhookKeys } from "../config/schema.js";
 import { validate } from "../config/validate.js";
 import type { Selection } from "../generate/jobs.js";
 import { type Run, run } from "../generate/run.js";
@@ -46,7 +46,7 @@ function checkSettings(given: Settings): Partial<ClientsetTarget> {
     settings.importExtension = `.${given.importExtension}`;
   const [violation] = validate(settings, {
     type: "object",
-    properties: { ...rbacKeys, ...crdKeys, ...clientsetKeys },
+    properties: { ...webhookKeys, ...rbacKeys, ...crdKeys, ...clientsetKeys },
   });
   if (violation !== undefined) {
     throw new UsageError(`--${flagName(String(violation.path[0]))} ${violation.message}`, violation.fix);

@@ -33,6 +33,27 @@ export interface CrdTarget extends Target {
   embeddedObjectMeta?: boolean | undefined;
   /** Shorten descriptions to this many characters; 0 drops them. Default: no limit. */
   maxDescriptionLength?: number | undefined;
+  /** `namespace/name` or `namespace/name:port` of the Service that converts between versions. Writes `spec.conversion`. */
+  conversionService?: string | undefined;
+  /** The kinds that it converts, as patterns like those of `include`. Default: every kind with several versions. */
+  conversionKinds?: readonly string[] | undefined;
+  /** `namespace/name` of a cert-manager Certificate, whose CA is then injected. */
+  injectCaFrom?: string | undefined;
+  /** Also write a `Kustomization` that lists the folder's manifests. Default: false. */
+  kustomization?: boolean | undefined;
+}
+
+/** What `kgen webhook` writes: webhook configurations, from `+kubebuilder:webhook` markers. */
+export interface WebhookTarget extends Pick<
+  CrdTarget,
+  "name" | "output" | "headerFile" | "format" | "injectCaFrom" | "kustomization"
+> {
+  /** TypeScript, JavaScript or Go files, and folders with everything below them. */
+  inputs: readonly string[];
+  /** `namespace/name` or `namespace/name:port` of the Service, where a marker names none. Default: `system/webhook-service`. */
+  service?: string | undefined;
+  /** Names both configurations. Default: `mutating-webhook-configuration` and `validating-webhook-configuration`. */
+  configurationName?: string | undefined;
 }
 
 /** What `kgen rbac` writes: roles, from `+kubebuilder:rbac` markers. */
@@ -84,6 +105,7 @@ export interface Targets {
   crd: CrdTarget;
   clientset: ClientsetTarget;
   rbac: RbacTarget;
+  webhook: WebhookTarget;
 }
 
 export type GeneratorName = keyof Targets;
@@ -97,6 +119,8 @@ export interface Config extends SharedOptions {
   clientset?: readonly ClientsetTarget[] | undefined;
   /** The targets of `kgen rbac`. */
   rbac?: readonly RbacTarget[] | undefined;
+  /** The targets of `kgen webhook`. */
+  webhook?: readonly WebhookTarget[] | undefined;
 }
 
 /** Gives a `kgen.config.ts` its types. */

@@ -6,6 +6,7 @@ import type {
   RbacTarget,
   SharedOptions,
   Target,
+  WebhookTarget,
 } from "./config.js";
 
 /** The part of JSON Schema that validate.ts interprets. */
@@ -56,6 +57,15 @@ const object = (properties: Record<string, ConfigSchema>, required: string[] = [
   additionalProperties: false,
 });
 
+const LABEL = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
+const SUBDOMAIN = "[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?";
+const service = (description: string): ConfigSchema =>
+  matching(
+    description,
+    `^${LABEL}/${LABEL}(?::[1-9]\\d{0,4})?$`,
+    "a namespace, a name and perhaps a port, such as farm-system/webhook or farm-system/webhook:9443",
+  );
+
 const sharedKeys = {
   headerFile: text("A file whose text, such as a licence, opens every generated file"),
   format: toggle("Run prettier (default: where the project has a prettier configuration)"),
@@ -88,6 +98,14 @@ export const crdKeys = {
     minimum: 0,
     description: "Shorten descriptions to this length; 0 drops them",
   },
+  conversionService: service("Convert between versions through this Service: namespace/name[:port]"),
+  conversionKinds: list("The kinds that it converts (default: every kind with several versions)"),
+  injectCaFrom: matching(
+    "Have cert-manager inject the CA of this Certificate: namespace/name",
+    `^${LABEL}/${SUBDOMAIN}$`,
+    "a namespace and a name, such as farm-system/webhook",
+  ),
+  kustomization: toggle("Also write a Kustomization that lists the folder's manifests"),
 } satisfies Keys<CrdTarget>;
 
 export const rbacKeys = {
@@ -97,12 +115,28 @@ export const rbacKeys = {
   roleName: matching("The roles' name (default: manager-role)", "^[^/%]+$", "a name without / or %"),
   serviceAccount: matching(
     "Also bind the roles to this service account: namespace/name",
-    "^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?/[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$",
+    `^${LABEL}/${SUBDOMAIN}$`,
     "a namespace and a name, such as farm-system/operator",
   ),
   headerFile: sharedKeys.headerFile,
   format: sharedKeys.format,
 } satisfies Keys<RbacTarget>;
+
+export const webhookKeys = {
+  name: targetKeys.name,
+  inputs: rbacKeys.inputs,
+  output: targetKeys.output,
+  service: service("The Service to call: namespace/name[:port] (default: system/webhook-service)"),
+  configurationName: matching(
+    "The name of both configurations (default: mutating- and validating-webhook-configuration)",
+    `^${SUBDOMAIN}$`,
+    "a DNS name in lower case",
+  ),
+  injectCaFrom: crdKeys.injectCaFrom,
+  kustomization: crdKeys.kustomization,
+  headerFile: sharedKeys.headerFile,
+  format: sharedKeys.format,
+} satisfies Keys<WebhookTarget>;
 
 const overrideKeys = {
   groups: map("The start of each group's accessors", identifier("east gives eastV1()")),
@@ -159,5 +193,6 @@ export const configSchema = {
     crd: list("The targets of kgen crd", object(crdKeys, ["inputs", "output"])),
     clientset: list("The targets of kgen clientset", clientsetSchema),
     rbac: list("The targets of kgen rbac", object(rbacKeys, ["inputs", "output"])),
+    webhook: list("The targets of kgen webhook", object(webhookKeys, ["inputs", "output"])),
   } satisfies Keys<Config>),
 };

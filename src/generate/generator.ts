@@ -35,6 +35,7 @@ export const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targ
   crd: async () => (await import("./crd.js")).crdGenerator,
   clientset: async () => (await import("./clientset.js")).clientsetGenerator,
   rbac: async () => (await import("./rbac.js")).rbacGenerator,
+  webhook: async () => (await import("./webhook.js")).webhookGenerator,
 };
 
 export const GENERATOR_NAMES = Object.keys(GENERATORS) as GeneratorName[];

@@ -2,13 +2,25 @@
 import type { Diagnostics } from "../../model/diagnostics.js";
 import type { Kind, Model, Schema } from "../../model/model.js";
 import { compareText } from "../../model/text.js";
+import { caInjection, type ServiceReference } from "../../model/webhook.js";
 import type { GeneratedFile } from "../options.js";
 import { type SchemaOptions, structuralSchema } from "./structural.js";
+import { warnOfDroppedMetadata, warnOfUnconvertedVersions } from "./warnings.js";
 import { toYaml } from "./yaml.js";
 
 export interface CrdOptions extends SchemaOptions {
   /** Starts every file. Already written as `#` comments, and ends with a newline. */
   header: string;
+  conversion?: Conversion | undefined;
+}
+
+/** The webhook that converts between versions. */
+export interface Conversion {
+  service: ServiceReference;
+  /** A kind is converted if one of its versions is here, and it has another. */
+  kinds: ReadonlySet<Kind>;
+  /** `namespace/name` of a cert-manager Certificate. */
+  injectCaFrom?: string | undefined;
 }
 
 export function emitCrds(model: Model, options: CrdOptions, diagnostics: Diagnostics): GeneratedFile[] {
@@ -21,16 +33,22 @@ export function emitCrds(model: Model, options: CrdOptions, diagnostics: Diagnos
     .map((versions) => {
       const [first] = versions;
       check(first, versions, diagnostics);
-      const entries = versions.map((kind) =>
-        versionOf(
-          kind,
-          kind.storage || versions.length === 1,
-          structuralSchema(kind, model, options, diagnostics),
-        ),
+      const described = versions.map((kind) => ({
+        kind,
+        schema: structuralSchema(kind, model, options, diagnostics),
+      }));
+      const isConverted = versions.length > 1 && versions.some((kind) => options.conversion?.kinds.has(kind));
+      if (!isConverted) warnOfUnconvertedVersions(described, diagnostics);
+      if (options.embeddedObjectMeta !== true) {
+        for (const version of described) warnOfDroppedMetadata(version, model, diagnostics);
+      }
+      const entries = described.map(({ kind, schema }) =>
+        versionOf(kind, kind.storage || versions.length === 1, schema),
       );
+      const crd = crdOf(first, entries, isConverted ? options.conversion : undefined);
       return {
         path: `${first.group}_${first.plural}.yaml`,
-        text: `${options.header}---\n${toYaml(crdOf(first, entries))}`,
+        text: `${options.header}---\n${toYaml(crd)}`,
       };
     })
     .sort((a, b) => compareText(a.path, b.path));
@@ -68,12 +86,15 @@ function check(
   }
 }
 
-function crdOf(first: Kind, versions: readonly object[]): object {
+function crdOf(first: Kind, versions: readonly object[], conversion: Conversion | undefined): object {
   const { group, kind, listKind, plural, singular, shortNames, categories, scope, crdMetadata } = first;
+  const injection = conversion?.injectCaFrom && {
+    annotations: { ...caInjection(conversion.injectCaFrom), ...crdMetadata?.annotations },
+  };
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: `${plural}.${group}`, ...crdMetadata },
+    metadata: { name: `${plural}.${group}`, ...crdMetadata, ...injection },
     spec: {
       group,
       names: {
@@ -86,6 +107,13 @@ function crdOf(first: Kind, versions: readonly object[]): object {
       },
       scope,
       versions,
+      conversion: conversion && {
+        strategy: "Webhook",
+        webhook: {
+          clientConfig: { service: { ...conversion.service, path: "/convert" } },
+          conversionReviewVersions: ["v1"],
+        },
+      },
     },
   };
 }

@@ -1,19 +1,20 @@
 import type { Problem } from "../../model/diagnostics.js";
 import type { Permission } from "../../model/rbac.js";
 import { closest } from "../../model/suggest.js";
-import { MarkerSyntaxError, parseArguments, type ValueType } from "../markers/grammar.js";
+import { apiGroupsOf, argumentsOf } from "../code/arguments.js";
+import { MarkerSyntaxError } from "../markers/grammar.js";
 
 export const RBAC_MARKER = "+kubebuilder:rbac";
 
-const ARGUMENTS = new Map<string, ValueType>([
-  ["groups", "strings"],
-  ["resources", "strings"],
-  ["resourceNames", "strings"],
-  ["verbs", "strings"],
-  ["urls", "strings"],
-  ["namespace", "string"],
-  ["roleName", "string"],
-]);
+const ARGUMENTS = {
+  groups: "strings",
+  resources: "strings",
+  resourceNames: "strings",
+  verbs: "strings",
+  urls: "strings",
+  namespace: "string",
+  roleName: "string",
+} as const;
 const USUAL_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
 const OTHER_VERBS = ["*", "use", "bind", "escalate", "impersonate", "approve", "sign", "attest", "proxy"];
 const EXAMPLE = `write it as ${RBAC_MARKER}:groups=apps,resources=deployments,verbs=get;list`;
@@ -27,7 +28,7 @@ export interface ParsedMarker {
 /** `text` is the whole marker, from its plus. */
 export function parseRbacMarker(text: string): ParsedMarker {
   try {
-    const permission = permissionOf(text.slice(RBAC_MARKER.length));
+    const permission = permissionOf(text);
     const fault = faultOf(permission);
     if (fault !== undefined) throw new MarkerSyntaxError(fault);
     return { permission, warnings: permission.urls.length > 0 ? [] : permission.verbs.flatMap(doubtAbout) };
@@ -37,29 +38,17 @@ export function parseRbacMarker(text: string): ParsedMarker {
   }
 }
 
-function permissionOf(rest: string): Permission {
-  if (!rest.startsWith(":")) throw new MarkerSyntaxError("expected a colon and the arguments");
-  const seen = new Set<string>();
-  const values = parseArguments(rest.slice(1), (name) => {
-    const type = ARGUMENTS.get(name);
-    if (seen.has(name)) throw new MarkerSyntaxError(`${name} is given twice`);
-    seen.add(name);
-    if (type !== undefined) return type;
-    const guess = closest(name, [...ARGUMENTS.keys()]);
-    throw new MarkerSyntaxError(`there is no argument ${name}${guess ? `; did you mean ${guess}?` : ""}`);
-  });
-  const list = (name: string): string[] => (values.get(name) as string[] | undefined) ?? [];
-  const word = (name: string): string | undefined => (values.get(name) as string | undefined) || undefined;
-  // `groups=` with nothing after it can only mean the core group.
-  const groups = values.has("groups") && list("groups").length === 0 ? [""] : list("groups");
+function permissionOf(text: string): Permission {
+  const given = argumentsOf(text, ARGUMENTS);
+  const { resources = [], resourceNames = [], urls = [], verbs = [] } = given;
   return {
-    groups: groups.map((group) => (group === "core" ? "" : group)),
-    resources: list("resources"),
-    resourceNames: list("resourceNames"),
-    urls: list("urls"),
-    verbs: list("verbs"),
-    namespace: word("namespace"),
-    roleName: word("roleName"),
+    groups: apiGroupsOf(given.groups),
+    resources,
+    resourceNames,
+    urls,
+    verbs,
+    namespace: given.namespace || undefined,
+    roleName: given.roleName || undefined,
   };
 }
 

@@ -1,0 +1,39 @@
+import type { WebhookTarget } from "../config/config.js";
+import { emitWebhooks } from "../emit/webhook.js";
+import { serviceReferenceOf } from "../model/webhook.js";
+import { renderHeader } from "../output/header.js";
+import { readWebhooks, WEBHOOK_EXAMPLE } from "../sources/webhook/index.js";
+import type { Generator } from "./generator.js";
+import { kustomizationOf, manifestTerritory } from "./kustomization.js";
+
+/** controller-gen's, which a Kubebuilder project's kustomization renames. */
+const DEFAULT_SERVICE = "system/webhook-service";
+
+export const webhookGenerator: Generator<WebhookTarget> = {
+  territory: manifestTerritory("webhook"),
+
+  async produce({ inputs, service, configurationName, injectCaFrom, kustomization }, context) {
+    const { base, cwd, licence, diagnostics } = context;
+    const { webhooks, names, watchPaths } = await readWebhooks(
+      { inputs, base, cwd, service: serviceReferenceOf(service ?? DEFAULT_SERVICE) },
+      diagnostics,
+    );
+    // With a kustomization, the folder is part of a deployment whether or not there are webhooks yet.
+    if (webhooks.length === 0 && !kustomization && !diagnostics.hasErrors) {
+      diagnostics.warn({
+        message: `found no +kubebuilder:webhook marker in ${inputs.join(", ")}`,
+        fix: `add a comment such as // ${WEBHOOK_EXAMPLE}`,
+      });
+    }
+    const files = emitWebhooks(webhooks, {
+      header: renderHeader("yaml", { generator: "webhook", licence }),
+      names: {
+        mutating: names.mutating ?? configurationName,
+        validating: names.validating ?? configurationName,
+      },
+      injectCaFrom,
+    });
+    if (kustomization) files.push(kustomizationOf(files, "webhook", context));
+    return { files, watchPaths, kinds: [], skipped: new Map() };
+  },
+};

@@ -1,0 +1,86 @@
+// Finds the markers that may stand anywhere in a program's code, beside what they describe.
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Diagnostics, Location } from "../../model/diagnostics.js";
+import { displayPath } from "../../model/paths.js";
+import { compareText } from "../../model/text.js";
+import { readTextFile } from "../../text-file.js";
+import { isRecursive } from "../folders.js";
+import { markerLines } from "./comments.js";
+
+const SOURCE = /\.(?:[cm]?[jt]s|go)$/;
+const NOT_SOURCE = /\.(?:test|spec|d)\.[cm]?[jt]s$|_test\.go$/;
+const SKIPPED_FOLDER = /^(?:[._].*|node_modules|testdata|vendor|dist)$/;
+
+export interface ScanRequest {
+  /** Files, and folders with everything below them. */
+  inputs: readonly string[];
+  /** The inputs start here. */
+  base: string;
+  /** Paths in messages start here. */
+  cwd: string;
+}
+
+export interface CodeMarker {
+  /** `rbac` in `+kubebuilder:rbac:verbs=get`. */
+  name: string;
+  /** The whole marker, from its plus. */
+  text: string;
+  location: Location;
+}
+
+export interface Scan {
+  markers: CodeMarker[];
+  watchPaths: string[];
+}
+
+/** Collects the `+kubebuilder:` markers of TypeScript, JavaScript and Go files. */
+export async function scanMarkers(request: ScanRequest, diagnostics: Diagnostics): Promise<Scan> {
+  const roots = request.inputs.map((input) => resolve(request.base, input));
+  const watchPaths = roots.map((root) => (isRecursive(root) ? dirname(root) : root));
+  const markers: CodeMarker[] = [];
+  const visited = new Set<string>();
+  const visit = async (path: string, isFolder?: boolean): Promise<void> => {
+    if (visited.has(path)) return;
+    visited.add(path);
+    const file = displayPath(request.cwd, path);
+    const content = read(path, isFolder, { file }, diagnostics);
+    if (typeof content !== "string") {
+      for (const entry of content) await visit(join(path, entry.name), entry.isFolder);
+      return;
+    }
+    for (const { text, line } of await markerLines(path, content)) {
+      const [, name = ""] = /^\+kubebuilder:(\w*)/.exec(text) ?? [];
+      markers.push({ name, text, location: { file, line } });
+    }
+  };
+  for (const path of watchPaths) await visit(path);
+  return { markers, watchPaths };
+}
+
+/** A file's text, or what to visit in a folder. Links to folders are not followed. */
+function read(
+  path: string,
+  isFolder: boolean | undefined,
+  location: Location,
+  diagnostics: Diagnostics,
+): string | { name: string; isFolder: boolean }[] {
+  try {
+    if (!(isFolder ?? statSync(path).isDirectory())) return readTextFile(path);
+    return readdirSync(path, { withFileTypes: true })
+      .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }))
+      .filter(({ name, isFolder }) => (isFolder ? !SKIPPED_FOLDER.test(name) : isSource(name)))
+      .sort((a, b) => compareText(a.name, b.name));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    diagnostics.error({
+      location,
+      message: code === "ENOENT" ? "no such file or folder" : `cannot be read: ${message}`,
+    });
+    return [];
+  }
+}
+
+function isSource(name: string): boolean {
+  return SOURCE.test(name) && !NOT_SOURCE.test(name) && !name.startsWith(".");
+}
