@@ -13,6 +13,7 @@ const INTRODUCTION = `# Markers
 
 A marker is a comment line that starts with \`+\`. [Go packages](packages.md) and
 [TypeScript packages](typescript-packages.md) take the same ones, which are those of client-gen and controller-gen.
+The markers for roles and webhooks stand in an operator's code instead: see [Scaffolding](scaffolding.md).
 
 ## Placement
 
@@ -42,7 +43,7 @@ A marker is \`+name\`, \`+name=value\` (or \`:=\`), or \`+name:argument=value,ar
 | A value that cannot be read | An error |
 | Markers that contradict each other: \`+optional\` with \`+required\`, a minimum above the maximum, two scopes | An error |
 | A marker that does not fit its type: \`MaxLength\` on a number | An error from \`kgen crd\`, a warning from \`kgen clientset\` |
-| Another tool's marker: \`+kubebuilder:webhook\`, \`+k8s:deepcopy-gen\`, \`+operator-sdk:csv\`, \`+protobuf\` | Nothing |
+| Another tool's marker: \`+k8s:deepcopy-gen\`, \`+operator-sdk:csv\`, \`+protobuf\` | Nothing |
 
 Only your own packages are checked, not those in \`vendor/\` or the module cache.
 `;

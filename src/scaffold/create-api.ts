@@ -1,12 +1,28 @@
-import { readFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
-import { displayPath, toPosix } from "../output/paths.js";
+import { displayPath } from "../output/paths.js";
+import { apiVersionOf } from "../runtime/api-version.js";
 import { controllerGenPlural } from "../sources/markers/plural.js";
-import { sourcesIn, typeScriptPackagesOf } from "../sources/typescript/discover.js";
+import {
+  declares,
+  type KindVersions,
+  readSample,
+  readSources,
+  readVersions,
+  shortGroupOf,
+  type Source,
+} from "./apis.js";
+import { copyVersion } from "./copy-version.js";
 import { checkFree, createFiles } from "./files.js";
 import type { Project } from "./project.js";
-import { type Api, apiFiles, controllerFiles, DECLARED_SUFFIXES } from "./templates/api.js";
+import {
+  type Api,
+  type ApiContent,
+  apiFiles,
+  controllerFiles,
+  DECLARED_SUFFIXES,
+  placeholderContent,
+} from "./templates/api.js";
 
 export interface CreateApiOptions {
   cwd: string;
@@ -24,95 +40,109 @@ export interface CreateApiOptions {
 
 export interface CreatedApi {
   files: string[];
-  /** True if the kind had a version before, and this one was marked as the one to store. */
-  tookOverStorage: boolean;
+  /** The stored version, if the kind had one before. The new version is a copy of it. */
+  copyOf?: string | undefined;
 }
 
-/** A file of one of the project's API packages. */
-interface Source {
-  path: string;
-  group: string;
-  version: string;
-  text: string;
-}
+type Stored = KindVersions["kinds"][number];
 
 /** Adds a kind to a project. It only ever creates files: the project finds its APIs and controllers by folder. */
 export function createApi(project: Project, options: CreateApiOptions, diagnostics: Diagnostics): CreatedApi {
   const destination = { root: project.root, cwd: options.cwd };
-  const sources = readSources(project.root);
-  const api = describeApi(project, options, sources);
-  const isNewKind = !sources.some((source) => source.group === api.shortGroup && declares(source, api.kind));
-  const files = [...apiFiles(api), ...((options.controller ?? isNewKind) ? controllerFiles(api) : [])];
+  const sources = readSources(project);
+  const shortGroup = shortGroupOf(options.group, project);
+  const stored = storedVersionOf(readVersions(sources, { ...options, shortGroup }, diagnostics), diagnostics);
+  if (diagnostics.hasErrors) return { files: [] };
+
+  const api = describeApi(project, { ...options, shortGroup }, sources, stored);
+  const content = stored === undefined ? placeholderContent(api) : copiedContent(project, api, stored);
+  const hasController = options.controller ?? stored === undefined;
+  const files = [
+    ...apiFiles(api, content),
+    ...(hasController ? controllerFiles(api, stored === undefined) : []),
+  ];
   checkFree(files, destination, "choose another kind or version, or move the files away", diagnostics);
-  if (!diagnostics.hasErrors) checkClashes(api, sources, options.cwd, diagnostics);
-  if (diagnostics.hasErrors) return { files: [], tookOverStorage: false };
-  return { files: createFiles(files, destination, diagnostics), tookOverStorage: api.isStorageVersion };
+  if (!diagnostics.hasErrors) checkClashes(api, sources, stored, options.cwd, diagnostics);
+  if (diagnostics.hasErrors) return { files: [] };
+  return { files: createFiles(files, destination, diagnostics), copyOf: stored?.version };
 }
 
-function describeApi({ domain }: Project, options: CreateApiOptions, sources: readonly Source[]): Api {
-  const { version, kind } = options;
-  const shortGroup = options.group.endsWith(`.${domain}`)
-    ? options.group.slice(0, -domain.length - 1)
-    : options.group;
-  const namesakes = sources.filter((source) => declares(source, kind));
-  const versions = namesakes
-    .filter(({ group }) => group === shortGroup)
-    .map(({ text }) => text)
-    .join("\n");
+function storedVersionOf({ kinds }: KindVersions, diagnostics: Diagnostics): Stored | undefined {
+  const [first] = kinds;
+  const stored = kinds.find(({ storage }) => storage);
+  if (first !== undefined && stored === undefined) {
+    diagnostics.error({
+      location: first.location,
+      message: `no version of ${first.kind} is marked as the stored one, so there is none to copy`,
+      fix: "put +kubebuilder:storageversion on the version that your clusters store",
+    });
+  }
+  return stored;
+}
+
+function describeApi(
+  { domain }: Project,
+  options: CreateApiOptions & { shortGroup: string },
+  sources: readonly Source[],
+  stored: Stored | undefined,
+): Api {
+  const { shortGroup, version, kind } = options;
+  const hasNamesake = sources.some((source) => source.group !== shortGroup && declares(source, kind));
   return {
     shortGroup,
-    group: `${shortGroup}.${domain}`,
+    group: stored?.group ?? `${shortGroup}.${domain}`,
     version,
     kind,
-    plural: options.plural ?? pluralIn(versions) ?? controllerGenPlural(kind),
-    namespaced: options.namespaced ?? !isClusterScoped(versions),
-    isStorageVersion: versions !== "" && !versions.includes("+kubebuilder:storageversion"),
+    plural: options.plural ?? stored?.plural ?? controllerGenPlural(kind),
+    namespaced: options.namespaced ?? stored?.scope !== "Cluster",
     // A manager's controllers need different names.
-    controllerName: namesakes.some(({ group }) => group !== shortGroup)
-      ? `${kind.toLowerCase()}.${shortGroup}`
-      : undefined,
+    controllerName: hasNamesake ? `${kind.toLowerCase()}.${shortGroup}` : undefined,
   };
 }
 
-function checkClashes(api: Api, sources: readonly Source[], cwd: string, diagnostics: Diagnostics): void {
-  const { kind, plural, namespaced, shortGroup, version } = api;
+/** The server prunes an object to each version that it passes through, so any other start would lose fields. */
+function copiedContent(project: Project, api: Api, stored: Stored): ApiContent {
+  const { shortGroup, version } = api;
+  const folder = join(project.root, "api", shortGroup, version);
+  const [from, to] = [apiVersionOf(stored), apiVersionOf(api)];
+  return {
+    ...copyVersion({ stored, version, folder }),
+    sample: readSample(project, shortGroup, stored)?.replaceAll(/^["']?apiVersion\b.*/gm, (line) =>
+      line.replace(from, to),
+    ),
+  };
+}
+
+function checkClashes(
+  { kind, plural, namespaced, shortGroup, version }: Api,
+  sources: readonly Source[],
+  stored: Stored | undefined,
+  cwd: string,
+  diagnostics: Diagnostics,
+): void {
+  if (stored !== undefined && (stored.plural !== plural || (stored.scope === "Cluster") === namespaced)) {
+    diagnostics.error({
+      location: stored.location,
+      message: `every version of ${kind} must have this one's plural and scope`,
+      fix: "leave out --plural and --namespaced",
+    });
+  }
+  // A copy renames the other types that it brings along.
+  const names = stored === undefined ? DECLARED_SUFFIXES.map((suffix) => kind + suffix) : [kind];
   for (const source of sources.filter(({ group }) => group === shortGroup)) {
     const report = (message: string, fix: string): void =>
       diagnostics.error({ location: { file: displayPath(cwd, source.path) }, message, fix });
-    const theirs = pluralIn(source.text);
-    const taken = DECLARED_SUFFIXES.map((suffix) => kind + suffix).find((name) => declares(source, name));
+    const taken = names.find((name) => declares(source, name));
     if (source.version === version && taken !== undefined) {
       report(`already declares ${taken}`, "choose another kind");
-    } else if (!declares(source, kind)) {
-      if (theirs === plural) report(`already uses the plural ${plural}`, "give another with --plural");
-    } else if ((theirs ?? plural) !== plural || isClusterScoped(source.text) === namespaced) {
-      report(
-        `every version of ${kind} must have this one's plural and scope`,
-        "leave out --plural and --namespaced",
-      );
+    } else if (stored === undefined && pluralsIn(source.text).includes(plural)) {
+      report(`already uses the plural ${plural}`, "give another with --plural");
     }
   }
 }
 
-function readSources(root: string): Source[] {
-  return (typeScriptPackagesOf("api/...", root) ?? []).flatMap((folder) =>
-    sourcesIn(folder).map((path) => ({
-      path,
-      group: toPosix(relative(join(root, "api"), dirname(folder))),
-      version: basename(folder),
-      text: readFileSync(path, "utf8"),
-    })),
+function pluralsIn(text: string): string[] {
+  return [...text.matchAll(/\+kubebuilder:resource:.*\bpath="?([a-z0-9-]+)/g)].map(
+    ([, plural = ""]) => plural,
   );
-}
-
-function declares({ text }: Source, name: string): boolean {
-  return new RegExp(`^(?:export )?(?:interface|type|enum) ${name}\\b`, "m").test(text);
-}
-
-function pluralIn(text: string): string | undefined {
-  return /\+kubebuilder:resource:.*\bpath="?([a-z0-9-]+)/.exec(text)?.[1];
-}
-
-function isClusterScoped(text: string): boolean {
-  return /\+kubebuilder:resource:.*\bscope="?Cluster/.test(text);
 }

@@ -36,3 +36,8 @@ export function nameFrom(folderName: string): string {
       .replace(/-$/, "") || "operator"
   );
 }
+
+/** Windows cannot hold a file named after a device, whatever follows the first dot. */
+export function fileStemOf(kind: string): string {
+  return kind.toLowerCase().replace(/^(?:con|prn|aux|nul|com\d|lpt\d)$/, "$&_");
+}

@@ -41,7 +41,7 @@ test("init and several create api make a project that compiles, and change no fi
     spec: { scope: "Cluster" },
   });
   expect(load(app.read("config/crd/farm.example.com_managers.yaml"))).toMatchObject({
-    spec: { versions: [{ storage: false }, { storage: true }] },
+    spec: { versions: [{ storage: true }, { storage: false }] },
   });
   expect(app.read("config/rbac/role.yaml")).toContain("- manors/status");
 

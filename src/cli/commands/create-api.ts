@@ -35,9 +35,10 @@ export const createApi = defineCommand({
     const project = findProject(cwd, diagnostics);
     const created = project && scaffold.createApi(project, options, diagnostics);
     if (!printCreated(created?.files ?? [], diagnostics) || project === undefined) return EXIT.failed;
-    if (created?.tookOverStorage) {
+    if (created?.copyOf !== undefined) {
       process.stdout.write(
-        `${options.version} is now the stored version; move +kubebuilder:storageversion to change that\n`,
+        `${options.version} is a copy of ${created.copyOf}, which is still the stored version. Before their fields differ, run:\n` +
+          `  kgen create webhook --group ${options.group} --version ${created.copyOf} --kind ${options.kind} --conversion\n`,
       );
     }
     if (!generate) return EXIT.ok;

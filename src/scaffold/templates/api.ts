@@ -1,4 +1,5 @@
 import type { ScaffoldFile } from "../files.js";
+import { fileStemOf } from "../names.js";
 
 export interface Api {
   /** Without the domain. It names the folders. */
@@ -8,7 +9,6 @@ export interface Api {
   kind: string;
   plural: string;
   namespaced: boolean;
-  isStorageVersion: boolean;
   controllerName: string | undefined;
 }
 
@@ -17,36 +17,51 @@ export const DECLARED_SUFFIXES = ["", "Spec", "Status"];
 
 // Every import below is a namespace or has a name that no kind can have, so any kind's name is safe.
 
-export function apiFiles(api: Api): ScaffoldFile[] {
-  const { shortGroup, group, version } = api;
-  const stem = api.kind.toLowerCase();
+/** What one version of a kind starts with. */
+export interface ApiContent {
+  /** Beside `+groupName`. Each from its plus. */
+  packageMarkers: readonly string[];
+  types: string;
+  sample: string | undefined;
+}
+
+export function placeholderContent(api: Api): ApiContent {
+  return { packageMarkers: [], types: types(api), sample: sample(api) };
+}
+
+export function apiFiles(api: Api, content: ApiContent): ScaffoldFile[] {
+  const folder = `api/${api.shortGroup}/${api.version}`;
+  const markers = [`+groupName=${api.group}`, ...content.packageMarkers].map((marker) => `// ${marker}\n`);
   return [
-    {
-      path: `api/${shortGroup}/${version}/doc.ts`,
-      content: `// +groupName=${group}\n\nexport {};\n`,
-      optional: true,
-    },
-    { path: `api/${shortGroup}/${version}/${stem}.types.ts`, content: types(api) },
-    { path: `config/samples/${shortGroup}_${version}_${stem}.yaml`, content: sample(api) },
+    { path: `${folder}/doc.ts`, content: `${markers.join("")}\nexport {};\n`, optional: true },
+    { path: `${folder}/${fileStemOf(api.kind)}.types.ts`, content: content.types },
+    ...(content.sample === undefined ? [] : [{ path: samplePathOf(api), content: content.sample }]),
   ];
 }
 
-export function controllerFiles(api: Api): ScaffoldFile[] {
-  const stem = `src/controllers/${api.shortGroup}/${api.kind.toLowerCase()}.controller`;
+export function samplePathOf(api: Pick<Api, "shortGroup" | "version" | "kind">): string {
+  return `config/samples/${api.shortGroup}_${api.version}_${api.kind.toLowerCase()}.yaml`;
+}
+
+export function controllerFiles(api: Api, isPlaceholder: boolean): ScaffoldFile[] {
+  const stem = `src/controllers/${api.shortGroup}/${fileStemOf(api.kind)}.controller`;
+  // The example and its test use the placeholder's fields, which a copied version may not have.
+  if (!isPlaceholder) return [{ path: `${stem}.ts`, content: controller(api, BARE_RECONCILER) }];
   return [
-    { path: `${stem}.ts`, content: controller(api) },
+    { path: `${stem}.ts`, content: controller(api, RECONCILER) },
     { path: `${stem}.test.ts`, content: controllerTest(api) },
   ];
 }
 
-function types({ kind, plural, namespaced, isStorageVersion }: Api): string {
+function types({ kind, plural, namespaced }: Api): string {
   return `import type * as api from "kgen/api";
 import type * as meta from "kgen/api/meta/v1";
 
 // After a change to this file, run \`npm run generate\`.
 
 // +kubebuilder:resource:path=${plural},scope=${namespaced ? "Namespaced" : "Cluster"}
-// +kubebuilder:subresource:status${isStorageVersion ? "\n// +kubebuilder:storageversion" : ""}
+// +kubebuilder:subresource:status
+// +kubebuilder:storageversion
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=\`.status.conditions[?(@.type=="Ready")].status\`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=.metadata.creationTimestamp
 
@@ -87,21 +102,7 @@ spec:
 `;
 }
 
-function controller({ group, version, kind, plural, controllerName }: Api): string {
-  return `import type { Manager } from "kgen/controller";
-import * as ${version} from "../../gen/${group}/${version}/index.js";
-
-// After a change to these markers, run \`npm run generate\`.
-// +kubebuilder:rbac:groups=${group},resources=${plural},verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=${group},resources=${plural}/status,verbs=patch
-// +kubebuilder:rbac:groups=${group},resources=${plural}/finalizers,verbs=update
-
-export function addController(manager: Manager): void {
-  manager
-    .controller(${controllerName === undefined ? "" : `{ name: "${controllerName}" }`})
-    .for(${version}.${kind})
-    // For each kind of child, add \`.owns(Deployment)\` here and a marker with list;watch;create;patch above.
-    .reconcile(async ({ metadata, spec, status }, { applyStatus, condition, event }) => {
+const RECONCILER = `async ({ metadata, spec, status }, { applyStatus, condition, event }) => {
       if (metadata.deletionTimestamp) return;
 
       // Make the cluster match the spec here, as in \`await apply(Deployment, { metadata: { name }, spec })\`.
@@ -115,7 +116,29 @@ export function addController(manager: Manager): void {
       if (status?.observedGeneration !== metadata.generation) {
         event("Normal", "Reconciled", \`Reconciled generation \${metadata.generation}\`);
       }
-    });
+    }`;
+
+const BARE_RECONCILER = `async ({ metadata }) => {
+      if (metadata.deletionTimestamp) return;
+
+      // Make the cluster match the spec here.
+    }`;
+
+function controller({ group, version, kind, plural, controllerName }: Api, reconciler: string): string {
+  return `import type { Manager } from "kgen/controller";
+import * as ${version} from "../../gen/${group}/${version}/index.js";
+
+// After a change to these markers, run \`npm run generate\`.
+// +kubebuilder:rbac:groups=${group},resources=${plural},verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=${group},resources=${plural}/status,verbs=patch
+// +kubebuilder:rbac:groups=${group},resources=${plural}/finalizers,verbs=update
+
+export function addController(manager: Manager): void {
+  manager
+    .controller(${controllerName === undefined ? "" : `{ name: "${controllerName}" }`})
+    .for(${version}.${kind})
+    // For each kind of child, add \`.owns(Deployment)\` here and a marker with list;watch;create;patch above.
+    .reconcile(${reconciler});
 }
 `;
 }
@@ -127,7 +150,7 @@ import { FakeServer } from "kgen/testing";
 import { expect, onTestFinished, test } from "vitest";
 import * as ${version} from "../../gen/${group}/${version}/index.js";
 import { schemas } from "../../gen/schemas.js";
-import { addController } from "./${kind.toLowerCase()}.controller.js";
+import { addController } from "./${fileStemOf(kind)}.controller.js";
 
 test("${kind} becomes ready, and its status follows its spec", async () => {
   const server = new FakeServer({ schemas });

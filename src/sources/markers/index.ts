@@ -70,7 +70,10 @@ function reportNoVersion(root: MarkedPackage, builder: TypeBuilder, diagnostics:
 function buildVersions(versions: readonly Version[], builder: TypeBuilder): Kind[] {
   const stored = versions.filter(({ markers }) => markers.has("kubebuilder:storageversion"));
   const [first, second] = stored.flatMap(({ markers }) => markers.last("kubebuilder:storageversion") ?? []);
-  const all = [...new Set([...stored, ...versions])].map(({ markers }) => markers);
+  const byDefault = stored.length === 0 ? defaultStorageOf(versions) : undefined;
+  const all = [...new Set([...(byDefault ? [byDefault] : stored), ...versions])].map(
+    ({ markers }) => markers,
+  );
   return versions.map((version) => {
     const { diagnostics } = version.package;
     if (first !== undefined && second !== undefined) reportContradiction(second, first, diagnostics);
@@ -80,8 +83,19 @@ function buildVersions(versions: readonly Version[], builder: TypeBuilder): Kind
       namesOf(version.declaration.name, all, diagnostics),
       builder,
     );
-    return versions.length === 1 ? { ...kind, storage: true } : kind;
+    return versions.length === 1 || version === byDefault ? { ...kind, storage: true } : kind;
   });
+}
+
+/** Lets a new version leave storage where it is, with no change to the older version's file. */
+function defaultStorageOf(versions: readonly Version[]): Version | undefined {
+  const [first, ...others] = versions.flatMap(({ markers, package: { diagnostics } }) =>
+    markers.all("kgen:defaultstorageversion").map((marker) => ({ marker, diagnostics })),
+  );
+  for (const { marker, diagnostics } of others) {
+    if (first && marker.value !== first.marker.value) reportContradiction(marker, first.marker, diagnostics);
+  }
+  return versions.find(({ home }) => home.version === first?.marker.value);
 }
 
 function exportedTypes(root: MarkedPackage, builder: TypeBuilder): TypeId[] {

@@ -18,7 +18,7 @@ const FOREIGN_MARKERS: readonly string[] = [
 ];
 
 /** Whatever starts with one of these is either in our table, or foreign, or a mistake. */
-const OUR_NAMESPACES = /^(?:kubebuilder|genclient)(?::|$)/i;
+const OUR_NAMESPACES = /^(?:kubebuilder|genclient|kgen(?=:))(?::|$)/i;
 
 export type Misspelling = { suggestion: string | undefined };
 

@@ -115,6 +115,11 @@ const KINDS = {
     help: 'Annotations and labels of the CRD, each as `"key=value"`.',
   },
   "kubebuilder:storageversion": { on: TYPE, help: "The version that is stored. One of several needs it." },
+  "kgen:defaultstorageversion": {
+    on: TYPE,
+    value: STRING,
+    help: "Names the version to store while none has `+kubebuilder:storageversion`. Only kgen reads it.",
+  },
   "kubebuilder:unservedversion": { on: TYPE, help: "The version is in the CRD, but is not served." },
   "kubebuilder:skipversion": { on: TYPE, help: "The version is left out." },
   "kubebuilder:deprecatedversion": {

@@ -122,7 +122,7 @@ function nameOf(statement: TypeStatement): string {
   return statement.name?.text ?? "Default";
 }
 
-function packageCommentsOf(source: ts.SourceFile): CommentLine[] {
+export function packageCommentsOf(source: ts.SourceFile): CommentLine[] {
   return [...source.statements, source.endOfFileToken].flatMap((node) => {
     const { earlier, detached, doc } = commentsOf(node);
     return [...earlier, ...(isTypeStatement(node) ? doc.filter(isPackageMarker) : [...detached, ...doc])];
