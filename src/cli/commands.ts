@@ -5,6 +5,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   clientset: async () => (await import("./commands/clientset.js")).clientset,
   crd: async () => (await import("./commands/crd.js")).crd,
   rbac: async () => (await import("./commands/rbac.js")).rbac,
+  webhook: async () => (await import("./commands/webhook.js")).webhook,
   generate: async () => (await import("./commands/generate.js")).generate,
   init: async () => (await import("./commands/init.js")).init,
   "create api": async () => (await import("./commands/create-api.js")).createApi,
