@@ -33,11 +33,14 @@ export function checkTransport(transport: Transport, usage: string): void {
   throw new TypeError(`this needs a transport: ${usage}`);
 }
 
+/** The key under which a client shows its endpoint to helpers, also to those of another copy of the runtime. */
+export const ENDPOINT: unique symbol = /* @__PURE__ */ Symbol.for("kgen.endpoint");
+
 /** One kind in one namespace: turns calls into requests. */
 export class Endpoint {
   readonly transport: Transport;
   readonly descriptor: KindDescriptor;
-  readonly #namespace: string | undefined;
+  readonly namespace: string | undefined;
 
   constructor(transport: Transport, descriptor: KindDescriptor, namespace: string | undefined) {
     checkTransport(transport, "clientFor(await connect(), kind)");
@@ -46,11 +49,11 @@ export class Endpoint {
     }
     this.transport = transport;
     this.descriptor = descriptor;
-    this.#namespace = namespace || undefined;
+    this.namespace = namespace || undefined;
   }
 
   async send<Reply>(call: Call, options: RequestOptions): Promise<Reply> {
-    const { body } = await this.transport.request(this.#request(call, options));
+    const { body } = await this.transport.request(this.request(call, options));
     // Some gateways mislabel JSON as text, and some answer 200 with a page to sign in on.
     const reply = typeof body === "string" ? parseJsonObject(body) : body;
     const isAcknowledgement = METHODS[call.verb] !== "GET" && body === undefined;
@@ -59,7 +62,7 @@ export class Endpoint {
   }
 
   async open(call: Call, options: RequestOptions): Promise<ApiStream & { request: ApiRequest }> {
-    const request = this.#request(call, options);
+    const request = this.request(call, options);
     const { status, headers, body } = await this.transport.stream(request);
     return { status, headers, body, request };
   }
@@ -71,7 +74,7 @@ export class Endpoint {
     return new Error(`${verb} ${resource}${name ? ` ${JSON.stringify(name)}` : ""}: ${cause}`);
   }
 
-  #request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
+  request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
     const { verb, name, subresource, query, body, headers } = call;
     const { group, version, plural } = this.descriptor;
     const operation = {
@@ -80,7 +83,7 @@ export class Endpoint {
       version,
       resource: plural,
       subresource,
-      namespace: this.#namespace,
+      namespace: this.namespace,
       name,
     };
     return {
@@ -97,13 +100,13 @@ export class Endpoint {
   }
 
   #path(call: Call): string {
-    const spansNamespaces = this.descriptor.scope === "Namespaced" && this.#namespace === undefined;
+    const spansNamespaces = this.descriptor.scope === "Namespaced" && this.namespace === undefined;
     if (spansNamespaces && call.verb !== "list" && call.verb !== "watch") {
       throw this.refusal(call, "needs a namespace; a client without one can only list and watch");
     }
     const name = "name" in call ? (call.name ?? "") : undefined;
     try {
-      return resourcePath(this.descriptor, this.#namespace, name, call.subresource);
+      return resourcePath(this.descriptor, this.namespace, name, call.subresource);
     } catch (error) {
       throw this.refusal({ verb: call.verb }, (error as Error).message);
     }

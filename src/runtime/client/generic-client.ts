@@ -1,7 +1,7 @@
 import { sleep, systemClock } from "../clock.js";
 import type { ObjectList, Scale, StoredObject } from "../meta.js";
 import { isConflict } from "../rest/errors.js";
-import type { Endpoint } from "./endpoint.js";
+import { ENDPOINT, type Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
 import {
   type ApplyOptions,
@@ -34,6 +34,10 @@ export class GenericClient {
 
   constructor(endpoint: Endpoint) {
     this.#endpoint = endpoint;
+  }
+
+  get [ENDPOINT](): Endpoint {
+    return this.#endpoint;
   }
 
   async create(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
