@@ -3,6 +3,7 @@ export {
   type Config,
   type CrdTarget,
   type RbacTarget,
+  type WebhookTarget,
   defineConfig,
 } from "./config/config.js";
 export { type GenerateOptions, generate } from "./generate/generate.js";
