@@ -1,7 +1,8 @@
 // A package and a CRD say one API in different terms, so the package is first turned into its CRDs.
-import { structuralSchema } from "../emit/crd/structural.js";
+import { type SchemaOptions, structuralSchema } from "../emit/crd/structural.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Kind, Model, Schema } from "../model/model.js";
+import { reachableTypes, typesUsedBy } from "../sources/type-graph.js";
 
 /** Whether the kind was read from a Go or TypeScript package of the user's. */
 function isFromPackage({ typeId, builtin }: Kind): boolean {
@@ -15,9 +16,14 @@ export function meetsItsCrds(model: Model, other: Model): boolean {
   return model.kinds.some((kind) => isFromPackage(kind) && crds.has(kind.group) && !packages.has(kind.group));
 }
 
-/** The model as `kgen crd` would write it, with nested metadata declared as it is in `other`. */
-export function asCrds(model: Model, other?: Model): Model {
-  const options = { embeddedObjectMeta: other?.kinds.some(({ schema }) => declaresNestedMetadata(schema)) };
+/** The options with which `kgen crd` would have written these CRDs. */
+export function optionsBehind(crds: Model): SchemaOptions {
+  return { embeddedObjectMeta: crds.kinds.some(({ schema }) => declaresNestedMetadata(schema)) };
+}
+
+/** The model as `kgen crd` would write it. */
+export function asCrds(model: Model, { embeddedObjectMeta, maxDescriptionLength }: SchemaOptions): Model {
+  const options = { embeddedObjectMeta, maxDescriptionLength };
   const kinds = model.kinds.map((kind): Kind => {
     if (!isFromPackage(kind)) return kind;
     const { typeId: _, verbs: __, methods: ___, groupIdentifier: ____, ...common } = kind;
@@ -28,7 +34,7 @@ export function asCrds(model: Model, other?: Model): Model {
       schema: structuralSchema(kind, model, options, new Diagnostics()),
     };
   });
-  return { kinds, types: model.types };
+  return { kinds, types: reachableTypes(kinds.flatMap(typesUsedBy), (id) => model.types.get(id)) };
 }
 
 function declaresNestedMetadata({ properties = {}, items, additionalProperties: values }: Schema): boolean {

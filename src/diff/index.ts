@@ -7,7 +7,7 @@ import { type Plan, planClientset } from "../model/plan.js";
 import { compareText } from "../model/text.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import { referencesOf } from "../sources/type-graph.js";
-import { asCrds, meetsItsCrds } from "./as-crds.js";
+import { asCrds, meetsItsCrds, optionsBehind } from "./as-crds.js";
 import { type ApiDiff, BUMPS, type Change, type Finding, highestBump, major } from "./change.js";
 import { compareKinds, compareServing } from "./kinds.js";
 import { compareKindNames, TypeNames } from "./names.js";
@@ -25,7 +25,7 @@ export interface Api {
 /** Every change from one API to the next: by kind, and within a kind the gravest first. */
 export function compareApis(before: Api, after: Api): ApiDiff {
   const comparable = (api: Api, { model: other }: Api): Api =>
-    meetsItsCrds(api.model, other) ? { ...api, model: asCrds(api.model, other) } : api;
+    meetsItsCrds(api.model, other) ? { ...api, model: asCrds(api.model, optionsBehind(other)) } : api;
   const changes = findChanges(comparable(before, after), comparable(after, before)).sort(
     (a, b) =>
       compareText(a.kind, b.kind) ||
