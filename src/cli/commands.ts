@@ -7,6 +7,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   rbac: async () => (await import("./commands/rbac.js")).rbac,
   webhook: async () => (await import("./commands/webhook.js")).webhook,
   generate: async () => (await import("./commands/generate.js")).generate,
+  diff: async () => (await import("./commands/diff.js")).diff,
   init: async () => (await import("./commands/init.js")).init,
   "create api": async () => (await import("./commands/create-api.js")).createApi,
   completion: async () => (await import("./commands/completion.js")).completion,
