@@ -41,3 +41,12 @@ export async function createNamespace(transport: Transport, prefix = "test"): Pr
   const response = await transport.request({ method: "POST", path: "/api/v1/namespaces", body });
   return (response.body as { metadata: { name: string } }).metadata.name;
 }
+
+/** The server's minor version: 34, unless hack/verify-versions asks for another. */
+export const kubernetesMinor = Number(process.env["KGEN_KUBERNETES_VERSION"]?.split(".")[1] ?? 34);
+
+/** Whether a custom resource can be selected by its own fields. */
+export const hasSelectableFields = kubernetesMinor >= 31;
+
+/** Whether the server streams lists with its default feature gates. 1.33 switched them off again. */
+export const hasStreamingLists = kubernetesMinor === 32 || kubernetesMinor >= 34;
