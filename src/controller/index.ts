@@ -29,3 +29,18 @@ export * from "./queue/work-queue.js";
 export type { ControllerBuilder, ControllerStart } from "./reconcile/builder.js";
 export * from "./reconcile/predicates.js";
 export * from "./reconcile/types.js";
+export type { AdmissionRequest, UserInfo } from "./webhook/reviews.js";
+export type {
+  AdmissionContext,
+  Admitted,
+  ConversionBuilder,
+  ConversionContext,
+  Converted,
+  DeleteContext,
+  FieldFault,
+  WebhookBuilder,
+  WebhookOptions,
+  WebhookRegistry,
+  WriteContext,
+} from "./webhook/types.js";
+export { Webhooks, type WebhooksOptions } from "./webhook/webhooks.js";

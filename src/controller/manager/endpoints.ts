@@ -1,8 +1,10 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../../runtime/rest/errors.js";
 import type { Logger } from "../logger.js";
+
+export const DEFAULT_WEBHOOK_ADDRESS = ":9443";
 
 /** Fails by throwing or by returning false. */
 export type Check = () => boolean | void | Promise<boolean | void>;
@@ -14,7 +16,9 @@ export interface Reply {
 }
 
 /** Returns nothing for a path that is not its own. */
-export type Route = (url: URL) => Promise<Reply> | undefined;
+export type Route = (url: URL, request: IncomingMessage) => Promise<Reply> | undefined;
+
+export type ServerFactory = (listener: RequestListener) => Server | Promise<Server>;
 
 /** The checks behind `/healthz` or `/readyz`. */
 export class Probe {
@@ -64,6 +68,7 @@ export class Probe {
 /** HTTP servers by address. Routes that are given the same address share a server. */
 export class Endpoints {
   readonly #routes = new Map<string, Route[]>();
+  readonly #factories = new Map<string, ServerFactory>();
   readonly #servers = new Map<string, Server>();
 
   add(address: string, ...routes: Route[]): void {
@@ -71,17 +76,20 @@ export class Endpoints {
     this.#routes.set(address, [...(this.#routes.get(address) ?? []), ...routes]);
   }
 
+  /** Serves this address with something other than plain HTTP. */
+  useServer(address: string, factory: ServerFactory): void {
+    this.#factories.set(address, factory);
+  }
+
   async listen(): Promise<void> {
     for (const [address, routes] of this.#routes) {
-      const server = createServer((request, response) => {
-        void answer(routes, request.url ?? "/").then(
-          ({ status, body, contentType = "text/plain; charset=utf-8" }) =>
-            response.writeHead(status, { "content-type": contentType }).end(body),
+      const create: ServerFactory = this.#factories.get(address) ?? createServer;
+      const server = await create((request, response) => {
+        void answer(routes, request).then(({ status, body, contentType = "text/plain; charset=utf-8" }) =>
+          response.writeHead(status, { "content-type": contentType }).end(body),
         );
       });
-      await once(server.listen(parseAddress(address)), "listening").catch((cause: unknown) => {
-        throw new Error(`cannot serve on ${address}: ${messageOf(cause)}`, { cause });
-      });
+      await listenOn(server, address);
       this.#servers.set(address, server);
     }
   }
@@ -99,11 +107,17 @@ export class Endpoints {
   }
 }
 
-async function answer(routes: readonly Route[], target: string): Promise<Reply> {
+export async function listenOn(server: Server, address: string): Promise<void> {
+  await once(server.listen(parseAddress(address)), "listening").catch((cause: unknown) => {
+    throw new Error(`cannot serve on ${address}: ${messageOf(cause)}`, { cause });
+  });
+}
+
+async function answer(routes: readonly Route[], request: IncomingMessage): Promise<Reply> {
   try {
-    const url = new URL(target, "http://localhost");
+    const url = new URL(request.url ?? "/", "http://localhost");
     for (const route of routes) {
-      const reply = route(url);
+      const reply = route(url, request);
       if (reply !== undefined) return await reply;
     }
     return { status: 404, body: "not found\n" };
@@ -112,7 +126,7 @@ async function answer(routes: readonly Route[], target: string): Promise<Reply> 
   }
 }
 
-function parseAddress(address: string): { port: number; host?: string } {
+export function parseAddress(address: string): { port: number; host?: string } {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(address) ?? [];
   if (port === undefined || Number(port) > 65_535) {
     throw new RangeError(`an address is host:port or :port, such as ":8081", not ${JSON.stringify(address)}`);

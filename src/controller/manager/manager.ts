@@ -2,18 +2,29 @@ import { once } from "node:events";
 import type { Registry } from "prom-client";
 import { atLeast } from "../../runtime/cache/settings.js";
 import { type Clock, systemClock } from "../../runtime/clock.js";
-import { SharedInformerFactory, type Transport } from "../../runtime/index.js";
+import {
+  type KindDescriptor,
+  type KindTypes,
+  SharedInformerFactory,
+  type Transport,
+} from "../../runtime/index.js";
 import { jsonLogger, type Logger } from "../logger.js";
 import { type ControllerStart, startBuilding } from "../reconcile/builder.js";
 import type { RunningController } from "../reconcile/controller.js";
 import type { ControllerOptions } from "../reconcile/types.js";
+import { attachHandlers } from "../webhook/handlers.js";
+import type { ConversionBuilder, WebhookBuilder, WebhookOptions, WebhookRegistry } from "../webhook/types.js";
+import type { Webhooks } from "../webhook/webhooks.js";
 import { type Check, Endpoints, Probe } from "./endpoints.js";
 import { type EventRecorder, EventWriter } from "./events.js";
 import { LeaderElector } from "./leader-election.js";
 import { Metrics } from "./metrics.js";
+import { MetricsGuard } from "./metrics-guard.js";
 import type { ManagerOptions, RunOptions, Task, TaskOptions } from "./options.js";
+import { asProbe } from "./probing.js";
 import { syncCaches } from "./sync.js";
 import { Supervisor } from "./supervisor.js";
+import { WebhookService } from "./webhook-service.js";
 
 const EVENT_FLUSH_MS = 2000;
 const HOUR_MS = 3_600_000;
@@ -26,7 +37,7 @@ const HOUR_MS = 3_600_000;
  * manager.controller().for(Manor).owns(Deployment).reconcile(reconcileManor);
  * await manager.run();
  */
-export class Manager implements AsyncDisposable {
+export class Manager implements AsyncDisposable, WebhookRegistry {
   readonly name: string;
   /** The transport that was given, with its requests counted in the metrics. The manager never closes it. */
   readonly transport: Transport;
@@ -42,7 +53,9 @@ export class Manager implements AsyncDisposable {
   readonly #health: Probe;
   readonly #readiness: Probe;
   readonly #supervisor: Supervisor;
+  readonly #webhooks: WebhookService;
   readonly #syncTimeoutMs: number;
+  readonly #shutdownTimeoutMs: number;
   readonly #controllers = new Set<string>();
   readonly #tasks: { task: Task; leaderOnly: boolean }[] = [];
   #ended: Promise<void> | undefined;
@@ -66,10 +79,8 @@ export class Manager implements AsyncDisposable {
     this.#options = { ...options };
     this.#clock = clock;
     this.#syncTimeoutMs = atLeast(1, "cacheSyncTimeoutMs", options.cacheSyncTimeoutMs ?? 120_000);
-    this.#supervisor = new Supervisor(
-      clock,
-      atLeast(0, "shutdownTimeoutMs", options.shutdownTimeoutMs ?? 30_000),
-    );
+    this.#shutdownTimeoutMs = atLeast(0, "shutdownTimeoutMs", options.shutdownTimeoutMs ?? 30_000);
+    this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
     this.informers = new SharedInformerFactory(this, {
       clock,
       onError: (error, context) => log.warn("Informer error", { ...context, error }),
@@ -78,6 +89,8 @@ export class Manager implements AsyncDisposable {
     const host = { name, transport: this.transport, clock, log };
     this.#events = new EventWriter(host);
     this.#elector = election ? new LeaderElector(host, election === true ? {} : election) : undefined;
+    this.#webhooks = new WebhookService({ clock, log, metrics: this.#metrics }, options.webhooks);
+    attachHandlers(this, this.#webhooks.handlers);
     this.#health = new Probe("/healthz", log);
     this.#readiness = new Probe("/readyz", log);
     this.#addEndpoints();
@@ -92,15 +105,25 @@ export class Manager implements AsyncDisposable {
     return this.#events;
   }
 
+  /** The handlers given to `webhook` and `conversion`, for a server of your own or for a test. */
+  get webhooks(): Webhooks {
+    return this.#webhooks.webhooks;
+  }
+
   /** Without leader election, true once the caches are synced. */
   get isLeader(): boolean {
     return this.#isLeader;
   }
 
   /** The ports being listened on, which for an address that ends in `:0` the system chose. */
-  get ports(): { health: number | undefined; metrics: number | undefined } {
+  get ports(): { health: number | undefined; metrics: number | undefined; webhooks?: number } {
     const { healthAddress, metricsAddress } = this.#options;
-    return { health: this.#endpoints.portOf(healthAddress), metrics: this.#endpoints.portOf(metricsAddress) };
+    const webhooks = this.#webhooks.port;
+    return {
+      health: this.#endpoints.portOf(healthAddress),
+      metrics: this.#endpoints.portOf(metricsAddress),
+      ...(webhooks !== undefined && { webhooks }),
+    };
   }
 
   /** Begins a controller: `controller().for(Kind).owns(Child).reconcile(fn)`. */
@@ -120,6 +143,18 @@ export class Manager implements AsyncDisposable {
     return startBuilding(host, options);
   }
 
+  /** Begins the admission webhooks of a kind: `webhook(Kind).default(fn).validate(fn)`. */
+  webhook<T extends KindTypes>(kind: KindDescriptor<T>, options?: WebhookOptions): WebhookBuilder<T> {
+    this.#refuseIfStarted();
+    return this.webhooks.webhook(kind, options);
+  }
+
+  /** Begins the conversion of a kind: `conversion(Hub).spoke(Other, { toHub, fromHub })`. */
+  conversion<Hub extends KindTypes>(hub: KindDescriptor<Hub>): ConversionBuilder<Hub> {
+    this.#refuseIfStarted();
+    return this.webhooks.conversion(hub);
+  }
+
   /** Runs something else beside the controllers, once the caches are synced. */
   addTask(task: Task, { leaderOnly = true }: TaskOptions = {}): void {
     this.#refuseIfStarted();
@@ -127,11 +162,11 @@ export class Manager implements AsyncDisposable {
   }
 
   addHealthCheck(name: string, check: Check): void {
-    this.#health.add(name, check);
+    this.#health.add(name, asProbe(check));
   }
 
   addReadyCheck(name: string, check: Check): void {
-    this.#readiness.add(name, check);
+    this.#readiness.add(name, asProbe(check));
   }
 
   /** Resolves once the caches are synced, leader or not. A later failure is logged, and `stop` throws it. */
@@ -193,19 +228,41 @@ export class Manager implements AsyncDisposable {
   #addEndpoints(): void {
     const { healthAddress, metricsAddress } = this.#options;
     this.#health.add("ping", () => true);
-    this.#readiness.add("informer-sync", () => this.informers.hasSynced());
+    this.#readiness.add("informer-sync", () =>
+      this.informers
+        .informers()
+        .every((informer) => informer.hasSynced() || this.#webhooks.isNeededBy(informer)),
+    );
     this.#readiness.add("shutdown", () => !this.#supervisor.signal.aborted);
     if (healthAddress) this.#endpoints.add(healthAddress, this.#health.route, this.#readiness.route);
-    if (metricsAddress) this.#endpoints.add(metricsAddress, this.#metrics.route);
+    if (metricsAddress) this.#addMetricsEndpoint(metricsAddress);
+  }
+
+  #addMetricsEndpoint(address: string): void {
+    const { secureMetrics, healthAddress } = this.#options;
+    const { route } = this.#metrics;
+    if (!secureMetrics) return this.#endpoints.add(address, route);
+    if (address === healthAddress) {
+      throw new TypeError("with secureMetrics, metricsAddress and healthAddress must differ");
+    }
+    const { authorize = true, ...files } = secureMetrics === true ? {} : secureMetrics;
+    const host = { transport: this.transport, clock: this.#clock, log: this.log, metrics: this.metrics };
+    this.#endpoints.add(address, authorize ? new MetricsGuard(host).protect(route) : route);
+    this.#endpoints.useServer(address, async (listener) => {
+      const { createTlsServer } = await import("../tls/server.js");
+      return createTlsServer(files, host, listener);
+    });
   }
 
   async #begin(): Promise<void> {
     const { signal } = this.#supervisor;
     if (this.#options.metricsAddress) this.#metrics.addProcessMetrics();
     this.#setLeader(false);
+    if (this.#webhooks.isWanted)
+      this.#readiness.add("webhook-server", () => this.#webhooks.port !== undefined);
     await this.#endpoints.listen();
     this.log.info("Starting the manager", { manager: this.name, ports: this.ports });
-    await syncCaches(this.informers, this.#clock, this.#syncTimeoutMs, signal);
+    await this.#webhooks.start(() => syncCaches(this.informers, this.#clock, this.#syncTimeoutMs, signal));
     this.#startTasks(false);
     if (this.#elector === undefined) return this.#lead();
     this.#supervisor.campaign(this.#elector, {
@@ -235,6 +292,8 @@ export class Manager implements AsyncDisposable {
     const isDrained = await this.#supervisor.drain();
     if (isDrained && this.#isLeader) await this.#elector?.release();
     this.#setLeader(false);
+    // After the reconcilers, whose writes may need the webhooks, and before the caches that handlers read.
+    await this.#webhooks.stop(isDrained ? this.#shutdownTimeoutMs : 0);
     await Promise.all([this.#events.close(isDrained ? EVENT_FLUSH_MS : 0), this.informers.stop()]);
     await this.#endpoints.close();
     this.#supervisor.throwIfFailed();

@@ -1,7 +1,10 @@
 import { collectDefaultMetrics, Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-client";
 import { type ApiRequest, isApiError, type Transport } from "../../runtime/index.js";
 import type { WorkQueue, WorkQueueStats } from "../queue/work-queue.js";
+import type { PathMeter } from "../webhook/handlers.js";
+import { WebhookMetrics } from "../webhook/metrics.js";
 import type { Route } from "./endpoints.js";
+import { isProbing } from "./probing.js";
 
 export type Outcome = "success" | "requeue_after" | "error" | "terminal" | "timeout";
 
@@ -14,8 +17,9 @@ const RECONCILE_BUCKETS = [
   0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.25, 1.5,
   1.75, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 15, 20, 25, 30, 40, 50, 60,
 ];
-const QUEUE_BUCKETS = exponentialBuckets(1e-8, 10, 12).map((bound) => Number(bound.toPrecision(1)));
+const DECADE_BUCKETS = exponentialBuckets(1e-8, 10, 12).map((bound) => Number(bound.toPrecision(1)));
 const RESULTS = ["success", "error", "requeue", "requeue_after"];
+const SWITCHING_PROTOCOLS = 101;
 const CONTROLLER = ["controller"];
 const QUEUE = ["name", "controller"];
 
@@ -58,18 +62,20 @@ export class Metrics {
     "workqueue_queue_duration_seconds",
     "How long a key waited",
     QUEUE,
-    QUEUE_BUCKETS,
+    DECADE_BUCKETS,
   );
   readonly #worked = this.#histogram(
     "workqueue_work_duration_seconds",
     "How long a worker held a key",
     QUEUE,
-    QUEUE_BUCKETS,
+    DECADE_BUCKETS,
   );
   readonly #workers = this.#gauge("controller_runtime_max_concurrent_reconciles", "Workers", CONTROLLER);
   readonly #leader = this.#gauge("leader_election_master_status", "1 on the leader, 0 on the others", [
     "name",
   ]);
+
+  #webhooks: WebhookMetrics | undefined;
 
   constructor() {
     const seconds = ({ activeMs }: WorkQueueStats): number[] => activeMs.map((ms) => ms / 1000);
@@ -156,15 +162,20 @@ export class Metrics {
     };
   }
 
-  /** The same transport, with its requests counted and a field manager if it had none. */
+  webhookMeter(path: string): PathMeter {
+    return (this.#webhooks ??= new WebhookMetrics(this.registry, DECADE_BUCKETS)).meterFor(path);
+  }
+
+  /** The same transport, with its requests counted, those of probes urgent, and a field manager if it had none. */
   counting(transport: Transport, fieldManager: string): Transport {
-    const count = async <Reply extends { status: number }>(
-      { method }: ApiRequest,
-      sent: Promise<Reply>,
+    const send = async <Request extends ApiRequest, Reply extends object>(
+      request: Request,
+      through: (request: Request) => Promise<Reply>,
     ): Promise<Reply> => {
+      const { method } = request;
       try {
-        const reply = await sent;
-        this.#requests.inc({ code: reply.status, method });
+        const reply = await through(isProbing() ? { ...request, urgent: true } : request);
+        this.#requests.inc({ code: "status" in reply ? Number(reply.status) : SWITCHING_PROTOCOLS, method });
         return reply;
       } catch (error) {
         this.#requests.inc({ code: isApiError(error) ? error.code : "<error>", method });
@@ -174,8 +185,9 @@ export class Metrics {
     return {
       namespace: transport.namespace,
       fieldManager: transport.fieldManager ?? fieldManager,
-      request: (request) => count(request, transport.request(request)),
-      stream: (request) => count(request, transport.stream(request)),
+      request: (request) => send(request, (sent) => transport.request(sent)),
+      stream: (request) => send(request, (sent) => transport.stream(sent)),
+      ...(transport.upgrade && { upgrade: (request) => send(request, (sent) => transport.upgrade!(sent)) }),
       close: () => transport.close(),
       [Symbol.asyncDispose]: () => transport.close(),
     };

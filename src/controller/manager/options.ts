@@ -9,8 +9,12 @@ export interface ManagerOptions {
   leaderElection?: boolean | LeaderElectionOptions | undefined;
   /** Where to serve `/healthz` and `/readyz`: `:8081`, or `127.0.0.1:8081`. Default: nowhere. */
   healthAddress?: string | undefined;
-  /** Where to serve `/metrics`, in plain HTTP and to anyone. Default: nowhere. */
+  /** Where to serve `/metrics`, in plain HTTP and to anyone unless `secureMetrics` is set. Default: nowhere. */
   metricsAddress?: string | undefined;
+  /** Serves `/metrics` over TLS, to callers whom the API server allows to get that path. Default: false. */
+  secureMetrics?: boolean | SecureMetricsOptions | undefined;
+  /** Where to serve the handlers given to `webhook` and `conversion`, if there are any. Default: nowhere. */
+  webhooks?: WebhookServerOptions | undefined;
   /** For every cache: namespaces, selectors, transforms and the like. */
   informers?: InformerFactoryOptions | undefined;
   /** How long the caches may take to sync before the manager fails. Default: 120,000. */
@@ -21,6 +25,31 @@ export interface ManagerOptions {
   logger?: Logger | undefined;
   /** Default: the system's. */
   clock?: Clock | undefined;
+}
+
+/** A certificate and its key, as PEM. They are read again whenever they change. */
+export interface CertificateFiles {
+  certDir?: string | undefined;
+  /** Default: `tls.crt`. */
+  certName?: string | undefined;
+  /** Default: `tls.key`. */
+  keyName?: string | undefined;
+}
+
+export interface WebhookServerOptions extends CertificateFiles {
+  /** Default: `:9443`. */
+  address?: string | undefined;
+  /** Default: `k8s-webhook-server/serving-certs` in the system's temporary folder, as in controller-runtime. */
+  certDir?: string | undefined;
+  /** A file in `certDir`. Callers must then show a certificate that this authority signed. Default: none. */
+  clientCaName?: string | undefined;
+}
+
+export interface SecureMetricsOptions extends CertificateFiles {
+  /** Default: none, and the manager signs a certificate itself. */
+  certDir?: string | undefined;
+  /** Checks each caller with a TokenReview and a SubjectAccessReview. Default: true. */
+  authorize?: boolean | undefined;
 }
 
 export interface RunOptions {

@@ -4,12 +4,10 @@ import { request as httpsRequest, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import type { ClusterBinaries } from "./binaries.js";
 import { CertificateAuthority, newSigningKey } from "./certificates.js";
-import type { TestClusterOptions, TokenUser } from "./options.js";
+import { ADMIN, type TestClusterOptions, type TokenUser } from "./options.js";
 import { poll } from "./poll.js";
 import { LOOPBACK, reservePort, type ReservedPort } from "./ports.js";
 import { Workspace, type Program } from "./workspace.js";
-
-export const ADMIN = { name: "admin", groups: ["system:masters"] };
 
 const DEFAULT_CONTROLLERS = ["garbage-collector-controller", "namespace-controller"];
 const PROBE_TIMEOUT_MS = 20_000;
@@ -35,8 +33,8 @@ export class ControlPlane {
   }
 
   async start(): Promise<void> {
-    this.#etcdUrl = `http://${LOOPBACK}:${await this.#reserve()}`;
-    const port = await this.#reserve();
+    this.#etcdUrl = `http://${LOOPBACK}:${await this.reservePort()}`;
+    const port = await this.reservePort();
     this.url = `https://${LOOPBACK}:${port}`;
     this.#apiServerFlags = this.#configureApiServer(port);
     await this.#startEtcd();
@@ -60,7 +58,7 @@ export class ControlPlane {
   async startControllerManager(kubeconfig: string): Promise<void> {
     const { controllerManager } = this.#options;
     const controllers = typeof controllerManager === "object" ? controllerManager : DEFAULT_CONTROLLERS;
-    const port = await this.#reserve();
+    const port = await this.reservePort();
     const program = this.workspace.run(this.#binaries.kubeControllerManager!, [
       `--kubeconfig=${kubeconfig}`,
       `--controllers=${controllers.join(",")}`,
@@ -89,7 +87,8 @@ export class ControlPlane {
     for (const port of this.#ports.splice(0)) port.release();
   }
 
-  async #reserve(): Promise<number> {
+  /** A free port, which no other test cluster takes until this one stops. */
+  async reservePort(): Promise<number> {
     const reserved = await reservePort();
     this.#ports.push(reserved);
     return reserved.port;

@@ -5,6 +5,8 @@ export interface TestUser {
   groups?: readonly string[] | undefined;
 }
 
+export const ADMIN: TestUser = { name: "admin", groups: ["system:masters"] };
+
 export interface TokenUser extends TestUser {
   token: string;
 }
@@ -12,9 +14,19 @@ export interface TokenUser extends TestUser {
 /** A YAML or JSON file, a folder or glob of them, or a CustomResourceDefinition. */
 export type CrdSource = string | URL | object;
 
+/** A YAML or JSON file, a folder or glob of them, or a mutating or validating webhook configuration. */
+export type WebhookConfigurationSource = string | URL | object;
+
 export interface TestClusterOptions {
   /** Installed, and served, by the time the cluster is returned. Other kinds in the files are skipped. */
   crds?: CrdSource | readonly CrdSource[] | undefined;
+  /**
+   * Webhook configurations to install. They and the conversion webhooks of all CRDs are pointed at
+   * `cluster.webhooks`. True does that with no configuration. Default: false, which leaves CRDs as they are.
+   */
+  webhooks?: boolean | WebhookConfigurationSource | readonly WebhookConfigurationSource[] | undefined;
+  /** Kinds whose CRDs get a conversion webhook although their files declare none. Default: none. */
+  convertedKinds?: readonly { readonly group: string; readonly kind: string }[] | undefined;
   /** The field manager of the cluster's `transport`. Default: `kgen-test`. */
   fieldManager?: string | undefined;
   /** False serves every read from etcd, so `compact()` expires watches at once. Default: true. */

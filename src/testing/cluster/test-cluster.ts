@@ -2,9 +2,16 @@ import { connect } from "../../runtime/rest/index.js";
 import type { Transport } from "../../runtime/rest/transport.js";
 import { findClusterBinaries, type ClusterBinaries } from "./binaries.js";
 import type { CertificatePair } from "./certificates.js";
-import { ADMIN, ControlPlane } from "./control-plane.js";
+import type { ControlPlane } from "./control-plane.js";
 import { installCrds, readCrds } from "./crds.js";
-import type { CrdSource, TestClusterOptions, TestUser } from "./options.js";
+import {
+  ADMIN,
+  type CrdSource,
+  type TestClusterOptions,
+  type TestUser,
+  type WebhookConfigurationSource,
+} from "./options.js";
+import { LocalWebhooks, readConfigurations } from "./webhooks.js";
 
 /** A real etcd and kube-apiserver on loopback. */
 export interface TestCluster {
@@ -19,6 +26,12 @@ export interface TestCluster {
   /** The administrator's bearer token. */
   readonly token: string;
   readonly binaries: ClusterBinaries;
+  /** Where the server calls webhooks, and a certificate that it trusts. Give it to a manager as `webhooks`. */
+  readonly webhooks: { readonly address: string; readonly certDir: string };
+  /** Creates or replaces webhook configurations, points them at `webhooks`, and resolves once they apply. */
+  installWebhooks(sources: WebhookConfigurationSource | readonly WebhookConfigurationSource[]): Promise<void>;
+  /** Replaces the certificate in `webhooks.certDir` with a new one, and returns that. */
+  rotateWebhookCertificate(): CertificatePair;
   /** Creates or replaces CRDs, and resolves once they are served. */
   installCrds(crds: CrdSource | readonly CrdSource[]): Promise<void>;
   /** Signs a client certificate that the server accepts. */
@@ -46,13 +59,18 @@ export interface TestCluster {
 /** Starts an empty cluster with no nodes, and resolves once it serves `options.crds`. */
 export async function startTestCluster(options: TestClusterOptions = {}): Promise<TestCluster> {
   const crds = await readCrds(options.crds ?? []);
+  const { webhooks = false } = options;
+  const configurations = await readConfigurations(typeof webhooks === "boolean" ? [] : webhooks);
   const binaries = await findClusterBinaries({ controllerManager: Boolean(options.controllerManager) });
+  // Lazily, so that a test of the fake server loads no certificate library.
+  const { ControlPlane } = await import("./control-plane.js");
   const plane = new ControlPlane(binaries, options);
   let cluster: TestCluster | undefined;
   try {
     await plane.start();
     cluster = await attach(plane, binaries, options);
-    await installCrds(cluster.transport, crds, plane.timeoutMs);
+    await cluster.installCrds(crds);
+    await cluster.installWebhooks(configurations);
     // Last, because the garbage collector looks for new kinds only every 30 seconds.
     if (options.controllerManager) await plane.startControllerManager(cluster.kubeconfig);
     return cluster;
@@ -78,6 +96,7 @@ async function attach(
   };
   const kubeconfig =
     options.auth === "certificate" ? kubeconfigFor(ADMIN) : writeKubeconfig({ token: plane.token });
+  const webhooks = new LocalWebhooks(plane, await plane.reservePort(), options);
   const transport = await connect({ kubeconfig, fieldManager: options.fieldManager ?? "kgen-test" });
   let stopped: Promise<void> | undefined;
   const stop = (): Promise<void> => (stopped ??= transport.close().finally(() => plane.stop()));
@@ -88,7 +107,13 @@ async function attach(
     ca: plane.authority.cert,
     token: plane.token,
     binaries,
-    installCrds: async (crds) => installCrds(transport, await readCrds(crds), plane.timeoutMs),
+    webhooks: { address: webhooks.address, certDir: webhooks.certDir },
+    installWebhooks: async (sources) => webhooks.install(transport, await readConfigurations(sources)),
+    rotateWebhookCertificate: () => webhooks.issueCertificate(),
+    installCrds: async (sources) => {
+      const crds = (await readCrds(sources)).map((crd) => webhooks.rewireCrd(crd));
+      await installCrds(transport, crds, plane.timeoutMs);
+    },
     issueCertificate,
     kubeconfigFor,
     killApiServer: () => plane.killApiServer(),

@@ -1,0 +1,146 @@
+import { deepCopy, type KindDescriptor } from "../../runtime/index.js";
+import { fieldOf } from "../../runtime/json-values.js";
+import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
+import type { FaultReason } from "../../runtime/validation/faults.js";
+import { type Logger, withFields } from "../logger.js";
+import { faultsOf, invalidStatus, isBug, statusOfError } from "./denials.js";
+import { diffJson } from "./json-diff.js";
+import { holdsLargeInteger, withBigInts } from "./large-integers.js";
+import type { AdmissionOperation, AdmissionRequest, AdmissionResponse, UserInfo } from "./reviews.js";
+import type { FieldFault } from "./types.js";
+
+export type AdmissionPhase = "mutating" | "validating";
+export type AdmissionHandler = (object: unknown, context: Context) => unknown;
+
+/** A signal that may be made only when a handler asks for it, since few do. */
+export interface HasSignal {
+  readonly signal: AbortSignal;
+}
+
+export interface HookHost {
+  readonly log: Logger;
+  onPanic(): void;
+}
+
+/** The handlers behind one path. */
+export class AdmissionHook {
+  readonly phase: AdmissionPhase;
+  readonly kind: KindDescriptor;
+  readonly path: string;
+  /** What kubebuilder would call it in a configuration. */
+  readonly name: string;
+  readonly #host: HookHost;
+  readonly #handlers = new Map<AdmissionOperation, AdmissionHandler[]>();
+
+  constructor(phase: AdmissionPhase, kind: KindDescriptor, path: string, host: HookHost) {
+    this.phase = phase;
+    this.kind = kind;
+    this.path = path;
+    this.name = `${phase[0]}${kind.kind.toLowerCase()}-${kind.version}.kb.io`;
+    this.#host = host;
+  }
+
+  get operations(): AdmissionOperation[] {
+    return [...this.#handlers.keys()];
+  }
+
+  add(operations: readonly AdmissionOperation[], handler: AdmissionHandler): void {
+    for (const operation of operations) {
+      this.#handlers.set(operation, [...(this.#handlers.get(operation) ?? []), handler]);
+    }
+  }
+
+  /** For callers in this process. It shares no object with the handlers, and never rejects. */
+  async review(
+    request: AdmissionRequest,
+    signal: AbortSignal = new AbortController().signal,
+  ): Promise<AdmissionResponse> {
+    const { patch, ...response } = await this.decide(deepCopy(request), { signal });
+    return patch === undefined ? response : { ...response, patch: parseJson(patch) as [] };
+  }
+
+  /** The patch is JSON text. Never rejects. */
+  async decide(request: AdmissionRequest, deadline: HasSignal): Promise<AdmissionResponse<string>> {
+    const handlers = this.#handlers.get(request.operation);
+    if (handlers === undefined) return { allowed: true };
+    const warnings: string[] = [];
+    const context = new Context(request, deadline, warnings, this.#host.log, this.path);
+    let response: AdmissionResponse<string>;
+    try {
+      response = await (this.phase === "mutating"
+        ? this.#mutate(handlers, context)
+        : this.#validate(handlers, context));
+    } catch (error) {
+      if (isBug(error)) this.#host.onPanic();
+      context.log[isBug(error) ? "error" : "info"]("A webhook threw, which denies the request", { error });
+      const role = this.phase === "mutating" ? "defaulter" : "validator";
+      response = { allowed: false, status: statusOfError(error, `the ${role} of ${this.kind.kind}`) };
+    }
+    if (warnings.length > 0) response.warnings = warnings;
+    return response;
+  }
+
+  async #mutate(handlers: AdmissionHandler[], context: Context): Promise<AdmissionResponse<string>> {
+    const object = context.request.object as object;
+    let draft: object = deepCopy(object);
+    for (const handler of handlers) {
+      const returned = await handler(draft, context);
+      // An arrow that only assigns or pushes returns something too, so only a whole object counts.
+      if (fieldOf(returned, "kind") === this.kind.kind && fieldOf(returned, "metadata")) draft = returned!;
+    }
+    const patch = holdsLargeInteger(draft)
+      ? diffJson(withBigInts(object, object), withBigInts(draft, object))
+      : diffJson(object, draft);
+    return patch.length === 0 ? { allowed: true } : { allowed: true, patch: stringifyJson(patch) };
+  }
+
+  async #validate(handlers: AdmissionHandler[], context: Context): Promise<AdmissionResponse<string>> {
+    const { operation, request } = context;
+    const object = operation === "DELETE" ? request.oldObject : request.object;
+    let faults: FieldFault[] = [];
+    for (const handler of handlers) faults = faults.concat(faultsOf(await handler(object, context)));
+    if (faults.length === 0) return { allowed: true };
+    return { allowed: false, status: invalidStatus(this.kind, object, faults) };
+  }
+}
+
+/** The one implementation, to which `WriteContext` and `DeleteContext` give each kind's types. */
+class Context {
+  readonly request: AdmissionRequest;
+  readonly operation: AdmissionOperation;
+  readonly old: unknown;
+  readonly userInfo: UserInfo;
+  readonly dryRun: boolean;
+  readonly warn: (message: string) => void;
+  readonly fault = makeFault;
+  readonly #deadline: HasSignal;
+  readonly #log: Logger;
+  readonly #path: string;
+
+  constructor(request: AdmissionRequest, deadline: HasSignal, warnings: string[], log: Logger, path: string) {
+    this.request = request;
+    this.operation = request.operation;
+    this.old = request.operation === "UPDATE" ? request.oldObject : undefined;
+    this.userInfo = request.userInfo ?? { username: "" };
+    this.dryRun = request.dryRun === true;
+    // The server drops a warning that holds a control character.
+    this.warn = (message) => void warnings.push(String(message).replace(/\p{Cc}+/gu, " "));
+    this.#deadline = deadline;
+    this.#log = log;
+    this.#path = path;
+  }
+
+  get signal(): AbortSignal {
+    return this.#deadline.signal;
+  }
+
+  get log(): Logger {
+    const { namespace, name, uid } = this.request;
+    const user = this.userInfo.username;
+    return withFields(this.#log, { webhook: this.#path, namespace, name, user, requestID: uid });
+  }
+}
+
+function makeFault(path: string, message: string, reason?: FaultReason): FieldFault {
+  return { path, message, reason };
+}

@@ -1,0 +1,167 @@
+import type { DeepReadonly, KindDescriptor, KindTypes } from "../../runtime/index.js";
+import type { FaultReason } from "../../runtime/validation/faults.js";
+import type { Logger } from "../logger.js";
+import type { CheckedPath } from "./field-path.js";
+import type { AdmissionRequest, UserInfo } from "./reviews.js";
+
+/** Why an object is refused. */
+export interface FieldFault<Path extends string = string> {
+  /** Such as `spec.ports[0].port` or `metadata.labels[app.kubernetes.io/name]`. Empty for the whole object. */
+  readonly path: Path;
+  readonly message: string;
+  /** Chooses the words before the message, such as `Required value`. Default: `FieldValueInvalid`. */
+  readonly reason?: FaultReason | undefined;
+}
+
+/** What a validator returns. No faults, or nothing, allows the request. */
+export type Verdict = readonly FieldFault[] | undefined | void;
+
+/** `Result`, with its literal paths checked against `T`. */
+type CheckedVerdict<T, Result> = Result extends readonly unknown[]
+  ? { readonly [Index in keyof Result]: CheckedFault<T, Result[Index]> }
+  : Result;
+
+type CheckedFault<T, Fault> = Fault extends { readonly path: infer Path extends string }
+  ? FieldFault<CheckedPath<T, Path>>
+  : never;
+
+/** The first branch only drives inference. */
+type Checked<T, Result> = [Result] extends [never]
+  ? Result | Promise<Result>
+  : CheckedVerdict<T, Result> | Promise<CheckedVerdict<T, Result>>;
+
+type WithoutVersion<Meta> = { [K in keyof Meta as Exclude<K, "resourceVersion">]: Meta[K] } & {
+  resourceVersion?: string | undefined;
+};
+
+/** An object that passed its schema and has its defaults and its name. A new one has no resourceVersion yet. */
+export type Admitted<T extends KindTypes> = DeepReadonly<{
+  [K in keyof T["stored"]]: K extends "metadata" ? WithoutVersion<T["stored"][K]> : T["stored"][K];
+}>;
+
+/** What every admission handler is told. The functions are bound, so they can be destructured. */
+export interface AdmissionContext<T extends KindTypes = KindTypes> {
+  /** Who sent the request. */
+  readonly userInfo: UserInfo;
+  /** True if nothing will be stored, so the handler must change nothing either. */
+  readonly dryRun: boolean;
+  /** Shows a warning to the client, whether or not the request is allowed. */
+  readonly warn: (message: string) => void;
+  /** Makes a fault whose literal path is checked, for handlers that collect them in an array. */
+  readonly fault: <const Path extends string>(
+    path: [Path] extends [never] ? Path : CheckedPath<T["object"], Path>,
+    message: string,
+    reason?: FaultReason,
+  ) => FieldFault;
+  /** Aborts when the API server stops waiting. Hand it to every request. */
+  readonly signal: AbortSignal;
+  /** Adds the webhook, the object's name, the user and a `requestID` to each entry. */
+  readonly log: Logger;
+  /** All that the API server sent. */
+  readonly request: AdmissionRequest;
+}
+
+/** The context of a create or an update. Testing `operation` narrows `old`. */
+export type WriteContext<T extends KindTypes = KindTypes> = AdmissionContext<T> &
+  (
+    | { readonly operation: "CREATE"; readonly old: undefined }
+    | { readonly operation: "UPDATE"; readonly old: DeepReadonly<T["stored"]> }
+  );
+
+export interface DeleteContext<T extends KindTypes = KindTypes> extends AdmissionContext<T> {
+  readonly operation: "DELETE";
+}
+
+export interface WebhookOptions {
+  /** Default: `/mutate-<group with dashes>-<version>-<kind>`. */
+  mutatePath?: string | undefined;
+  /** Default: `/validate-<group with dashes>-<version>-<kind>`. */
+  validatePath?: string | undefined;
+}
+
+/** What `webhook(Kind)` returns. Handlers may be async, and several of one sort run in the order given. */
+export interface WebhookBuilder<T extends KindTypes = KindTypes> {
+  /**
+   * Edits a draft of each object that is created or updated. It runs before the server checks the schema, so a
+   * required field may be missing.
+   */
+  default(defaulter: (draft: T["object"], context: WriteContext<T>) => unknown): this;
+  /** Returns the faults of an object that is created or updated. */
+  validate<const Result extends Verdict = undefined>(
+    validator: (object: Admitted<T>, context: WriteContext<T>) => Checked<T["object"], Result>,
+  ): this;
+  /** Returns the reasons why an object may not be deleted. */
+  validateDelete<const Result extends Verdict = undefined>(
+    validator: (object: DeepReadonly<T["stored"]>, context: DeleteContext<T>) => Checked<T["object"], Result>,
+  ): this;
+}
+
+type Strings = { readonly [key: string]: string };
+
+/** What a converter returns: the fields of the other version. */
+export type Converted<T extends KindTypes> = {
+  readonly [K in keyof T["object"] as Exclude<K, "apiVersion" | "kind" | "metadata">]: DeepReadonly<
+    T["object"][K]
+  >;
+} & {
+  /** Each replaces the object's own. Left out, it stays as it was. */
+  readonly metadata?:
+    { readonly labels?: Strings | undefined; readonly annotations?: Strings | undefined } | undefined;
+};
+
+type KeysOf<T> = T extends unknown ? keyof T : never;
+type At<T, Key> = T extends unknown ? (Key extends keyof T ? T[Key] : never) : never;
+type ItemOf<T> = T extends readonly (infer Item)[] ? Item : never;
+
+/**
+ * The compiler lets a function return fields that its type lacks, and the server would drop them in silence.
+ * This refuses them, except for what a spread of the source object leaves behind.
+ */
+type KnownFields<Result, Target, Source> = unknown extends Target
+  ? unknown
+  : Result extends readonly (infer Item)[]
+    ? readonly KnownFields<Item, ItemOf<Target>, ItemOf<Source>>[]
+    : Result extends string | number | boolean | null | undefined
+      ? Result
+      : string extends keyof Result
+        ? unknown
+        : {
+            readonly [K in keyof Result]: K extends KeysOf<Target>
+              ? KnownFields<Result[K], At<Target, K>, At<Source, K>>
+              : K extends KeysOf<Source>
+                ? unknown
+                : "a field that this version has";
+          };
+
+export interface ConversionContext {
+  /** Aborts when the API server stops waiting. */
+  readonly signal: AbortSignal;
+}
+
+type Converter<From extends KindTypes, To extends KindTypes, Result> = (
+  object: DeepReadonly<From["object"]>,
+  context: ConversionContext,
+) => Exact<Result, From, To> | Promise<Exact<Result, From, To>>;
+
+type Exact<Result, From extends KindTypes, To extends KindTypes> = Result &
+  NoInfer<KnownFields<Result, To["object"], From["object"]>>;
+
+/** What `conversion(Hub)` returns. */
+export interface ConversionBuilder<Hub extends KindTypes = KindTypes> {
+  /** Adds a version. Between two spokes, an object goes by way of the hub. */
+  spoke<Spoke extends KindTypes, ToHub extends Converted<Hub>, FromHub extends Converted<Spoke>>(
+    kind: KindDescriptor<Spoke>,
+    converters: {
+      readonly toHub: Converter<NoInfer<Spoke>, Hub, ToHub>;
+      readonly fromHub: Converter<Hub, NoInfer<Spoke>, FromHub>;
+    },
+  ): this;
+}
+
+/** Where handlers are added: a `Manager`, or `Webhooks` on their own. */
+export interface WebhookRegistry {
+  /** Begins the admission webhooks of a kind: `webhook(Kind).default(fn).validate(fn)`. */
+  webhook<T extends KindTypes>(kind: KindDescriptor<T>, options?: WebhookOptions): WebhookBuilder<T>;
+  /** Begins the conversion of a kind: `conversion(Hub).spoke(Other, { toHub, fromHub })`. */
+  conversion<Hub extends KindTypes>(hub: KindDescriptor<Hub>): ConversionBuilder<Hub>;
+}
