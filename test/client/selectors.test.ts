@@ -6,7 +6,7 @@ import {
   parseFieldSelector,
 } from "../../src/runtime/client/selectors.js";
 
-const labels = { tier: "web", size: "10", empty: "", "example.com/team": "a" };
+const labels = { tier: "web", size: "10", empty: "", huge: "9223372036854775808", "example.com/team": "a" };
 
 test.each([
   ["", true],
@@ -23,6 +23,9 @@ test.each([
   ["empty in ()", true],
   ["size>9,size<11", true],
   ["tier>1", false],
+  ["empty in (x,,,)", true],
+  ["size<9223372036854775807", true],
+  ["huge>1", false],
 ])("%j matches: %s", (selector, expected) => {
   expect(labelMatcher(selector)(labels)).toBe(expected);
 });
@@ -37,6 +40,11 @@ test.each([
   "UP/name",
   "a/b/c",
   "tier in (a",
+  "a in (x,,)",
+  "a in (, ,)",
+  "tier=\u00a0web",
+  "\f",
+  "size<9223372036854775808",
 ])("%j is refused", (selector) => {
   expect(() => labelMatcher(selector)).toThrow(/invalid label selector/);
 });

@@ -1,19 +1,14 @@
 import { expect, test } from "vitest";
 import { connect } from "../../src/runtime/index.js";
-import { FakeServer } from "../../src/testing/index.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { generateInScratch } from "../support/generate.js";
 import { compare, type Outcome } from "./differential/compare.js";
+import { describeSelectors } from "./differential/selectors.js";
 import { SUBJECTS } from "./differential/subjects.js";
 
 // For a longer search: KGEN_SEEDS=200 npx vitest run test/testing/differential.test.ts
 const SEEDS = Number(process.env["KGEN_SEEDS"] ?? 2);
 const STEPS = 50;
-/**
- * managedFields holds whole seconds, so whether a write that changes nothing else is stored can turn on when it
- * falls. A fault in the fake shows on every attempt.
- */
-const ATTEMPTS = 3;
 
 const crds = ["test/testing/fixtures/widgets.yaml"];
 const { schemas } = await (await generateInScratch({ inputs: crds })).load("schemas.ts");
@@ -27,11 +22,9 @@ describeWithCluster(
       onTestFinished(() => real.close());
       const outcomes: Outcome[] = [];
       for (let seed = 0; seed < SEEDS * (subject.kind === "Widget" ? 4 : 1); seed++) {
-        const run = () => compare(real, new FakeServer({ schemas }).transport, subject, seed, STEPS);
-        let outcome = await run();
-        for (let attempt = 1; outcome.difference && attempt < ATTEMPTS; attempt++) outcome = await run();
+        const outcome = await compare(real, schemas, subject, seed, STEPS);
         const { at, real: expected, fake: actual } = outcome.difference ?? {};
-        expect(actual, at).toEqual(expected);
+        expect.soft(actual, at).toEqual(expected);
         outcomes.push(outcome);
       }
       // The run must have been more than a string of refusals.
@@ -39,5 +32,7 @@ describeWithCluster(
       expect(codes).toEqual(expect.arrayContaining([200, 201, 404, 409]));
       expect(outcomes.reduce((sum, { events }) => sum + events, 0)).toBeGreaterThan(codes.length / 10);
     });
+
+    describeSelectors(cluster, schemas, SEEDS);
   },
 );

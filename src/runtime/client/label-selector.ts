@@ -23,7 +23,8 @@ interface Requirement {
 
 const NAME = /^[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?$/;
 const PREFIX = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)*$/;
-const INTEGER = /^[+-]?\d+$/;
+/** JavaScript takes these for spaces. To the server they are part of a key or a value, which none can hold. */
+const OTHER_SPACE = /[^\S \t\r\n]/;
 
 /** Undefined when the selector selects everything. A string goes to the server as it is. */
 export function formatLabelSelector(selector: LabelSelector | undefined): string | undefined {
@@ -42,9 +43,13 @@ function satisfies(labels: Labels | undefined, { key, operator, values }: Requir
   if (value === undefined) return operator === "notin" || operator === "!";
   if (operator === "in" || operator === "notin") return values.includes(value) === (operator === "in");
   if (operator === "exists" || operator === "!") return operator === "exists";
-  if (!INTEGER.test(value)) return false;
+  if (!isInt64(value)) return false;
   const [actual, bound] = [BigInt(value), BigInt(values.join())];
   return operator === ">" ? actual > bound : actual < bound;
+}
+
+function isInt64(text: string): boolean {
+  return /^[+-]?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
 }
 
 function formatRequirement({ key, operator, values }: Requirement): string {
@@ -96,6 +101,9 @@ function readExpression({ key, operator, values }: LabelSelectorRequirement): Re
 }
 
 function parseText(text: string): Requirement[] {
+  const space = OTHER_SPACE.exec(text)?.[0].charCodeAt(0).toString(16).toUpperCase();
+  if (space !== undefined)
+    throw new Error(`it holds U+${space.padStart(4, "0")}, which is not a plain space`);
   if (text.trim() === "") return [];
   // Commas inside parentheses separate values, not terms.
   return text.split(/,(?![^()]*\))/).map((term) => parseTerm(term.trim()));
@@ -114,11 +122,11 @@ function parseTerm(term: string): Requirement {
   }
   const [, word, list] = /^(in|notin)\s*\((.*)\)$/s.exec(rest) ?? [];
   if (bang || list === undefined) throw new Error(`cannot read ${JSON.stringify(term)}`);
-  return {
-    key,
-    operator: word === "in" ? "in" : "notin",
-    values: list.split(",").map((item) => item.trim()),
-  };
+  const values = list.split(",").map((item) => item.trim());
+  // The server reads commas in pairs, and wants a value after each pair.
+  const trailingCommas = values.length - 1 - Math.max(values.findLastIndex(Boolean), 0);
+  if (trailingCommas > 0 && trailingCommas % 2 === 0) throw new Error(`a value must follow ",," for ${key}`);
+  return { key, operator: word === "in" ? "in" : "notin", values };
 }
 
 function checkRequirement({ key, operator, values }: Requirement): void {
@@ -130,8 +138,8 @@ function checkRequirement({ key, operator, values }: Requirement): void {
     if (typeof value !== "string" || (value !== "" && !NAME.test(value))) {
       throw new Error(`${JSON.stringify(value)} is not a label value, for ${key}`);
     }
-    if ((operator === ">" || operator === "<") && !INTEGER.test(value)) {
-      throw new Error(`${operator} needs an integer, not ${JSON.stringify(value)}`);
+    if ((operator === ">" || operator === "<") && !isInt64(value)) {
+      throw new Error(`${operator} needs a 64-bit integer, not ${JSON.stringify(value)}`);
     }
   }
 }

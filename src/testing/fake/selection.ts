@@ -7,40 +7,58 @@ import type { ApiObject } from "./objects.js";
 import type { Resource } from "./resource.js";
 import { failure } from "./status.js";
 
-/** Built-in selectable fields that are not named after their paths. */
+/** The built-in fields that are not named after their paths, by collection. The first path that is set counts. */
 const FIELD_PATHS = new Map([
-  ["events source", "source.component"],
-  ["jobs.batch status.successful", "status.succeeded"],
+  ["events source", ["source.component", "reportingComponent"]],
+  ["jobs.batch status.successful", ["status.succeeded"]],
+]);
+
+/** Fields that the server still takes and that no generated client offers. */
+const LEGACY_FIELD_PATHS = new Map([
+  ["pods spec.host", ["spec.nodeName"]],
+  // Accepted, but always empty.
+  ["pods status.podIPs", []],
 ]);
 
 /** Compiles a call's label and field selectors into a test of objects in the call's version. */
 export function selectorOf({ resource, query }: Call): (object: ApiObject) => boolean {
   try {
     const matchesLabels = labelMatcher(query["labelSelector"]);
-    const terms = parseFieldSelector(query["fieldSelector"] ?? "").map(({ field, operator, value }) => {
-      const read = fieldReader(resource, field);
-      return (object: ApiObject) => (read(object) === value) === (operator === "=");
-    });
+    // The server drops a term that is only a sign.
+    const terms = parseFieldSelector(query["fieldSelector"] ?? "")
+      .filter(({ field, value }) => field !== "" || value !== "")
+      .map(({ field, operator, value }) => {
+        const read = fieldReader(resource, field);
+        return (object: ApiObject) => (read(object) === value) === (operator === "=");
+      });
     return (object) => matchesLabels(object.metadata.labels) && terms.every((holds) => holds(object));
   } catch (error) {
     throw failure(400, messageOf(error));
   }
 }
 
-function fieldReader(
-  { descriptor, collection, shape }: Resource,
-  field: string,
-): (object: ApiObject) => string {
-  const { builtin, scope, selectableFields } = descriptor;
-  const common = ["metadata.name", ...(scope === "Namespaced" ? ["metadata.namespace"] : [])];
-  if (!common.includes(field) && !selectableFields.includes(field)) {
-    throw new Error(`field label not supported: ${field}`);
-  }
-  const path = (FIELD_PATHS.get(`${collection} ${field}`) ?? field).split(".");
+function fieldReader(resource: Resource, field: string): (object: ApiObject) => string {
+  const paths = pathsOf(resource, field).map((path) => path.split("."));
   // A Go field that is not set still has a value.
-  const type = builtin ? path.reduce<LinkedSchema | undefined>(shapeOfField, shape)?.type : undefined;
+  const type = resource.descriptor.builtin
+    ? paths[0]?.reduce<LinkedSchema | undefined>(shapeOfField, resource.shape)?.type
+    : undefined;
   const unset = type === "boolean" ? false : type === "integer" ? 0 : "";
-  return (object) => String((fieldAt(object, path) as string | number | boolean | undefined) ?? unset);
+  return (object) => {
+    const value = paths.map((path) => fieldAt(object, path)).find((found) => found != null);
+    return String((value as string | number | boolean | undefined) ?? unset);
+  };
+}
+
+function pathsOf({ descriptor, collection }: Resource, field: string): string[] {
+  const { builtin, scope, selectableFields } = descriptor;
+  const key = `${collection} ${field}`;
+  // A built-in kind with no selectors of its own takes a namespace, whatever its scope.
+  const takesNamespace = scope === "Namespaced" || (builtin && selectableFields.length === 0);
+  const fields = ["metadata.name", ...(takesNamespace ? ["metadata.namespace"] : []), ...selectableFields];
+  const paths = fields.includes(field) ? (FIELD_PATHS.get(key) ?? [field]) : LEGACY_FIELD_PATHS.get(key);
+  if (paths === undefined) throw new Error(`field label not supported: ${field}`);
+  return paths;
 }
 
 export function isInScope({ namespace }: Call, object: ApiObject): boolean {

@@ -4,6 +4,9 @@ import { isApiError } from "../../../src/runtime/rest/errors.js";
 import { parseJson, stringifyJson } from "../../../src/runtime/rest/json.js";
 import { readLineBatches } from "../../../src/runtime/rest/lines.js";
 import type { ApiRequest, Transport } from "../../../src/runtime/rest/transport.js";
+import type { KindSchema } from "../../../src/runtime/validation/index.js";
+import { FakeServer } from "../../../src/testing/index.js";
+import { type Answer, FollowingClock, isAccident } from "./accidents.js";
 import { type Memory, randomStep, type Scene } from "./steps.js";
 import type { Subject } from "./subjects.js";
 
@@ -14,6 +17,8 @@ const OPAQUE = ["resourceVersion", "uid", "clusterIP", "nodePort"];
 /** One server's side of a run. */
 class Side {
   readonly memory: Memory = { seen: new Map() };
+  /** The last answer as it came, or its Status. */
+  lastBody: any;
   readonly #transport: Transport;
   readonly #aliases = new Map<string, number>();
 
@@ -22,9 +27,10 @@ class Side {
   }
 
   /** The answer, without what two correct servers may disagree on. */
-  async send(request: ApiRequest): Promise<{ code: number; [key: string]: unknown }> {
+  async send(request: ApiRequest): Promise<Answer> {
     try {
       const { status, body, headers } = await this.#transport.request(request);
+      this.lastBody = body;
       this.#remember(request, body);
       const unknownFields = headers["warning"]?.match(/unknown field \\".*?\\"/g)?.sort();
       return {
@@ -34,6 +40,7 @@ class Side {
       };
     } catch (error) {
       if (!isApiError(error)) throw error;
+      this.lastBody = error.status;
       const causes = error.status.details?.causes ?? [];
       // Go's validation of built-in kinds names fields in ways of its own.
       const isExact = request.path.includes("example.com") || error.code === 409;
@@ -121,7 +128,7 @@ let runs = 0;
 /** Sends one seed's operations to both servers, and compares every answer and then every watch event. */
 export async function compare(
   real: Transport,
-  fake: Transport,
+  schemas: readonly KindSchema[],
   subject: Subject,
   seed: number,
   steps: number,
@@ -133,7 +140,8 @@ export async function compare(
     run,
     path: `${root}${subject.clusterScoped ? "" : `/namespaces/${run}`}/${subject.plural}`,
   };
-  const sides = [new Side(real), new Side(fake)];
+  const clock = new FollowingClock();
+  const sides = [new Side(real), new Side(new FakeServer({ schemas, clock }).transport)] as const;
   const onBoth = <T>(act: (side: Side) => Promise<T>) => Promise.all(sides.map(act));
   await onBoth((side) =>
     side.send({ method: "POST", path: "/api/v1/namespaces", body: { metadata: { name: run } } }),
@@ -147,10 +155,14 @@ export async function compare(
   const outcome: Outcome = { codes: [], events: 0 };
   for (let index = 0; index < steps; index++) {
     const step = randomStep(random, scene);
-    const request = step(sides[0]!.memory);
-    const before = sides[0]!.memory.seen.get(/run\w+-\w/.exec(request.path)?.[0] ?? "")?.at(-1);
-    const [fromReal, fromFake] = await onBoth((side) => side.send(step(side.memory)));
-    outcome.codes.push(fromReal!.code);
+    const request = step(sides[0].memory);
+    const before = sides[0].memory.seen.get(/run\w+-\w/.exec(request.path)?.[0] ?? "")?.at(-1);
+    const sentAt = Date.now();
+    const fromReal = await sides[0].send(request);
+    outcome.codes.push(fromReal.code);
+    if (isAccident(request, fromReal, before)) continue;
+    clock.follow(sentAt, sides[0].lastBody);
+    const fromFake = await sides[1].send(step(sides[1].memory));
     if (isDeepStrictEqual({ ...fromReal, message: "" }, { ...fromFake, message: "" })) continue;
     const at = `${subject.kind}, seed ${seed}, step ${index}: ${stringifyJson(request)}`;
     return { ...outcome, difference: { at, real: fromReal, fake: fromFake, before } };
