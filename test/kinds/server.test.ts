@@ -6,11 +6,14 @@ import { resourcePath } from "../../src/runtime/client/paths.js";
 import { builtinType } from "../../src/sources/builtin/snapshot.js";
 import { wellKnownSchema } from "../../src/sources/markers/well-known.js";
 import { typeIdOf } from "../../src/sources/openapi/type-ids.js";
-import { describeWithCluster } from "../support/cluster.js";
+import { describeWithCluster, hasSelectableFields, kubernetesMinor } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { emit, sampleCrds, scratch, writeFiles } from "../support/generate.js";
 
 const apiServerFlags = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
+
+const isSnapshotVersion = kubernetesMinor === 34;
+const selectableFields = hasSelectableFields ? ["spec.image"] : [];
 
 const nameOf = (kind) => `${apiVersionOf(kind)}/${kind.kind}`;
 const byName = (kinds, describe) => Object.fromEntries(kinds.map((kind) => [nameOf(kind), describe(kind)]));
@@ -76,7 +79,7 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
     }
   });
 
-  describe("the snapshot", () => {
+  describe.runIf(isSnapshotVersion)("the snapshot", () => {
     test("has the kinds, names, scopes and subresources of discovery", () => {
       const served = [...published].flatMap(([apiVersion, { discovery }]) => {
         const has = (name) => discovery.resources.some((resource) => resource.name === name);
@@ -149,21 +152,30 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
   });
 
   describe("--from-cluster", () => {
-    test("compiles, as does --builtin all, and their kinds are interchangeable", async () => {
-      expect([live.messages, builtin.messages]).toEqual([[], []]);
-      const folder = scratch({
-        "same.ts": `
+    test.skipIf(isSnapshotVersion)("compiles on an older server", async () => {
+      expect(live.messages).toEqual([]);
+      expect(live.model.kinds.map(nameOf)).toContain("apps/v1/Deployment");
+      expect(await compile(scratch(live.files))).toEqual([]);
+    });
+
+    test.runIf(isSnapshotVersion)(
+      "compiles, as does --builtin all, and their kinds are interchangeable",
+      async () => {
+        expect([live.messages, builtin.messages]).toEqual([[], []]);
+        const folder = scratch({
+          "same.ts": `
           import type * as live from "./live/index.js";
           import type * as builtin from "./builtin/index.js";
           export const to = (kinds: live.Kinds): builtin.Kinds => kinds;
           export const from = (kinds: builtin.Kinds): Pick<live.Kinds, keyof builtin.Kinds> => kinds;`,
-      });
-      writeFiles(join(folder, "live"), live.files);
-      writeFiles(join(folder, "builtin"), builtin.files);
-      expect(await compile(folder)).toEqual([]);
-    });
+        });
+        writeFiles(join(folder, "live"), live.files);
+        writeFiles(join(folder, "builtin"), builtin.files);
+        expect(await compile(folder)).toEqual([]);
+      },
+    );
 
-    test("names types as the snapshot does, and describes them", () => {
+    test.runIf(isSnapshotVersion)("names types as the snapshot does, and describes them", () => {
       expect(sorted([...live.model.types.keys()])).toEqual(sorted([...builtin.model.types.keys()]));
       const described = ({ types }) =>
         types.get("k8s.io/api/core/v1.Container").schema.properties.image.description;
@@ -172,7 +184,10 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
 
     test("gives custom resources the output of their CRD files", async () => {
       const { files } = await fromCluster({ include: ["farm.example.com", "At"] });
-      expect(files).toEqual((await emit({ inputs: [sampleCrds] })).files);
+      const stored = JSON.stringify(await get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions"));
+      // An older server drops selectableFields from the CRD.
+      const inputs = [hasSelectableFields ? sampleCrds : scratch({ "stored.json": stored })];
+      expect(files).toEqual((await emit({ inputs })).files);
     });
 
     test("yields to a kind that the inputs define, and --builtin yields to it", async () => {
@@ -194,7 +209,7 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
         {
           builtin: false,
           shortNames: ["mn"],
-          selectableFields: ["spec.image"],
+          selectableFields,
           subresources: { status: true, scale: {} },
         },
       ]);
@@ -229,8 +244,11 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       `${index}.json`,
       JSON.stringify(document),
     ]);
-    const { files, messages } = await emit({ inputs: [scratch(Object.fromEntries(saved)), sampleCrds] });
+    // Short names and categories come from the snapshot, which lacks the versions that 1.34 has dropped.
+    const include = isSnapshotVersion ? undefined : ["Pod", "Deployment", "At"];
+    const inputs = [scratch(Object.fromEntries(saved)), sampleCrds];
+    const { files, messages } = await emit({ inputs, include });
     expect(messages).toEqual([]);
-    expect(files).toEqual(live.files);
+    expect(files).toEqual((include ? await fromCluster({ include }) : live).files);
   });
 });
