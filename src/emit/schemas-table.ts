@@ -7,9 +7,19 @@ const PROSE = new Set(["description", "title", "example", "externalDocs"]);
 const BRANCHES = new Set(["allOf", "anyOf", "oneOf"]);
 /** A shorter schema costs less in place than as an entry and a reference. */
 const SHORTEST_ENTRY = 120;
+const RULE_FIELDS: (keyof CelRule)[] = [
+  "rule",
+  "message",
+  "messageExpression",
+  "reason",
+  "fieldPath",
+  "optionalOldSelf",
+];
 
 /** The entries of one GroupVersion's `SchemaTable`: schemas as JSON, without prose, and equal ones once. */
 export class SchemaEntries {
+  /** Whether an entry has a CEL rule. */
+  hasRules = false;
   readonly #types: Model["types"];
   readonly #jsonById = new Map<string, string>();
   readonly #idByJson = new Map<string, string>();
@@ -98,8 +108,7 @@ export class SchemaEntries {
       return nested(value as Schema);
     if (BRANCHES.has(keyword)) return `[${(value as Schema[]).map((branch) => nested(branch)).join(",")}]`;
     if (keyword !== "x-kubernetes-validations") return canonicalJson(value);
-    return JSON.stringify(
-      (value as CelRule[]).map(({ rule, optionalOldSelf }) => ({ rule, optionalOldSelf })),
-    );
+    this.hasRules ||= (value as CelRule[]).length > 0;
+    return JSON.stringify(value, RULE_FIELDS);
   }
 }

@@ -39,16 +39,20 @@ function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Modul
   });
   const validators = kinds.map(({ planned, local, schema }) => {
     const type = `${validation(file, options, "Validator", "type")}<${local}>`;
+    const { kind } = planned.kind;
     return (
       docComment([
-        `Judges a value as the server judges a new ${planned.kind.kind}. CEL rules are not evaluated.`,
+        table.hasRules
+          ? `Judges a value as the server judges a new ${kind}, or with \`old\` an update. CEL rules included.`
+          : `Judges a value as the server judges a new ${kind}. CEL rules are not evaluated.`,
       ]) +
       `export const ${planned.exports.validate.name}: ${type} = /* @__PURE__ */ ${validation(file, options, "validatorFor", "value")}(\n  ${schema},\n);\n`
     );
   });
   const rows = table.entries.map(([id, json]) => `  [${stringLiteral(id)}, ${singleQuoted(json)}],\n`);
+  const engine = table.hasRules ? `, ${celEngine(file, options)}` : "";
   return file.finish([
-    `// prettier-ignore\nconst table = new ${validation(file, options, "SchemaTable", "value")}([\n${rows.join("")}]);\n`,
+    `// prettier-ignore\nconst table = new ${validation(file, options, "SchemaTable", "value")}([\n${rows.join("")}]${engine});\n`,
     ...validators,
     printSchemas(
       file,
@@ -74,6 +78,13 @@ function validation(file: SourceFile, { runtimeFolder }: EmitOptions, name: stri
   const specifier =
     runtimeFolder === undefined ? "kgen/validation" : file.specifier(`${runtimeFolder}/validation/index`);
   return `${file.namespace(specifier, "validation", usage)}.${name}`;
+}
+
+/** Imported only where there are rules, so that no other module loads it. */
+function celEngine(file: SourceFile, { runtimeFolder }: EmitOptions): string {
+  const specifier =
+    runtimeFolder === undefined ? "kgen/cel" : file.specifier(`${runtimeFolder}/validation/cel/index`);
+  return `${file.namespace(specifier, "cel", "value")}.engine`;
 }
 
 /** Spares JSON a backslash before each of its quotes. */

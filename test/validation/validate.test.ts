@@ -36,7 +36,7 @@ test("a valid value comes back as a defaulted copy", () => {
     value: manor({ image: "x", size: 1 }),
     faults: [],
     warnings: [],
-    celEvaluated: false,
+    celEvaluated: true,
     unevaluatedRules: [],
   });
   expect(given).toEqual(before);
@@ -134,23 +134,6 @@ test("no value makes a validator throw", () => {
     }),
     { seed: 1, numRuns: 500 },
   );
-});
-
-test("the result names the CEL rules that it passed over", async () => {
-  const rules = (...all: string[]) => ({
-    "x-kubernetes-validations": all.map((rule) => ({ rule, message: "prose" })),
-  });
-  const validate = await validatorOf(
-    withSpec({
-      a: { ...text, ...rules("self != 'no'", "self == oldSelf") },
-      b: { ...text, ...rules("false") },
-    }),
-  );
-  expect(validate({ a: "no" })).toMatchObject({
-    valid: true,
-    celEvaluated: false,
-    unevaluatedRules: [{ path: "spec.a", rule: "self != 'no'" }],
-  });
 });
 
 test("hostile names and text stay data", async () => {

@@ -1,5 +1,6 @@
 import { RE2JS } from "re2js";
-import { getBigInt, isBeyondSafeRange } from "../rest/exact-integers.js";
+import { isBeyondSafeRange } from "../rest/exact-integers.js";
+import { type Correlation, exact } from "./correlation.js";
 import {
   type Fault,
   invalid,
@@ -14,13 +15,18 @@ import { matchesFormat } from "./formats.js";
 import { canonicalJson, childPath, isObject, type JsonObject } from "../json-values.js";
 import { type LinkedSchema, shapeOfField } from "./linked-schema.js";
 
-/** Every way in which a value, already pruned and defaulted, breaks the OpenAPI keywords of its shape. */
+/**
+ * Every way in which a value, already pruned and defaulted, breaks the OpenAPI keywords of its shape. With a
+ * correlation it judges an update, which lets the faults of an unchanged part through.
+ */
 export function checkKeywords(
   value: unknown,
   shape: LinkedSchema,
   path: string,
   faults: Fault[] = [],
+  correlation?: Correlation,
 ): Fault[] {
+  if (correlation?.isUnchanged) return faults;
   const expected = shape["x-kubernetes-int-or-string"] ? "integer,string" : shape.type;
   const found = jsonTypeOf(value);
   if (expected !== undefined && !isOfType(found, expected) && !(value === null && shape.nullable)) {
@@ -34,8 +40,8 @@ export function checkKeywords(
   checkBranches(value, shape, path, faults);
   if (typeof value === "string") checkString(value, shape, path, faults);
   else if (typeof value === "number" || typeof value === "bigint") checkNumber(value, shape, path, faults);
-  else if (Array.isArray(value)) checkArray(value, shape, path, faults);
-  else if (isObject(value)) checkObject(value, shape, path, faults);
+  else if (Array.isArray(value)) checkArray(value, shape, path, faults, correlation);
+  else if (isObject(value)) checkObject(value, shape, path, faults, correlation);
   return faults;
 }
 
@@ -146,11 +152,17 @@ function isMultiple(value: number | bigint, factor: number, isInteger: boolean):
   return quotient === whole || (whole > 0 && (quotient - whole) / (quotient + whole) < RELATIVE_TOLERANCE);
 }
 
-function checkArray(items: unknown[], shape: LinkedSchema, path: string, faults: Fault[]): void {
+function checkArray(
+  items: unknown[],
+  shape: LinkedSchema,
+  path: string,
+  faults: Fault[],
+  correlation: Correlation | undefined,
+): void {
   const { minItems = 0, maxItems = Infinity } = shape;
   if (shape.items !== undefined) {
     for (const index of items.keys())
-      checkKeywords(exact(items, index), shape.items, `${path}[${index}]`, faults);
+      checkKeywords(exact(items, index), shape.items, `${path}[${index}]`, faults, correlation?.item(index));
   }
   if (items.length < minItems)
     faults.push(violation(path, items.length, `should have at least ${minItems} items`));
@@ -160,7 +172,13 @@ function checkArray(items: unknown[], shape: LinkedSchema, path: string, faults:
   }
 }
 
-function checkObject(object: JsonObject, shape: LinkedSchema, path: string, faults: Fault[]): void {
+function checkObject(
+  object: JsonObject,
+  shape: LinkedSchema,
+  path: string,
+  faults: Fault[],
+  correlation: Correlation | undefined,
+): void {
   const { minProperties = 0, maxProperties = Infinity } = shape;
   const keys = Object.keys(object);
   if (keys.length < minProperties) {
@@ -169,16 +187,11 @@ function checkObject(object: JsonObject, shape: LinkedSchema, path: string, faul
   if (keys.length > maxProperties) faults.push(tooMany(path, keys.length, maxProperties));
   for (const key of keys) {
     const field = shapeOfField(shape, key);
-    if (field !== undefined) checkKeywords(exact(object, key), field, childPath(path, key), faults);
+    if (field !== undefined)
+      checkKeywords(exact(object, key), field, childPath(path, key), faults, correlation?.field(key));
     else if (shape.additionalProperties === false) faults.push(invalid(path, key, "is a forbidden property"));
   }
   for (const key of shape.required ?? []) {
     if (!Object.hasOwn(object, key)) faults.push(required(childPath(path, key)));
   }
-}
-
-/** A member, as a bigint if a number cannot hold it exactly. */
-function exact<T extends object>(container: T, key: keyof T): unknown {
-  const value = container[key];
-  return typeof value === "number" && isBeyondSafeRange(value) ? getBigInt(container, key) : value;
 }

@@ -1,4 +1,4 @@
-import type { KindDescriptor, ScaleSubresource } from "../client/descriptor.js";
+import type { KindDescriptor } from "../client/descriptor.js";
 import type { ObjectMeta } from "../meta.js";
 import { distinct, duplicate, type Fault, invalid } from "./faults.js";
 import { checkGoValue } from "./go-types.js";
@@ -6,23 +6,18 @@ import { canonicalJson, fieldOf, isObject, type JsonObject } from "../json-value
 import { checkKeywords } from "./keywords.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
+import type { UnevaluatedRule } from "./rule-sites.js";
 import { OBJECT_META_ID, type LinkedSchema, walk } from "./linked-schema.js";
-
-/** A CEL rule that the server would evaluate. */
-export interface UnevaluatedRule {
-  /** The value that the rule calls `self`. */
-  readonly path: string;
-  readonly rule: string;
-}
 
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Every fault of a whole object that has been decoded and defaulted. */
 export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
+  const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
   return distinct([
     ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor)),
     ...checkValue(object, shape, "", descriptor),
-    ...checkScale(object, descriptor.subresources.scale ?? {}),
+    ...checkScale(object, [specReplicasPath, statusReplicasPath]),
   ]);
 }
 
@@ -35,18 +30,29 @@ export function checkValue(
 ): Fault[] {
   // Built-in kinds declare list keys for merging, but many allow duplicates, such as two `env` of one name.
   if (builtin) return checkGoValue(value, shape, at);
-  const faults = checkKeywords(value, shape, at);
+  const { listKeys, embedded } = checkExtensions(value, shape, at);
+  return [...checkKeywords(value, shape, at), ...embedded, ...listKeys];
+}
+
+/** The faults of sets and list maps, and those of embedded resources. An update treats the two differently. */
+export function checkExtensions(
+  value: unknown,
+  shape: LinkedSchema,
+  at: string,
+): { listKeys: Fault[]; embedded: Fault[] } {
+  const listKeys: Fault[] = [];
+  const embedded: Fault[] = [];
   const metadataLists = new Set<unknown>();
   const visit = (inner: unknown, innerShape: LinkedSchema, path: string): void => {
     if (Array.isArray(inner) && !metadataLists.has(inner))
-      faults.push(...checkListKeys(inner, innerShape, path));
+      for (const fault of checkListKeys(inner, innerShape, path)) listKeys.push(fault);
     if (!isObject(inner)) return;
     if (innerShape.id === OBJECT_META_ID) for (const field of Object.values(inner)) metadataLists.add(field);
     if (innerShape["x-kubernetes-embedded-resource"] && path !== "")
-      faults.push(...checkEmbeddedResource(inner, path));
+      embedded.push(...checkEmbeddedResource(inner, path));
   };
   walk(value, shape, visit, at);
-  return faults;
+  return { listKeys, embedded };
 }
 
 function checkListKeys(items: readonly unknown[], shape: LinkedSchema, path: string): Fault[] {
@@ -74,8 +80,8 @@ export function splitJsonPath(jsonPath: string): string[] {
   return jsonPath.replace(/^\./, "").split(".");
 }
 
-function checkScale(object: JsonObject, { specReplicasPath, statusReplicasPath }: ScaleSubresource): Fault[] {
-  return [specReplicasPath, statusReplicasPath].flatMap((jsonPath) => {
+export function checkScale(object: JsonObject, replicasPaths: readonly (string | undefined)[]): Fault[] {
+  return replicasPaths.flatMap((jsonPath) => {
     if (jsonPath === undefined) return [];
     const path = splitJsonPath(jsonPath);
     // Whatever is in the way of the count, and is no object, is judged in its place.

@@ -2,19 +2,25 @@ import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
 import type { ObjectMeta } from "../meta.js";
 import { parseJson, stringifyJson } from "../rest/json.js";
 import { distinct, type Fault, invalid, required, wrongType } from "./faults.js";
-import { isObject, type JsonObject } from "../json-values.js";
+import { fieldOf, isObject, type JsonObject } from "../json-values.js";
 import { jsonTypeOf } from "./keywords.js";
 import type { KindSchema } from "./kind-schema.js";
 import { generatedName } from "./names.js";
 import { applyDefaults, decode, zeroNulls } from "./normalize.js";
-import { celRulesFor, checkObject, checkValue, type UnevaluatedRule } from "./rules.js";
-import { type LinkedSchema, shapeOfField, walk } from "./linked-schema.js";
+import type { UnevaluatedRule } from "./rule-sites.js";
+import { type LinkedSchema, walk } from "./linked-schema.js";
+import { checkStatus, checkWrite } from "./write.js";
 
 export interface ValidateOptions {
+  /**
+   * The object as it is stored now. The value is then judged as an update: rules see `oldSelf`, and a fault in a
+   * part that did not change is let through.
+   */
+  old?: unknown;
   /** `drop` removes unknown fields and lists them in `warnings`, as a lenient request does. Default: `refuse`. */
   unknownFields?: "refuse" | "drop" | undefined;
   /**
-   * A create ignores `status` if the kind has a status subresource, so by default a faulty one is removed and
+   * A write ignores `status` if the kind has a status subresource, so by default a faulty one is removed and
    * listed in `warnings`. `refuse` makes it a fault. Default: `drop`.
    */
   faultyStatus?: "refuse" | "drop" | undefined;
@@ -23,11 +29,11 @@ export interface ValidateOptions {
 interface Findings {
   /** Every fault, not only the first. Empty if the value is valid. */
   readonly faults: readonly Fault[];
-  /** What was wrong with the parts that were dropped instead of refused. */
+  /** What was wrong with the parts that were dropped instead of refused, and the rules that an update let through. */
   readonly warnings: readonly Fault[];
-  /** CEL rules (`x-kubernetes-validations`) are never evaluated, so the server may refuse a valid value. */
-  readonly celEvaluated: false;
-  /** The CEL rules that the server would evaluate when creating this value. */
+  /** Whether every CEL rule (`x-kubernetes-validations`) that applies was evaluated. */
+  readonly celEvaluated: boolean;
+  /** The rules that apply and were not evaluated. The server may refuse a valid value for one of them. */
   readonly unevaluatedRules: readonly UnevaluatedRule[];
 }
 
@@ -35,46 +41,82 @@ interface Findings {
 export type ValidationResult<Value> = Findings &
   ({ readonly valid: true; readonly value: Value } | { readonly valid: false; readonly value?: undefined });
 
-/** Judges a value as the server judges a create. Never throws, and never changes the value. */
+/** Judges a value as the server judges a create or an update. Never throws, and never changes the value. */
 export type Validator<Value> = (value: unknown, options?: ValidateOptions) => ValidationResult<Value>;
 
 /** The validator of one kind. Generated `schemas` modules export one for each of theirs. */
 export function validatorFor<T extends KindTypes>(schema: KindSchema<T>): Validator<T["object"]> {
-  return (value, options = {}) => validate(value, schema.descriptor, schema.shape(), options);
+  return (value, options = {}) => validate(value, schema, options);
 }
 
 /** Protects the stack. Far beyond any real object. */
 const DEEPEST_NESTING = 500;
 
+const SERVER_OWNED = [
+  "uid",
+  "resourceVersion",
+  "generation",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds",
+  "managedFields",
+];
+
 function validate<Value>(
   value: unknown,
-  descriptor: KindDescriptor,
-  shape: LinkedSchema,
+  schema: KindSchema,
   options: ValidateOptions,
 ): ValidationResult<Value> {
+  const { descriptor, cel } = schema;
+  const shape = schema.shape();
   const { object, fault } = overTheWire(value);
-  if (fault)
-    return { valid: false, faults: [fault], warnings: [], celEvaluated: false, unevaluatedRules: [] };
-  const faults = checkTypeMeta(object, descriptor);
-  const warnings: Fault[] = [];
-  if (descriptor.builtin) walk(object, shape, zeroNulls);
-  for (const found of decode(object, shape)) {
-    (found.reason === "FieldUnknown" && options.unknownFields === "drop" ? warnings : faults).push(found);
-  }
-  applyDefaults(object, shape);
-  const created = asCreated(object, descriptor);
-  const ignored = checkIgnoredStatus(object, descriptor, shape);
-  if (ignored.length > 0) delete object["status"];
-  (options.faultyStatus === "refuse" ? faults : warnings).push(...ignored);
+  if (fault) return unreadable(fault);
+  const stored = options.old == null ? undefined : overTheWire(options.old);
+  if (stored?.fault)
+    return unreadable({ ...stored.fault, message: `the old object: ${stored.fault.message}` });
+  const old = stored?.object;
+  if (old) read(old, descriptor, shape);
+
+  const typeFaults = checkTypeMeta(object, descriptor);
+  const undecoded = read(object, descriptor, shape);
+  const isDropped = ({ reason }: Fault): boolean =>
+    reason === "FieldUnknown" && options.unknownFields === "drop";
+  const written = old ? asUpdated(object, old, descriptor) : asCreated(object, descriptor);
+  const main = checkWrite(written, descriptor, shape, { old, cel });
+  const status = descriptor.subresources.status
+    ? checkStatus(object, descriptor, shape, { old, cel })
+    : undefined;
+  const statusFaults = status?.faults ?? [];
+  if (statusFaults.length > 0) delete object["status"];
+
+  const judgesStatus = options.faultyStatus === "refuse";
+  const unevaluatedRules = [...main.unevaluatedRules, ...((judgesStatus && status?.unevaluatedRules) || [])];
   const findings = {
-    faults: distinct([...faults, ...checkObject(created, descriptor, shape)]),
-    warnings,
-    celEvaluated: false,
-    unevaluatedRules: celRulesFor(created, shape, "create"),
-  } as const;
+    faults: distinct([
+      ...typeFaults,
+      ...undecoded.filter((found) => !isDropped(found)),
+      ...(judgesStatus ? statusFaults : []),
+      ...main.faults,
+    ]),
+    warnings: [...undecoded.filter(isDropped), ...(judgesStatus ? [] : statusFaults), ...main.warnings],
+    celEvaluated: unevaluatedRules.length === 0,
+    unevaluatedRules,
+  };
   return findings.faults.length > 0
     ? { valid: false, ...findings }
     : { valid: true, value: object as Value, ...findings };
+}
+
+function unreadable(fault: Fault): ValidationResult<never> {
+  return { valid: false, faults: [fault], warnings: [], celEvaluated: false, unevaluatedRules: [] };
+}
+
+/** Prunes and defaults an object in place, and returns what could not be read. */
+function read(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
+  if (descriptor.builtin) walk(object, shape, zeroNulls);
+  const faults = decode(object, shape);
+  applyDefaults(object, shape);
+  return faults;
 }
 
 /** The value as the server would receive it: a copy, with no `undefined`, `Date` or class in it. */
@@ -116,12 +158,15 @@ function asCreated(object: JsonObject, { scope, subresources }: KindDescriptor):
   return created;
 }
 
-function checkIgnoredStatus(
-  { status }: JsonObject,
-  descriptor: KindDescriptor,
-  shape: LinkedSchema,
-): Fault[] {
-  const statusShape = shapeOfField(shape, "status");
-  if (!descriptor.subresources.status || status === undefined || statusShape === undefined) return [];
-  return checkValue(status, statusShape, "status", descriptor);
+/** The object that an update goes on to check. What the server owns is the old object's. */
+function asUpdated(object: JsonObject, old: JsonObject, descriptor: KindDescriptor): JsonObject {
+  const updated = asCreated(object, descriptor);
+  const metadata = updated["metadata"] as JsonObject;
+  for (const key of SERVER_OWNED) {
+    const value = fieldOf(old["metadata"], key);
+    if (value === undefined) delete metadata[key];
+    else metadata[key] = value;
+  }
+  if (descriptor.subresources.status && old["status"] !== undefined) updated["status"] = old["status"];
+  return updated;
 }

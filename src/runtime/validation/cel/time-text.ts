@@ -1,0 +1,70 @@
+// Durations and timestamps, to and from text, to the nanosecond.
+import { Duration, SECOND, Timestamp } from "./values.js";
+
+const UNITS = new Map([
+  ["ns", 1n],
+  ["us", 1000n],
+  ["µs", 1000n],
+  ["μs", 1000n],
+  ["ms", 1_000_000n],
+  ["s", SECOND],
+  ["m", 60n * SECOND],
+  ["h", 3600n * SECOND],
+]);
+
+/** Go's syntax, such as `-1h30.5m`. */
+export function parseDuration(text: string): Duration | undefined {
+  const unsigned = text.replace(/^[+-]/, "");
+  if (unsigned === "0") return new Duration(0n);
+  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]+)/y;
+  let total = 0n;
+  do {
+    const [, whole = "", fraction = "", name = ""] = term.exec(unsigned) ?? [];
+    const unit = UNITS.get(name);
+    if (unit === undefined) return undefined;
+    const digits = fraction.slice(0, 18);
+    total += BigInt(whole) * unit + BigInt(Math.trunc(Number(digits) * (Number(unit) / 10 ** digits.length)));
+  } while (term.lastIndex < unsigned.length);
+  if (text.startsWith("-")) total = -total;
+  return BigInt.asIntN(64, total) === total ? new Duration(total) : undefined;
+}
+
+export function formatDuration({ nanoseconds }: Duration): string {
+  const seconds = Number(nanoseconds / SECOND) + Number(nanoseconds % SECOND) / 1e9;
+  const text = String(seconds);
+  return `${text.includes("e") ? seconds.toFixed(9).replace(/0+$/, "") : text}s`;
+}
+
+const RFC_3339 =
+  /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)(?:[.,](\d+))?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
+
+export function parseTimestamp(text: string): Timestamp | undefined {
+  const [, date, hour = "", rest = "", fraction = "", sign, hours = 0, minutes = 0] =
+    RFC_3339.exec(text) ?? [];
+  if (date === undefined) return undefined;
+  const local = new Date(`${date}T${hour.padStart(2, "0")}${rest}Z`);
+  // A Date rolls the 30th of February over.
+  if (local.getUTCDate() !== Number(date.slice(8))) return undefined;
+  const offset = (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+  const seconds = BigInt(local.getTime() / 1000 - offset * 60);
+  return new Timestamp(seconds * SECOND + BigInt(fraction.slice(0, 9).padEnd(9, "0")), offset);
+}
+
+/** Rounds down, also before 1970. */
+export function unixSeconds({ nanoseconds }: Timestamp): bigint {
+  return nanoseconds / SECOND - (nanoseconds % SECOND < 0n ? 1n : 0n);
+}
+
+export function nanosecondOf(timestamp: Timestamp): bigint {
+  return timestamp.nanoseconds - unixSeconds(timestamp) * SECOND;
+}
+
+export function formatTimestamp(timestamp: Timestamp): string {
+  const { offset } = timestamp;
+  const local = new Date((Number(unixSeconds(timestamp)) + offset * 60) * 1000).toISOString().slice(0, -5);
+  const fraction = `.${String(nanosecondOf(timestamp)).padStart(9, "0")}`.replace(/\.?0*$/, "");
+  const [hours, minutes] = [Math.abs(offset) / 60, Math.abs(offset) % 60].map((part) =>
+    String(Math.trunc(part)).padStart(2, "0"),
+  );
+  return `${local}${fraction}${offset === 0 ? "Z" : `${offset < 0 ? "-" : "+"}${hours}:${minutes}`}`;
+}
