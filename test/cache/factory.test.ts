@@ -107,12 +107,12 @@ describe("start()", () => {
     const { factory, server, clock, errors } = simulate();
     server.intercept = failWith(apiError(404, "NotFound"));
     const informer = factory.informerFor(Manor);
-    const patient = factory.start({ wait: true });
+    const waiting = factory.start({ wait: true });
     await expect(informer.start()).rejects.toThrow("404");
     await clock.advance(10_000);
     expect(errors.length).toBeGreaterThan(3);
     server.intercept = undefined;
-    await Promise.all([patient, clock.advance(30_000)]);
+    await Promise.all([waiting, clock.advance(30_000)]);
     expect(informer.hasSynced()).toBe(true);
   });
 

@@ -6,7 +6,8 @@ import { systemClock } from "../../src/runtime/clock.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { sampleCrds, scratch } from "../support/generate.js";
 import { ManualClock } from "../support/manual-clock.js";
-import { eventually, watching } from "./real-server.js";
+import { Manor } from "./harness.js";
+import { eventually, throughProxy, watching } from "./real-server.js";
 
 const WRITTEN = ["update changed", "delete deleted", "add added"];
 const users = ["old", "new"].map((name) => ({ name, token: `${name}-token`, groups: ["system:masters"] }));
@@ -43,19 +44,50 @@ for (const watchCache of [true, false]) {
     });
 
     test("the server itself ends a healthy idle watch, so there is no error and no relist", async () => {
-      // Watches last a second, but the client is ten times as patient, in case the machine is busy.
+      // Watches last a second or two, but the client waits ten times as long, in case the machine is busy.
       const clock = {
         ...systemClock,
         after: (ms: number, call: () => void) => systemClock.after(ms * 10, call),
       };
       const options = { clock, silenceTimeoutMs: 2000, streamingLists: false };
       const { informer, errors, events } = await watching(cluster, options);
-      await eventually(() => expect(informer.stats().watches).toBeGreaterThanOrEqual(5));
+      await eventually(() => expect(informer.stats().watches).toBeGreaterThanOrEqual(3));
       expect({ errors, events: events(), lists: informer.stats().lists }).toEqual({
         errors: [],
         events: [],
         lists: 1,
       });
+    });
+
+    test.runIf(!watchCache)("watches that get no bookmark live longer and longer", async () => {
+      const clock = { ...systemClock, after: () => () => {} };
+      const { proxy } = await watching(cluster, { clock, silenceTimeoutMs: 2000, streamingLists: false });
+      const timeouts = () => proxy.requests.flatMap(({ query }) => query["timeoutSeconds"] ?? []);
+      await eventually(() => expect(timeouts().slice(0, 3)).toEqual(["1", "2", "4"]));
+    });
+
+    test.runIf(watchCache)("an idle watch of Events stays open, and a lost route is noticed", async () => {
+      const clock = new ManualClock();
+      const { proxy, factory, errors } = await throughProxy(cluster, { clock, streamingLists: false });
+      const informer = factory.informerFor({
+        ...Manor,
+        group: "",
+        apiVersion: "v1",
+        kind: "Event",
+        plural: "events",
+      });
+      await factory.start();
+      await eventually(() => expect(informer.stats().watching).toBe(true));
+      for (let probes = 0; probes < 5; probes++) {
+        await clock.advance(17_500);
+        // Each answer starts the wait for the next probe.
+        await eventually(() => expect(clock.pending).toContain(17_500));
+      }
+      expect(proxy.requests.filter(({ path }) => path === "/version").length).toBeGreaterThanOrEqual(5);
+      expect({ watches: informer.stats().watches, errors }).toEqual({ watches: 1, errors: [] });
+      proxy.blackHole();
+      await clock.advance(25_000);
+      await eventually(() => expect(errors.map(isTimeout)).toEqual([true]));
     });
 
     test.for([10, 0])("Retry-After is honoured, with maxRetries %i in the transport", async (maxRetries) => {

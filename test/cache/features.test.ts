@@ -12,7 +12,12 @@ import {
 } from "kgen/runtime";
 import { expect, test } from "vitest";
 import { deepCopyManor, Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
-import { createNamespace, describeWithCluster } from "../support/cluster.js";
+import {
+  createNamespace,
+  describeWithCluster,
+  hasSelectableFields,
+  hasStreamingLists,
+} from "../support/cluster.js";
 import { root, sampleCrds, scratch } from "../support/generate.js";
 import { keysOf, Manor as PlainManor, record } from "./harness.js";
 import { eventually, throughProxy } from "./real-server.js";
@@ -33,10 +38,13 @@ for (const watchCache of [true, false]) {
       const informer = factory.farmV1().manors();
       await factory.start();
       expect(informer.lister().list()).toHaveLength(3);
-      const answered = proxy.requests.filter(({ status }) => status === 200);
-      expect(answered[0]?.query["sendInitialEvents"]).toBe("true");
+      expect(proxy.requests[0]).toMatchObject({
+        query: { sendInitialEvents: "true" },
+        status: hasStreamingLists ? 200 : 422,
+      });
       // Whether the watch cache can stream depends on etcd's version.
-      expect(watchCache ? [0, 2] : [0]).toContain(answered.filter(({ query }) => query["limit"]).length);
+      const pages = proxy.requests.filter(({ query, status }) => query["limit"] && status === 200);
+      expect(!hasStreamingLists ? [2] : watchCache ? [0, 2] : [0]).toContain(pages.length);
       expect(errors).toEqual([]);
     });
 
@@ -56,7 +64,7 @@ for (const watchCache of [true, false]) {
       expect(getBigInt(lister.get(namespace, "web")!.spec, "quotaBytes")).toBe(2n ** 62n + 1n);
     });
 
-    test("objects enter and leave selectors", async () => {
+    test.runIf(hasSelectableFields)("objects enter and leave selectors", async () => {
       const { factory, create, manors, namespace } = await throughProxy(cluster);
       const filter = { labelSelector: "tier in (web)", fieldSelector: { "spec.image": "nginx" } };
       const events = record(factory.farmV1().manors(filter));

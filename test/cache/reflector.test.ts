@@ -2,7 +2,7 @@ import { isForbidden, isTimeout } from "kgen/runtime";
 import { describe, expect, test, vi } from "vitest";
 import { stringifyJson } from "../../src/runtime/rest/json.js";
 import { keysOf, Manor, quiet, record, simulate } from "./harness.js";
-import { apiError, networkError } from "./simulated-server.js";
+import { apiError, networkError, type SimulatedServer } from "./simulated-server.js";
 
 async function synced(options = {}, keys = ["prod/a", "prod/b"]) {
   const world = simulate(options);
@@ -211,6 +211,78 @@ describe("with default settings", () => {
     expect(keysOf(informer.lister().list())).toContain("prod/c");
     expect(errors[0]).toMatchObject({ source: "watch", error: expect.toSatisfy(isForbidden) });
   });
+});
+
+describe("a kind without a watch cache", () => {
+  const timeouts = (server: SimulatedServer) => server.requests.map(({ query }) => query.timeoutSeconds);
+  const isLong = (seconds: number) => seconds >= 300 && seconds <= 600;
+
+  async function events() {
+    const world = simulate();
+    world.server.sendsBookmarks = false;
+    const informer = world.factory.informerFor({ ...Manor, group: "", plural: "events" });
+    await world.factory.start();
+    return { ...world, informer };
+  }
+
+  test("Events are watched for five to ten minutes at a time from the start, as by client-go", async () => {
+    const { server, clock, errors } = await events();
+    await clock.advance(3_600_000);
+    expect(timeouts(server).filter((seconds) => !isLong(seconds))).toEqual([]);
+    expect(server.requests.length).toBeLessThanOrEqual(12);
+    expect(errors).toEqual([]);
+  });
+
+  test("any other kind's watches grow to that length while they get no bookmark", async () => {
+    const { server, clock, errors } = await synced();
+    server.sendsBookmarks = false;
+    await clock.advance(3_600_000);
+    expect(timeouts(server).filter((seconds) => !isLong(seconds)).length).toBeOneOf([4, 5]);
+    expect(server.requests.length).toBeLessThanOrEqual(18);
+    expect(errors).toEqual([]);
+  });
+
+  test("one bookmark brings back the short watches and ends the probes", async () => {
+    const { server, clock, errors } = await events();
+    server.sendsBookmarks = true;
+    for (const connection of server.connections.keys())
+      connection.send("BOOKMARK", { metadata: { resourceVersion: "100" } });
+    await clock.advance(60_000);
+    expect(timeouts(server).map(isLong)).toEqual([
+      true,
+      false,
+      false,
+      ...timeouts(server)
+        .slice(3)
+        .map(() => false),
+    ]);
+    expect({ errors, probes: server.probes }).toEqual({ errors: [], probes: ["/version"] });
+  });
+
+  test("a server that stops answering is still noticed within the silence timeout", async () => {
+    const { server, clock, errors, informer } = await events();
+    await clock.advance(100_000);
+    server.blackHole();
+    server.put("prod/a");
+    await clock.advance(26_000);
+    expect(errors.map(({ error }) => isTimeout(error))).toEqual([true]);
+    expect(server.requests.at(-1)?.newConnection).toBe(true);
+    expect(informer.stats()).toMatchObject({ objects: 1, lists: 1 });
+  });
+
+  test("a dead watch beside a server that answers is given up soon after its timeout", async () => {
+    const { server, clock, informer } = await events();
+    server.blackHole();
+    server.answersProbes = true;
+    server.put("prod/a");
+    await clock.advance(626_000);
+    expect(informer.stats()).toMatchObject({ objects: 1, lists: 1 });
+  });
+});
+
+test("no request of a reflector waits behind the user's", async () => {
+  const { server } = await synced({ streamingLists: false });
+  expect(server.requests.map(({ urgent }) => urgent)).toEqual([true, true]);
 });
 
 describe("a relist", () => {

@@ -68,6 +68,9 @@ export class SimulatedServer implements Transport {
   streaming: "works" | "fails" | "refused" | "ignored" = "works";
   ignoresLimit = false;
   sendsBookmarks = true;
+  /** False while the idle connection that would carry them is dead. */
+  answersProbes = true;
+  readonly probes: string[] = [];
   chunkBytes = () => 1 << 20;
   /** Sees each request first. It may throw, or return a body to send instead. */
   intercept: ((request: ApiRequest & { query: any }) => string | void) | undefined;
@@ -113,6 +116,7 @@ export class SimulatedServer implements Transport {
 
   blackHole() {
     for (const connection of this.connections.keys()) connection.isMuted = true;
+    this.answersProbes = false;
   }
 
   endWatches(lastWords = "") {
@@ -134,6 +138,7 @@ export class SimulatedServer implements Transport {
     const request = { ...given, query: given.query as any, at: this.clock.now() };
     request.signal?.throwIfAborted();
     this.requests.push(request);
+    if (request.newConnection) this.answersProbes = true;
     const connection = new Connection(this.chunkBytes);
     const canned = this.intercept?.(request);
     let watcher;
@@ -158,8 +163,11 @@ export class SimulatedServer implements Transport {
     return { status: 200, headers: {}, body };
   }
 
-  request(): never {
-    throw new Error("informers only stream");
+  /** Informers stream everything but their probes. */
+  async request({ path, signal }: ApiRequest) {
+    this.probes.push(path);
+    if (!this.answersProbes) await new Promise((_, reject) => signal?.addEventListener("abort", reject));
+    return { status: 200, headers: {}, body: {} };
   }
 
   async close() {

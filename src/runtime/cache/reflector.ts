@@ -1,26 +1,42 @@
-import { onAbort } from "../abort.js";
 import { sleep } from "../clock.js";
-import { isExpired, isTimeout, isTooManyRequests, isTransportClosed } from "../rest/errors.js";
+import {
+  isExpired,
+  isNetworkError,
+  isTimeout,
+  isTooManyRequests,
+  isTransportClosed,
+} from "../rest/errors.js";
 import type { Query } from "../rest/transport.js";
 import { Backoff } from "./backoff.js";
 import { isResumable } from "./failures.js";
-import type { Call, ListWatch, WatchEvent } from "./list-watch.js";
+import type { Call, ListWatch } from "./list-watch.js";
 import type { Mirror, PendingList } from "./mirror.js";
 import type { Monitor } from "./monitor.js";
+import {
+  type BackingOff,
+  type ListingPages,
+  NEEDS_LIST,
+  type NeedsWatch,
+  type ReflectorState,
+  type StreamingList,
+  type Watching,
+} from "./reflector-states.js";
 import type { Settings } from "./settings.js";
-import { startWatchdog, type Watchdog } from "./watchdog.js";
+import { WatchTimeouts } from "./watch-timeouts.js";
+import type { Watch } from "./watch.js";
 
+const INITIAL_EVENTS_END = "k8s.io/initial-events-end";
 /** A large list may take minutes to stream, so that watch cannot have the usual short life. */
-const STREAMING_LIST_SECONDS = 600;
+const STREAMING_LIST_TIMEOUT_SECONDS = 600;
 /** A server that ignores `sendInitialEvents` falls silent before the list's end, and pages are always safe. */
-const STREAMING_LIST_PAUSE_MS = 3000;
+const STREAMING_LIST_SILENCE_MS = 3000;
 const LONGEST_LIST_SILENCE_MS = 300_000;
-/** A watch that ends sooner, with nothing to show, has failed even if it ended in good order. */
-const SHORTEST_GOOD_WATCH_MS = 900;
+/** As in client-go, a watch that ends sooner and has no events has failed, even if it ended in good order. */
+const VERY_SHORT_WATCH_MS = 900;
+/** After this many very short watches in a row, the resourceVersion is the suspect. */
+const VERY_SHORT_WATCHES_BEFORE_RELIST = 3;
 /** A watch that lasted this long shows that the trouble before it is over. */
-const STEADY_WATCH_MS = 5000;
-/** After this many such failed watches in a row, the resourceVersion is the suspect. */
-const BARREN_WATCHES_BEFORE_RELIST = 3;
+const HEALTHY_WATCH_MS = 5000;
 
 export interface ReflectorHost {
   readonly settings: Settings;
@@ -29,28 +45,19 @@ export interface ReflectorHost {
   onFailure(error: unknown, source: "list" | "watch", mirror: Mirror): void;
 }
 
-/** How one watch went. */
-interface Outcome {
-  readonly error: unknown;
-  /** Undefined if it never began. */
-  readonly lastedMs: number | undefined;
-  readonly advanced: boolean;
-}
-
 /** Keeps a mirror equal to the server: list, watch from there, and mend whatever goes wrong. */
 export class Reflector {
   readonly #host: ReflectorHost;
   readonly #source: ListWatch;
   readonly #mirror: Mirror;
   readonly #signal: AbortSignal;
+  readonly #timeouts: WatchTimeouts;
   /** Grows while requests fail, until one is answered. */
-  readonly #outage: Backoff;
-  /** Grows while watches come to nothing or need a relist, until one goes well. */
-  readonly #setbacks: Backoff;
-  /** Where to watch from. Undefined when a list is needed first. */
-  #resourceVersion: string | undefined;
-  #watchingSince: number | undefined;
-  #barrenWatches = 0;
+  readonly #requestBackoff: Backoff;
+  /** Grows while watches are very short or need a relist, until one goes well. */
+  readonly #relistBackoff: Backoff;
+  #state: ReflectorState = NEEDS_LIST;
+  #veryShortWatches = 0;
   #listSilenceMs: number;
 
   constructor(host: ReflectorHost, source: ListWatch, mirror: Mirror, signal: AbortSignal) {
@@ -58,191 +65,200 @@ export class Reflector {
     this.#source = source;
     this.#mirror = mirror;
     this.#signal = signal;
-    this.#outage = new Backoff(host.settings);
-    this.#setbacks = new Backoff(host.settings);
+    this.#timeouts = new WatchTimeouts(host.settings.silenceTimeoutMs, source.usuallyHasWatchCache);
+    this.#requestBackoff = new Backoff(host.settings);
+    this.#relistBackoff = new Backoff(host.settings);
     this.#listSilenceMs = host.settings.silenceTimeoutMs;
   }
 
   get isWatching(): boolean {
-    return this.#watchingSince !== undefined;
+    return this.#state.name === "Watching";
   }
 
   /** Never rejects, and resolves only once the signal has aborted. */
   async run(): Promise<void> {
-    while (!this.#signal.aborted) {
+    // An open watch takes one more step, in which it closes.
+    while (!this.#signal.aborted || "watch" in this.#state) {
       try {
-        const outcome = this.#resourceVersion === undefined ? await this.#list() : await this.#watch();
-        if (outcome !== undefined && !this.#signal.aborted) await this.#afterWatch(outcome);
+        this.#state = await this.#step(this.#state);
       } catch (error) {
-        if (this.#signal.aborted) return;
-        this.#host.onFailure(error, "list", this.#mirror);
-        await this.#wait(this.#outage.nextDelayMs(error));
+        this.#report(error, "list");
+        this.#state = backingOff(this.#requestBackoff, error, NEEDS_LIST);
       }
     }
   }
 
-  /** Returns the outcome of the watch that a streaming list turned into. */
-  async #list(): Promise<Outcome | undefined> {
-    const outcome = this.#host.settings.streamingLists ? await this.#streamList() : undefined;
-    if (outcome !== undefined) return outcome;
+  /** Rejects when a list fails. */
+  #step(state: ReflectorState): Promise<ReflectorState> {
+    switch (state.name) {
+      case "NeedsList":
+        return this.#startList();
+      case "StreamingList":
+        return this.#readStreamingList(state);
+      case "ListingPages":
+        return this.#readPage(state);
+      case "NeedsWatch":
+        return this.#startWatch(state);
+      case "Watching":
+        return this.#readWatch(state);
+      case "BackingOff":
+        return sleep(this.#host.settings.clock, state.delayMs, this.#signal).then(() => state.next);
+    }
+  }
+
+  // No list names a resourceVersion: each is a consistent read, so the cache never goes back in time.
+  async #startList(): Promise<ReflectorState> {
+    if (!this.#host.settings.streamingLists) return this.#firstPage();
+    const query = {
+      sendInitialEvents: true,
+      resourceVersionMatch: "NotOlderThan",
+      timeoutSeconds: STREAMING_LIST_TIMEOUT_SECONDS,
+    };
     try {
-      await this.#listPages(this.#host.settings.pageSize);
+      return { name: "StreamingList", watch: await this.#source.watch(this.#call(query)) };
+    } catch (error) {
+      return this.#fallBackToPages(error);
+    }
+  }
+
+  async #readStreamingList({ watch }: StreamingList): Promise<ReflectorState> {
+    const { silenceTimeoutMs } = this.#host.settings;
+    const list = this.#mirror.beginList();
+    watch.connection.limitSilence(Math.min(STREAMING_LIST_SILENCE_MS, silenceTimeoutMs));
+    try {
+      const end = await watch.readUntil(({ type, object }) => {
+        if (type === "ADDED") return list.add(object);
+        if (type !== "BOOKMARK") throw new Error("the server ignores sendInitialEvents");
+        return object.metadata.annotations?.[INITIAL_EVENTS_END] === "true";
+      });
+      if (end === undefined) return this.#firstPage();
+      watch.connection.limitSilence(silenceTimeoutMs);
+      const watching = this.#watching(
+        watch,
+        end.object.metadata.resourceVersion,
+        STREAMING_LIST_TIMEOUT_SECONDS,
+      );
+      // Whoever waits for the list must find the watch open.
+      this.#state = watching;
+      this.#commit(list);
+      return watching;
+    } catch (error) {
+      return this.#fallBackToPages(error);
+    }
+  }
+
+  #fallBackToPages(error: unknown): ListingPages {
+    if (isTooManyRequests(error) || isTransportClosed(error)) throw error;
+    return this.#firstPage();
+  }
+
+  #firstPage(limit = this.#host.settings.pageSize): ListingPages {
+    return { name: "ListingPages", list: this.#mirror.beginList(), limit };
+  }
+
+  async #readPage(state: ListingPages): Promise<ReflectorState> {
+    const query = { limit: state.limit || undefined, continue: state.continue };
+    try {
+      const call = { ...this.#call(query), silenceTimeoutMs: this.#listSilenceMs };
+      const page = await this.#source.list(call, (object) => state.list.add(object));
+      if (page.continue) return { ...state, continue: page.continue };
+      this.#listSilenceMs = this.#host.settings.silenceTimeoutMs;
+      this.#commit(state.list);
+      return { name: "NeedsWatch", resourceVersion: page.resourceVersion ?? "" };
     } catch (error) {
       // A server that is merely slow to begin a large list must get the time it needs in the end.
       if (isTimeout(error) && this.#listSilenceMs < LONGEST_LIST_SILENCE_MS) this.#listSilenceMs *= 2;
       // The pages took longer than their token lasts, and would again.
-      if (!isExpired(error)) throw error;
-      await this.#listPages(0);
-    }
-    this.#listSilenceMs = this.#host.settings.silenceTimeoutMs;
-    return undefined;
-  }
-
-  // No list names a resourceVersion: each is a consistent read, so the cache never goes back in time.
-  async #listPages(limit: number): Promise<void> {
-    const list = this.#mirror.beginList();
-    let query: Query = { limit: limit || undefined };
-    for (;;) {
-      const call = { ...this.#call(query), silenceTimeoutMs: this.#listSilenceMs };
-      const page = await this.#source.list(call, (object) => list.add(object));
-      if (!page.continue) return this.#commit(list, page.resourceVersion ?? "");
-      query = { ...query, continue: page.continue };
+      if (isExpired(error) && state.limit > 0) return this.#firstPage(0);
+      throw error;
     }
   }
 
-  /** Returns undefined if the server did not stream the whole list. */
-  async #streamList(): Promise<Outcome | undefined> {
-    let list: PendingList | undefined = this.#mirror.beginList();
-    let listedAt: string | undefined;
-    const query = {
-      sendInitialEvents: true,
-      resourceVersionMatch: "NotOlderThan",
-      timeoutSeconds: STREAMING_LIST_SECONDS,
-    };
-    const { call, allowPauses, release } = this.#impatientCall(query);
-    const error = await this.#follow(call, (event) => {
-      if (list === undefined) return this.#apply(event);
-      if (event.type === "ADDED") return list.add(event.object);
-      if (event.type !== "BOOKMARK") throw new Error("the server ignores sendInitialEvents");
-      const { annotations, resourceVersion } = event.object.metadata;
-      if (annotations?.["k8s.io/initial-events-end"] !== "true") return;
-      allowPauses();
-      this.#beginWatching();
-      this.#commit(list, (listedAt = resourceVersion));
-      list = undefined;
-    });
-    release();
-    // The server was not asked to end this watch soon, so silence on it is no fault.
-    if (list === undefined) return this.#outcome(isTimeout(error) ? undefined : error, listedAt);
-    if (isTooManyRequests(error) || isTransportClosed(error)) throw error;
-    return undefined;
-  }
-
-  /** A call that, once answered, ends at the first pause until `allowPauses` is called. */
-  #impatientCall(query: Query): { call: Call; allowPauses: () => void; release: () => void } {
-    const call = this.#call(query);
-    const control = new AbortController();
-    const unfollow = onAbort(this.#signal, () => control.abort(this.#signal.reason));
-    let watchdog: Watchdog | undefined;
-    const onContact = (): void => {
-      watchdog ??= startWatchdog(this.#host.settings.clock, STREAMING_LIST_PAUSE_MS, () => control.abort());
-      watchdog.feed();
-      call.onContact();
-    };
-    const allowPauses = (): void => watchdog?.stop();
-    const release = (): void => {
-      allowPauses();
-      unfollow();
-    };
-    return { call: { ...call, signal: control.signal, onContact }, allowPauses, release };
-  }
-
-  /**
-   * HTTP/1.1 has no ping, and a probe on another connection proves nothing about this one. So the server is
-   * asked to end each watch shortly before we would give up on it: a healthy one is never silent for too long.
-   */
-  async #watch(): Promise<Outcome> {
-    const from = this.#resourceVersion;
-    const timeoutMs = this.#host.settings.silenceTimeoutMs * (0.68 + Math.random() * 0.2);
-    const call = this.#call({
-      resourceVersion: from || undefined,
-      timeoutSeconds: Math.floor(timeoutMs / 1000),
-    });
-    const onContact = (): void => {
-      if (!this.isWatching) this.#beginWatching();
-      call.onContact();
-    };
-    return this.#outcome(await this.#follow({ ...call, onContact }, (event) => this.#apply(event)), from);
-  }
-
-  /** Returns the error that ended the watch, if any. */
-  async #follow(call: Call, onEvent: (event: WatchEvent) => void): Promise<unknown> {
-    try {
-      await this.#source.watch(call, onEvent);
-      call.onContact();
-      return undefined;
-    } catch (error) {
-      return error;
-    }
-  }
-
-  #apply({ type, object }: WatchEvent): void {
-    // Read first: a transform may change the object. With no version to start from, events come unordered.
-    if (this.#resourceVersion)
-      this.#resourceVersion = object.metadata.resourceVersion || this.#resourceVersion;
-    if (type === "BOOKMARK") return;
-    this.#host.monitor.counters.events += 1;
-    if (type === "DELETED") this.#mirror.remove(object);
-    else this.#mirror.put(object);
-  }
-
-  async #afterWatch({ error, lastedMs, advanced }: Outcome): Promise<void> {
-    // An expired version is routine, and the relist is its cure.
-    if (error !== undefined && !isExpired(error)) this.#host.onFailure(error, "watch", this.#mirror);
-
-    const isBarren = lastedMs !== undefined && lastedMs < SHORTEST_GOOD_WATCH_MS && !advanced;
-    if (lastedMs !== undefined) this.#barrenWatches = isBarren ? this.#barrenWatches + 1 : 0;
-    const needsList =
-      (error !== undefined && !isResumable(error)) ||
-      this.#barrenWatches >= BARREN_WATCHES_BEFORE_RELIST ||
-      !this.#resourceVersion;
-    if (needsList) {
-      this.#resourceVersion = undefined;
-      this.#barrenWatches = 0;
-    }
-
-    const isSetback = needsList || isBarren;
-    if (lastedMs !== undefined && (!isSetback || lastedMs >= STEADY_WATCH_MS)) this.#setbacks.reset();
-    if (isSetback) await this.#wait(this.#setbacks.nextDelayMs(error));
-    else if (error !== undefined) await this.#wait(this.#outage.nextDelayMs(error));
-  }
-
-  async #wait(delayMs: number): Promise<void> {
-    // It rejects only on abort, which the loop sees for itself.
-    await sleep(this.#host.settings.clock, delayMs, this.#signal).catch(() => {});
-  }
-
-  #commit(list: PendingList, resourceVersion: string): void {
+  #commit(list: PendingList): void {
     const { monitor, settings } = this.#host;
     list.commit();
-    this.#outage.reset();
-    this.#resourceVersion = resourceVersion;
+    this.#requestBackoff.reset();
     monitor.counters.lists += 1;
     monitor.counters.lastSyncTime = settings.clock.now();
     this.#host.onListed();
   }
 
-  #beginWatching(): void {
-    this.#watchingSince = this.#host.settings.clock.now();
-    this.#host.monitor.counters.watches += 1;
-    this.#outage.reset();
+  async #startWatch({ resourceVersion }: NeedsWatch): Promise<ReflectorState> {
+    const timeoutSeconds = this.#timeouts.nextSeconds();
+    try {
+      const call = this.#call({ resourceVersion: resourceVersion || undefined, timeoutSeconds });
+      return this.#watching(await this.#source.watch(call), resourceVersion, timeoutSeconds);
+    } catch (error) {
+      return this.#afterWatch(error, resourceVersion);
+    }
   }
 
-  #outcome(error: unknown, from: string | undefined): Outcome {
-    const since = this.#watchingSince;
-    this.#watchingSince = undefined;
-    const lastedMs = since === undefined ? undefined : this.#host.settings.clock.now() - since;
-    return { error, lastedMs, advanced: this.#resourceVersion !== from };
+  #watching(watch: Watch, resourceVersion: string, timeoutSeconds: number): Watching {
+    this.#host.monitor.counters.watches += 1;
+    this.#requestBackoff.reset();
+    return { name: "Watching", watch, resourceVersion, timeoutSeconds };
+  }
+
+  async #readWatch(state: Watching): Promise<ReflectorState> {
+    const { watch, timeoutSeconds } = state;
+    const { settings, monitor } = this.#host;
+    const startedAt = settings.clock.now();
+    let { resourceVersion } = state;
+    let hadBookmark = false;
+    let error: unknown;
+    if (!this.#timeouts.expectsBookmarks) watch.connection.probeFor(timeoutSeconds * 1000);
+    try {
+      await watch.readUntil(({ type, object }) => {
+        // Read first: a transform may change the object. With no version to start from, events come unordered.
+        resourceVersion &&= object.metadata.resourceVersion || resourceVersion;
+        if (type === "BOOKMARK") {
+          hadBookmark = true;
+          this.#timeouts.noteBookmark();
+          watch.connection.stopProbing();
+          return;
+        }
+        monitor.counters.events += 1;
+        if (type === "DELETED") this.#mirror.remove(object);
+        else this.#mirror.put(object);
+      });
+      if (!hadBookmark)
+        this.#timeouts.noteEndWithoutBookmark(timeoutSeconds, settings.clock.now() - startedAt);
+    } catch (failure) {
+      // On a long watch that no probe vouches for, silence is only the time to renew it.
+      const endsBySilence = this.#timeouts.expectsBookmarks && !this.#timeouts.isShort(timeoutSeconds);
+      if (!(endsBySilence && isNetworkError(failure) && isTimeout(failure))) error = failure;
+    }
+    const lastedMs = settings.clock.now() - startedAt;
+    const isVeryShort = lastedMs < VERY_SHORT_WATCH_MS && resourceVersion === state.resourceVersion;
+    this.#veryShortWatches = isVeryShort ? this.#veryShortWatches + 1 : 0;
+    if (lastedMs >= HEALTHY_WATCH_MS || !(isVeryShort || this.#needsList(error, resourceVersion))) {
+      this.#relistBackoff.reset();
+    }
+    return this.#afterWatch(error, resourceVersion, isVeryShort);
+  }
+
+  #afterWatch(error: unknown, resourceVersion: string, isVeryShort = false): ReflectorState {
+    // An expired version is routine, and the relist is its cure.
+    if (error !== undefined && !isExpired(error)) this.#report(error, "watch");
+    if (this.#needsList(error, resourceVersion)) {
+      this.#veryShortWatches = 0;
+      return backingOff(this.#relistBackoff, error, NEEDS_LIST);
+    }
+    const next: NeedsWatch = { name: "NeedsWatch", resourceVersion };
+    if (isVeryShort) return backingOff(this.#relistBackoff, error, next);
+    return error === undefined ? next : backingOff(this.#requestBackoff, error, next);
+  }
+
+  #needsList(error: unknown, resourceVersion: string): boolean {
+    return (
+      !resourceVersion ||
+      (error !== undefined && !isResumable(error)) ||
+      this.#veryShortWatches >= VERY_SHORT_WATCHES_BEFORE_RELIST
+    );
+  }
+
+  #report(error: unknown, source: "list" | "watch"): void {
+    if (!this.#signal.aborted) this.#host.onFailure(error, source, this.#mirror);
   }
 
   #call(query: Query): Call {
@@ -252,4 +268,8 @@ export class Reflector {
     };
     return { query, signal: this.#signal, silenceTimeoutMs: settings.silenceTimeoutMs, onContact };
   }
+}
+
+function backingOff(backoff: Backoff, error: unknown, next: BackingOff["next"]): BackingOff {
+  return { name: "BackingOff", delayMs: backoff.nextDelayMs(error), next };
 }

@@ -2,7 +2,8 @@ import { onAbort } from "../abort.js";
 import type { InformerStartOptions } from "./options.js";
 
 interface Waiter {
-  readonly isPatient: boolean;
+  /** It was started with `wait: true`. */
+  readonly waitsOutRefusals: boolean;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -24,7 +25,7 @@ export class SyncWaiters {
         ignoreSignal();
       };
       waiter = {
-        isPatient: wait,
+        waitsOutRefusals: wait,
         resolve() {
           leave();
           resolve();
@@ -45,9 +46,9 @@ export class SyncWaiters {
 
   /** Rejects those who were not told to wait. Returns whether there were any. */
   refuse(error: unknown): boolean {
-    const impatient = [...this.#waiting.keys()].filter((waiter) => !waiter.isPatient);
-    for (const waiter of impatient) waiter.reject(error);
-    return impatient.length > 0;
+    const refused = [...this.#waiting.keys()].filter((waiter) => !waiter.waitsOutRefusals);
+    for (const waiter of refused) waiter.reject(error);
+    return refused.length > 0;
   }
 
   /** Stopping is deliberate, so a `start()` that nobody awaits must not crash the process over it. */

@@ -1,22 +1,23 @@
 import type { Clock } from "../clock.js";
 
 export interface Watchdog {
-  feed(): void;
+  /** Starts the timeout over. It only notes the time, so it is cheap. */
+  reset(): void;
   stop(): void;
 }
 
-/** Barks once if it goes unfed for the timeout. Feeding only notes the time, so it is cheap. */
-export function startWatchdog(clock: Clock, timeoutMs: number, bark: () => void): Watchdog {
-  let fedAt = clock.now();
+/** Calls back once, if the timeout passes without a reset. */
+export function startWatchdog(clock: Clock, timeoutMs: number, onTimeout: () => void): Watchdog {
+  let resetAt = clock.now();
   const check = (): void => {
-    const remainingMs = fedAt + timeoutMs - clock.now();
-    if (remainingMs <= 0) bark();
+    const remainingMs = resetAt + timeoutMs - clock.now();
+    if (remainingMs <= 0) onTimeout();
     else cancel = clock.after(remainingMs, check);
   };
   let cancel = clock.after(timeoutMs, check);
   return {
-    feed() {
-      fedAt = clock.now();
+    reset() {
+      resetAt = clock.now();
     },
     stop: () => cancel(),
   };
