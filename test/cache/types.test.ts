@@ -41,6 +41,16 @@ const ACCEPTED = {
     scoped.farmV1().manors({ transform: kgen.dropManagedFields, fieldSelector: { "spec.image": "x" } });
     scoped.farmV1().manors({ transform(manor) { manor.status = undefined; } });
     const namespace: string = scoped.metadataInformerFor(Manor).lister().get("a", "b")!.metadata.namespace;`,
+  "waiting, narrowed by a type guard": `
+    const any = await kgen.waitFor(manors, "web", (manor) => manor.status?.replicas === 3, { timeoutMs: 60_000 });
+    const size: number = any.spec.size;
+    await kgen.waitFor(manors, "web", async (manor) => manor.spec.ports?.some(({ port }) => port === 80));
+    const counted = await kgen.waitFor(manors, "web",
+      (manor): manor is typeof manor & { status: { replicas: number } } => manor.status?.replicas !== undefined);
+    const replicas: number = counted.status.replicas;
+    await kgen.waitUntilGone(clientset.farmV1().barns(), "red", { uid: any.metadata.uid });
+    const nodes = new kgen.DynamicClient(clientset.transport).resource({ group: "", version: "v1", resource: "nodes" });
+    const uid: string = (await kgen.waitFor(nodes, "a", (node) => node["status"])).metadata.uid;`,
   "generic code": `
     function names<T extends kgen.KindTypes>(kind: kgen.KindDescriptor<T>): string[] {
       const generic = informers.informerFor(kind);
@@ -56,6 +66,8 @@ const ACCEPTED = {
 };
 
 const REFUSED: Record<string, RegExp> = {
+  'kgen.waitUntilGone(clientset.farmV1().manors(), "web");': /'get' is missing/,
+  '(await kgen.waitFor(manors, "web", () => true)).status.replicas;': /possibly 'undefined'/,
   "cached!.spec.size = 3;": /read-only/,
   "cached!.spec.ports?.push({ port: 1 });": /'push' does not exist/,
   'cached!.metadata.labels!["a"] = "b";': /only permits reading/,
