@@ -9,6 +9,7 @@ export default defineConfig({
     alias: [
       { find: /^kgen$/, replacement: source("index.ts") },
       { find: /^kgen\/validation$/, replacement: source("runtime/validation/index.ts") },
+      { find: /^kgen\/cel$/, replacement: source("runtime/validation/cel/index.ts") },
       { find: /^kgen\/(runtime|controller|testing)$/, replacement: source("$1/index.ts") },
     ],
   },

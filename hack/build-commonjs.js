@@ -9,7 +9,7 @@ import { externalBut, INLINED_IN_COMMAND, WITHOUT_COMMONJS } from "./inlined-pac
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const STRICT = '"use strict";';
-const LIBRARIES = ["runtime", "runtime/validation", "api", "controller", "testing"];
+const LIBRARIES = ["runtime", "runtime/validation", "runtime/validation/cel", "api", "controller", "testing"];
 
 function write(path, text) {
   const file = join(dist, "cjs", path);

@@ -12,6 +12,7 @@ const outdir = join(dist, "linked");
 const LIBRARIES = {
   runtime: "runtime",
   validation: "runtime/validation",
+  cel: "runtime/validation/cel",
   controller: "controller",
   testing: "testing",
 };
