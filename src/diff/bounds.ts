@@ -2,7 +2,7 @@
 import type { Schema } from "../model/model.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import { matchesFormat } from "../runtime/validation/formats.js";
-import { excerpt, type Finding, major, minor, patch, type Verdict, without } from "./change.js";
+import { excerpt, type Finding, fromTo, major, minor, patch, type Verdict, without } from "./change.js";
 import { type FlatSchema, type JsonType, typesOf, valuesOf } from "./flat-schema.js";
 
 const SIZES = [
@@ -19,14 +19,28 @@ export function compareBounds(before: FlatSchema, after: FlatSchema): Omit<Findi
       valuesOf(schema, key).flatMap((value) => (sign > 0 && value === 0 ? [] : [{ value }])),
       sign,
     );
-  const verdicts = SIZES.filter(([type]) => shared(type)).flatMap(([, least, most]) => [
+  let verdicts = SIZES.filter(([type]) => shared(type)).flatMap(([, least, most]) => [
     ...compareLimit(least, size(before, least, 1), size(after, least, 1), 1),
     ...compareLimit(most, size(before, most, -1), size(after, most, -1), -1),
   ]);
+  if (fitsLengths(before, after)) verdicts = verdicts.map(({ message }) => minor(message));
   if (shared("integer")) verdicts.push(...compareNumbers(before, after, !shared("fraction")));
   if (shared("string")) verdicts.push(...comparePatterns(before, after));
   if (shared("string") || shared("integer")) verdicts.push(...compareFormats(before, after));
   return [...compareEnums(before, after), ...verdicts];
+}
+
+/** Whether the old schema listed its strings, and each is of a length that the new one takes. */
+function fitsLengths(before: FlatSchema, after: FlatSchema): boolean {
+  const lengths =
+    before.type === "string"
+      ? enumOf(before)?.map((json) => Array.from(String(JSON.parse(json))).length)
+      : undefined;
+  const fits = (length: number): boolean =>
+    after.parts.every(
+      ({ minLength = 0, maxLength = Infinity }) => length >= minLength && length <= maxLength,
+    );
+  return lengths?.every(fits) === true;
 }
 
 /** 1 for a lower limit, -1 for an upper one: multiplied by it, a greater limit is a tighter one. */
@@ -91,7 +105,7 @@ function compareDemands(name: string, before: string[], after: string[], safe = 
   const message =
     removed.length === 0
       ? `${name} ${show(added)} added`
-      : `${name} changed from ${show(removed)} to ${show(added)}`;
+      : `${name} changed ${fromTo(removed.join(" and "), added.join(" and "))}`;
   return [safe ? minor(message) : major(message, "objects")];
 }
 

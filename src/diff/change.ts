@@ -61,3 +61,13 @@ export function excerpt(text: string, limit = 120): string {
   const characters = Array.from(text.replaceAll(/\s+/g, " ").trim());
   return characters.length <= limit ? characters.join("") : `${characters.slice(0, limit - 3).join("")}...`;
 }
+
+/** `from a to b`. Long texts are shown from just before the place where they part. */
+export function fromTo(before: string, after: string): string {
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared++;
+  const start = Math.max(before.length, after.length) > 80 && shared > 30 ? shared - 20 : 0;
+  const show = (text: string): string =>
+    excerpt(start === 0 ? text : `...${text.slice(start).replace(/^[\udc00-\udfff]/, "")}`, 80);
+  return `from ${show(before)} to ${show(after)}`;
+}

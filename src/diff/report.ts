@@ -40,7 +40,9 @@ function linesByKind(changes: readonly Change[]): [kind: string, lines: Line[]][
   const kinds = new Map<string, Map<string, Line>>();
   for (const { kind, path, ...verdict } of changes) {
     const lines = kinds.get(kind) ?? new Map<string, Line>();
-    const key = `${verdict.bump} ${verdict.breaks.join()} ${verdict.message}`;
+    // Two fields that come or go are two changes, though the words are the same.
+    const subject = /^(?:required )?field /.test(verdict.message) ? fieldNameOf(path) : "";
+    const key = `${verdict.bump} ${verdict.breaks.join()} ${verdict.message} ${subject}`;
     const line = lines.get(key) ?? { ...verdict, paths: [] };
     line.paths.push(path);
     kinds.set(kind, lines.set(key, line));
@@ -52,20 +54,24 @@ function linesByKind(changes: readonly Change[]): [kind: string, lines: Line[]][
     .sort(([, a], [, b]) => rank(a) - rank(b));
 }
 
-const MAX_PLACES = { major: 5, minor: 3, patch: 1 };
+const MAX_PLACES = { major: 20, minor: 5, patch: 1 };
 
 /** The shortest paths, one for each field name: a type that is used in many places repeats its names. */
 function placesOf({ paths, bump, message }: Line, show: (path: string) => string): string {
   if (paths.length === 1 && paths[0] === "") return "";
   const byName = new Map<string, string>();
   for (const path of paths.toSorted((a, b) => a.length - b.length)) {
-    const name = path.slice(path.lastIndexOf(".") + 1);
+    const name = fieldNameOf(path);
     if (!byName.has(name)) byName.set(name, path);
   }
   const shown = [...byName.values()].slice(0, MAX_PLACES[message === "deprecated" ? "major" : bump]).sort();
   const others = paths.length - shown.length;
   const list = shown.map((path) => (path === "" ? "the kind" : show(path))).join(", ");
   return `${list}${others === 0 ? "" : ` and ${counted(others, "more path")}`}: `;
+}
+
+function fieldNameOf(path: string): string {
+  return path.slice(path.endsWith('"]') ? path.lastIndexOf('["') : path.lastIndexOf(".") + 1);
 }
 
 function breakageOf({ breaks }: Line): string {

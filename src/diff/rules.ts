@@ -1,17 +1,13 @@
 // CEL rules. What a rule admits cannot be known in general, so a new one is taken to refuse something.
 import type { CelRule } from "../model/model.js";
+import type { Known } from "./alternatives.js";
 import { excerpt, major, minor, patch, type Verdict, without } from "./change.js";
 import { type FlatSchema, valuesOf } from "./flat-schema.js";
 
 /** A string, a comment, a word, or a sign. */
 const TOKEN = /[rR]("""|'''|"|')[^]*?\1|("""|'''|"|')(?:\\[^]|[^\\])*?\2|\/\/[^\n]*|\w+|\|\||&&|[=!<>]=|\S/g;
 
-/** `lacks` says that no value that was valid before has a field of that name. */
-export function compareRules(
-  before: FlatSchema,
-  after: FlatSchema,
-  lacks: (field: string) => boolean,
-): Verdict[] {
+export function compareRules(before: FlatSchema, after: FlatSchema, known: Known): Verdict[] {
   const [old, now] = [rulesOf(before), rulesOf(after)];
   const removed = without(old.keys(), now.keys()).map((key) => old.get(key)!);
   const verdicts: Verdict[] = [];
@@ -24,7 +20,7 @@ export function compareRules(
     const index = removed.findIndex((other) => other.message !== undefined && other.message === rule.message);
     const [former] = index < 0 ? [] : removed.splice(index, 1);
     const message = `rule ${former ? "changed" : "added"}: ${labelOf(rule)}`;
-    const harmless = valueWithout(tokensOf(rule.rule), lacks) === true;
+    const harmless = valueBefore(tokensOf(rule.rule), known) === true;
     verdicts.push(harmless ? minor(message) : major(message, "objects"));
   }
   return [...verdicts, ...removed.map((rule) => minor(`rule removed: ${labelOf(rule)}`))];
@@ -68,11 +64,11 @@ function labelOf({ message, rule }: CelRule): string {
 }
 
 /**
- * A rule's value where the new fields are absent, if its logic alone decides that. Most rules that come with a
- * new field, such as `!has(self.tls) || ...`, leave older objects alone.
+ * A rule's value for every object that was valid before, if its logic alone decides that. Most rules that come
+ * with a new field or enum value, such as `!has(self.tls) || ...`, leave older objects alone.
  */
-function valueWithout(tokens: readonly string[], lacks: (field: string) => boolean): boolean | undefined {
-  const value = (part: readonly string[]): boolean | undefined => valueWithout(part, lacks);
+function valueBefore(tokens: readonly string[], known: Known): boolean | undefined {
+  const value = (part: readonly string[]): boolean | undefined => valueBefore(part, known);
   const outer = outermost(tokens);
   const question = outer.find((index) => tokens[index] === "?" && tokens[index - 1] !== ".");
   if (question !== undefined) {
@@ -97,8 +93,12 @@ function valueWithout(tokens: readonly string[], lacks: (field: string) => boole
   }
   if (outline === "(") return value(tokens.slice(1, -1));
   if (outline === "true" || outline === "false") return outline === "true";
-  const [, field] = /^has \( (?:self|oldSelf) \. ([a-zA-Z\d]+) \)$/.exec(tokens.join(" ")) ?? [];
-  return field !== undefined && lacks(field) ? false : undefined;
+  const text = tokens.join(" ");
+  const [, field] = /^has \( (?:self|oldSelf) \. ([a-zA-Z\d]+) \)$/.exec(text) ?? [];
+  if (field !== undefined) return known.lacks(field) ? false : undefined;
+  const [, tag = "", operator, literal = ""] =
+    /^self \. ([a-zA-Z\d]+) ([=!]=) ("[\w./-]*")$/.exec(text) ?? [];
+  return operator && known.valuesOf(tag)?.includes(literal) === false ? operator === "!=" : undefined;
 }
 
 /** The positions of the tokens that no bracket encloses, with the opening brackets themselves. */

@@ -4,7 +4,17 @@ import { fieldPath } from "../model/path-names.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import { alternativesMention, compareAlternatives, type Known } from "./alternatives.js";
 import { compareBounds, enumOf } from "./bounds.js";
-import { type Aspect, excerpt, type Finding, major, minor, patch, type Verdict, without } from "./change.js";
+import {
+  type Aspect,
+  excerpt,
+  type Finding,
+  fromTo,
+  major,
+  minor,
+  patch,
+  type Verdict,
+  without,
+} from "./change.js";
 import {
   EMBEDDED,
   type FlatSchema,
@@ -76,7 +86,7 @@ export class SchemaComparer {
     this.#report(path, [
       ...compareBounds(before, after),
       ...compareMerging(before, after),
-      ...compareRules(before, after, known.lacks),
+      ...compareRules(before, after, known),
       ...compareDescriptions(before, after),
     ]);
   }
@@ -103,10 +113,11 @@ export class SchemaComparer {
         ? `default ${excerpt(now)} added`
         : now === "null"
           ? `default ${excerpt(old)} removed`
-          : `default changed from ${excerpt(old)} to ${excerpt(now)}`;
+          : `default changed ${fromTo(old, now)}`;
     const parent = this.#enclosing.at(-1);
     const needed = now === "null" && (name === undefined || parent?.required?.includes(name) === true);
-    if (needed || this.#isWatched(name)) return [major(message, "objects")];
+    if (needed) return [major(message, "objects")];
+    if (this.#isWatched(name)) return [major(`${message}, which a rule further out can see`, "objects")];
     return [old === "null" ? minor(message) : major(message)];
   }
 
@@ -163,28 +174,27 @@ export class SchemaComparer {
       ({ required }) => required?.includes(name) === true,
     );
     const hasDefault = now !== undefined && this.#after.flatten(now).default != null;
-    const label = `field ${excerpt(name)}`;
     if (old === undefined && now !== undefined) {
       const verdict =
         isRequired && !wasRequired && !hasDefault
-          ? major(`required ${label} added`, "objects")
+          ? major("required field added", "objects")
           : restOf(before) !== undefined && !takesAnything(now)
-            ? major(`${label} declared where it used to be free`, "objects")
+            ? major("field declared where it used to be free", "objects")
             : hasDefault && this.#isWatched(name)
-              ? major(`${label} added, with a default that other rules see`, "objects")
-              : minor(`${label} added`);
+              ? major("field added, with a default that a rule further out can see", "objects")
+              : minor("field added");
       return this.#report(path, [verdict], "field");
     }
     if (old !== undefined && now === undefined) {
       const isKept = restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name);
       const verdict = isKept
-        ? major(`${label} is no longer declared, but still kept`)
-        : major(`${label} removed`, "objects");
+        ? major("field is no longer declared, but still kept")
+        : major("field removed", "objects");
       return this.#report(path, [verdict], "field");
     }
     if (wasRequired !== isRequired) {
       const verdict = !isRequired
-        ? minor("now optional")
+        ? minor(hasDefault ? "now optional" : "now optional, so it may be missing when read")
         : hasDefault
           ? patch("now required, which its default satisfies")
           : major("now required", "objects");
@@ -225,7 +235,9 @@ function compareNullable(before: FlatSchema, after: FlatSchema): Verdict[] {
   if (!after.nullable) return [major("can no longer be null", "objects")];
   // A null used to be dropped. Now it is kept, and then fails the enum.
   return [
-    enumOf(after) ? major("now nullable, but its enum refuses null", "objects") : minor("can now be null"),
+    enumOf(after)
+      ? major("now nullable, but its enum refuses null", "objects")
+      : minor("can now be null, also when read"),
   ];
 }
 

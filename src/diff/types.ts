@@ -5,7 +5,7 @@ import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
 import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
 import { canonicalJson } from "../runtime/json-values.js";
-import { type Aspect, excerpt, without } from "./change.js";
+import { type Aspect, without } from "./change.js";
 import { PairWalk } from "./pair-walk.js";
 
 /** A way in which a program may stop compiling. */
@@ -94,7 +94,7 @@ export class TypeComparer {
       const successor = added.get(field.name);
       added.delete(field.name);
       if (successor === undefined) {
-        this.#report(place, `field ${excerpt(field.name)} removed`, "field", "required");
+        this.#report(place, "field removed", "field", "required");
         continue;
       }
       // The one harmless change: a field that could be left out still can, and is now always read back.
@@ -116,7 +116,7 @@ export class TypeComparer {
     }
     for (const field of added.values()) {
       if (field.presence !== "required" && (old.rest === undefined || isUnknown(field.shape))) continue;
-      this.#report(fieldPath(path, field.name), `field ${excerpt(field.name)} added`, "field", "required");
+      this.#report(fieldPath(path, field.name), "field added", "field", "required");
     }
     if (old.rest && now.rest) this.#compare(beside(before, old.rest), beside(after, now.rest), `${path}{}`);
     else if (old.rest) this.#report(path, "its type no longer takes unknown fields", "open");

@@ -1,0 +1,25 @@
+import { type ApiDiff, compareApis } from "../../src/diff/index.js";
+import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
+import type { Model } from "../../src/model/model.js";
+import { readCrd } from "../../src/sources/crd/index.js";
+import { combineModels } from "../../src/sources/merge.js";
+
+export async function modelOf(...crds: object[]): Promise<Model> {
+  const diagnostics = new Diagnostics();
+  const read = (value: object) => readCrd({ value, locate: () => ({ file: "crd.json" }) }, diagnostics);
+  const model = combineModels(await Promise.all(crds.map(read)));
+  if (diagnostics.hasErrors) throw new Error(diagnostics.all.map(formatDiagnostic).join("\n"));
+  return model;
+}
+
+export async function diffOf(before: object | object[], after: object | object[]) {
+  return compareApis(
+    { model: await modelOf(...[before].flat()) },
+    { model: await modelOf(...[after].flat()) },
+  );
+}
+
+/** Each change as `path: bump breaks`. */
+export function verdictsOf({ changes }: ApiDiff): string[] {
+  return changes.map(({ path, bump, breaks }) => [`${path}:`, bump, ...breaks].join(" "));
+}
