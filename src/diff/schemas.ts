@@ -139,16 +139,15 @@ export class SchemaComparer {
 
   #compareFields(before: FlatSchema, after: FlatSchema, path: string): void {
     const isResource = before[EMBEDDED] === true && after[EMBEDDED] === true;
-    const isToggled = (before[EMBEDDED] === true) !== (after[EMBEDDED] === true);
-    if (isToggled) {
-      const message = `${after[EMBEDDED] ? "now" : "no longer"} an embedded resource`;
-      this.#report(path, [major(message, "code", "objects")]);
+    for (const name of !before[EMBEDDED] === !after[EMBEDDED] ? [] : RESOURCE_FIELDS) {
+      const message = `${after[EMBEDDED] ? "now" : "no longer"} part of an embedded resource`;
+      this.#report(fieldPath(path, name), [major(message, "objects")], "field");
     }
     const names = [before, after].flatMap(({ properties = {}, required = [] }) => [
       ...Object.keys(properties),
       ...required,
     ]);
-    for (const name of without(names, isResource || isToggled ? RESOURCE_FIELDS : [])) {
+    for (const name of without(names, before[EMBEDDED] || after[EMBEDDED] ? RESOURCE_FIELDS : [])) {
       this.#compareField(before, after, name, fieldPath(path, name));
     }
     for (const name of isResource ? RESOURCE_FIELDS : []) {

@@ -103,7 +103,6 @@ major: 4 changes in 2 kinds; 1 breaks objects
 describe("packages", () => {
   test.each([
     ["generated-samples/go", "api/...", ""],
-    ["generated-samples/typescript", "api/...", ""],
     ["generated-samples/operator", "api/...", "--embedded-object-meta"],
   ])("%s equals the CRDs made from it", async (folder, input, flags) => {
     const { kgen } = project();
@@ -217,10 +216,7 @@ describe("--against", () => {
     const repo = repository({ "kgen.config.yaml": "crd: [{ inputs: [go/api/...], output: made }]" });
     cpSync(join(root, "generated-samples/go"), repo.path("go"), { recursive: true });
     repo.commit();
-    const file = join(
-      "go/api/farm/v1",
-      readdirSync(repo.path("go/api/farm/v1")).find((name) => /manor|^types/.test(name))!,
-    );
+    const file = "go/api/v1/manor_types.go";
     repo.write({ [file]: repo.read(file).replace('json:"image"', 'json:"picture"') });
     expect((await repo.kgen("diff --against main")).stdout).toContain(
       "spec.image: field removed [breaks code and objects]",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compareApis } from "../../src/diff/index.js";
+import { type Api, compareApis } from "../../src/diff/index.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { diffOf, modelOf, verdictsOf } from "./support.js";
 
@@ -114,7 +114,7 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
   "an embedded resource": [
     object({}, open),
     object({}, { ...open, "x-kubernetes-embedded-resource": true }),
-    ": major code objects",
+    ...[".apiVersion", ".kind", ".metadata"].map((path) => `${path}: major code objects`),
   ],
   "a oneOf introduced": [object(ab), object(ab, { oneOf: either("a", "b") }), ": major code objects"],
   "a oneOf reordered": [object(ab, { oneOf: either("a", "b") }), object(ab, { oneOf: either("b", "a") })],
@@ -235,19 +235,19 @@ describe("a schema", () => {
   });
 
   test("types with more paths than could be listed are still judged", async () => {
-    const ladder = (leaf: object) => {
-      const rung = (index: number) => ({ $ref: `#/definitions/T${index}` });
-      const types = Array.from({ length: 40 }, (_, index) => [
-        `T${index}`,
-        object({ l: rung(index + 1), r: rung(index + 1) }),
-      ]);
-      return crdFor({
-        ...withSpec({ top: rung(0) }),
-        definitions: { ...Object.fromEntries(types), T40: object({ leaf }) },
+    const ladder = async (leaf: object) => {
+      const { kinds } = await modelOf(crdFor(object({})));
+      const rung = (index: number) => ({ $ref: `a.T${index}` });
+      const types = Array.from({ length: 41 }, (_, index) => {
+        const schema = object(index === 40 ? { leaf } : { l: rung(index + 1), r: rung(index + 1) });
+        return [`a.T${index}`, { name: `T${index}`, package: "a", schema }] as const;
       });
+      return {
+        model: { kinds: [{ ...kinds[0], schema: object({ top: rung(0) }) }], types: new Map(types) },
+      } as Api;
     };
-    expect((await diffOf(ladder(text), ladder(text))).bump).toBe("none");
-    const { changes } = await diffOf(ladder(text), ladder(integer));
+    expect(compareApis(await ladder(text), await ladder(text)).bump).toBe("none");
+    const { changes } = compareApis(await ladder(text), await ladder(integer));
     expect(changes.map(({ breaks }) => breaks.join())).toEqual(Array(1000).fill("code,objects"));
   });
 });
@@ -352,9 +352,13 @@ describe("generated names", () => {
 
   test("a source renames a type", async () => {
     const named = (name: string) =>
-      crdFor({ ...withSpec({ a: { $ref: `#/definitions/${name}` } }), definitions: { [name]: object(ab) } });
+      crdFor({
+        ...withSpec({ a: { $ref: `#/definitions/${name}` } }),
+        definitions: { [name]: object({ next: { $ref: `#/definitions/${name}` } }) },
+      });
     expect((await diffOf(named("Port"), named("Socket"))).changes).toMatchObject([
-      { path: "spec.a", message: "the type Port is now called Socket", breaks: ["code"] },
+      { path: "spec.a", message: "the type ThingPort is now called ThingSocket", breaks: ["code"] },
+      { path: "spec.a.next" },
     ]);
   });
 });
