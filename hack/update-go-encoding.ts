@@ -80,7 +80,10 @@ function encodingOf(fields: readonly Field[], properties: Record<string, Schema>
 }
 
 const folders = new Map(
-  ["k8s.io/api", "k8s.io/apimachinery"].map((name) => [name, moduleFolder(name, index.version)]),
+  ["k8s.io/api", "k8s.io/apimachinery", "k8s.io/apiextensions-apiserver"].map((name) => [
+    name,
+    moduleFolder(name, index.version),
+  ]),
 );
 const lines = Object.keys(index.packages).flatMap((importPath) => {
   const [, module = "", inside = ""] = /^([^/]+\/[^/]+)\/(.*)$/.exec(importPath) ?? [];

@@ -168,18 +168,14 @@ test("closing a transport ends its watches and requests, and no others", async (
 describe("what is not modelled is refused by name", () => {
   const pods = "/api/v1/namespaces/default/pods";
   test.each<[string, Partial<ApiRequest>]>([
-    ["pods/log", { path: `${pods}/p/log` }],
-    ["pods/eviction", { method: "POST", path: `${pods}/p/eviction`, body: {} }],
+    ["pods/attach", { path: `${pods}/p/attach` }],
+    ["pods/binding", { method: "POST", path: `${pods}/p/binding`, body: {} }],
     ["Table", { headers: { accept: "application/json;as=Table;g=meta.k8s.io;v=v1,application/json" } }],
     ["protobuf", { headers: { accept: "application/vnd.kubernetes.protobuf" } }],
     ["impersonation", { headers: { "impersonate-user": "ann" } }],
     ['"shardSelector"', { query: { shardSelector: "x" } }],
     ["/openapi/v3", { path: "/openapi/v3" }],
     ["TokenReview", { method: "POST", path: "/apis/authentication.k8s.io/v1/tokenreviews", body: {} }],
-    [
-      "CustomResourceDefinitions",
-      { method: "POST", path: "/apis/apiextensions.k8s.io/v1/customresourcedefinitions" },
-    ],
     [
       "admission webhooks",
       { method: "POST", path: "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations" },

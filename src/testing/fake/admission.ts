@@ -3,17 +3,27 @@ import { type Fault, forbidden, invalid } from "../../runtime/validation/faults.
 import { celRulesFor, checkObject } from "../../runtime/validation/rules.js";
 import { checkGoObject } from "./builtin/checks.js";
 import type { Call } from "./call.js";
+import { CRDS } from "./crds/crd.js";
 import type { ApiObject } from "./objects.js";
 import { invalidObject, notFound, notModelled, refused } from "./status.js";
 import { keyOf } from "./storage.js";
 
 export const NAMESPACES = { group: "", kind: "Namespace", plural: "namespaces" };
 
-/** Refuses to create anything in a namespace that is missing or on its way out. */
-export function checkNamespace(
-  { resource, namespace, storage, requireNamespaces }: Call,
-  object: ApiObject,
-): void {
+/** Refuses to create anything whose namespace or CRD is missing or on its way out. */
+export function checkHome(call: Call, object: ApiObject): void {
+  const { resource, storage } = call;
+  if (
+    resource.definition &&
+    storage.get(CRDS, keyOf({ name: resource.collection }))?.metadata.deletionTimestamp
+  ) {
+    const cause = "create not allowed while custom resource definition is terminating";
+    throw refused(resource.descriptor, call.name, cause);
+  }
+  checkNamespace(call, object);
+}
+
+function checkNamespace({ resource, namespace, storage, requireNamespaces }: Call, object: ApiObject): void {
   if (namespace === undefined) return;
   const home = storage.get(NAMESPACES.plural, keyOf({ name: namespace }));
   if (home === undefined && requireNamespaces) throw notFound(NAMESPACES, namespace);

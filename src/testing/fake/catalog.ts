@@ -1,4 +1,4 @@
-import { apiVersionOf } from "../../runtime/api-version.js";
+import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
 import { Linker, type LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import {
@@ -7,7 +7,11 @@ import {
   builtinPackages,
   builtinType,
 } from "../../sources/builtin/snapshot.js";
+import { CRDS, isEstablished, servedPartOf } from "./crds/crd.js";
+import { resourcesOfCrd } from "./crds/resources.js";
+import { type ApiObject, isEqual } from "./objects.js";
 import { Resource } from "./resource.js";
+import type { Storage } from "./storage.js";
 
 const builtinLinker = new Linker((id) => builtinType(id)?.schema);
 const builtinResources = new Map<string, Resource[]>();
@@ -31,32 +35,63 @@ function loadBuiltin(apiVersion: string): Resource[] {
   );
 }
 
-/** The kinds that a fake serves: those it was given, and Kubernetes' own. */
+/** The kinds that a fake serves: Kubernetes' own, those it was given, and those of its CRDs, which win. */
 export class Catalog {
-  readonly #given: Resource[];
+  /** The versions of each kind that is not just built in, by collection. */
+  readonly #versions = new Map<string, Resource[]>();
 
-  constructor(schemas: readonly KindSchema[]) {
-    this.#given = schemas.map((schema, index) => {
-      if (typeof schema?.shape === "function") return new Resource(schema);
-      throw new TypeError(
-        `schemas[${index}] is not a kind's schema; import { schemas } from the generated schemas.js`,
+  constructor(schemas: readonly KindSchema[], storage: Storage) {
+    for (const [index, schema] of schemas.entries()) {
+      if (typeof schema?.shape !== "function") {
+        throw new TypeError(
+          `schemas[${index}] is not a kind's schema; import { schemas } from the generated schemas.js`,
+        );
+      }
+      const resource = new Resource(schema);
+      this.#versions.set(resource.collection, [resource, ...(this.#versions.get(resource.collection) ?? [])]);
+    }
+    storage.subscribe(({ collection, before, after }) => {
+      if (collection !== CRDS || isEqual(servedPartOf(before), servedPartOf(after))) return;
+      this.#versions.set(
+        (after ?? before)!.metadata.name!,
+        after && isEstablished(after) ? resourcesOfCrd(after) : [],
       );
     });
   }
 
   apiVersions(): string[] {
-    const given = this.#given.map(({ descriptor }) => descriptor.apiVersion);
-    return [...new Set([...stablePackages().map(apiVersionOf), ...given])];
+    const own = this.#served().map(({ descriptor }) => descriptor.apiVersion);
+    return [...new Set([...stablePackages().map(apiVersionOf), ...own])];
   }
 
   resourcesOf(apiVersion: string): Resource[] {
     if (!builtinResources.has(apiVersion)) builtinResources.set(apiVersion, loadBuiltin(apiVersion));
-    const given = this.#given.filter(({ descriptor }) => descriptor.apiVersion === apiVersion);
-    const all = [...builtinResources.get(apiVersion)!, ...given];
+    const own = this.#served().filter(({ descriptor }) => descriptor.apiVersion === apiVersion);
+    const all = [...builtinResources.get(apiVersion)!, ...own];
     return [...new Map(all.map((resource) => [resource.descriptor.plural, resource])).values()];
   }
 
   find(apiVersion: string, by: "plural" | "kind", name: string): Resource | undefined {
     return this.resourcesOf(apiVersion).find(({ descriptor }) => descriptor[by] === name);
+  }
+
+  /** With the versions that a CRD has and does not serve. */
+  versionsOf(resource: Resource): Resource[] {
+    const { builtin, group, kind } = resource.descriptor;
+    if (!builtin) return this.#versions.get(resource.collection) ?? [];
+    return this.apiVersions()
+      .filter((apiVersion) => parseApiVersion(apiVersion).group === group)
+      .flatMap((apiVersion) => this.find(apiVersion, "kind", kind) ?? []);
+  }
+
+  /** A resource through which a stored object can be written, if its kind is still defined. */
+  homeOf(collection: string, { apiVersion, kind }: ApiObject): Resource | undefined {
+    return this.find(apiVersion, "kind", kind) ?? this.#versions.get(collection)?.[0];
+  }
+
+  #served(): Resource[] {
+    return [...this.#versions.values()]
+      .flatMap((versions) => versions.toReversed())
+      .filter(({ definition }) => definition?.isServed ?? true);
   }
 }

@@ -1,15 +1,17 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { invalid, unsupported } from "../../runtime/validation/faults.js";
 import { fieldAt, isEmpty, isObject } from "../../runtime/json-values.js";
-import { type Call, getLive, isDryRun } from "./call.js";
+import { type Call, checkUndisturbed, findStored, getStored, isDryRun, untilUndisturbed } from "./call.js";
 import { checkDryRun } from "./edits.js";
 import { integerParameter, list } from "./list.js";
 import { type ApiObject, formatTime, isEqual, setAt, timestamp } from "./objects.js";
 import { isTrue } from "./request.js";
 import { checkOptions, conflict, detailsOf, failure, notModelled, refused } from "./status.js";
 import { keyOf, withRevision } from "./storage.js";
+import { view } from "./versions.js";
+import { approve } from "./webhooks/review.js";
 
-interface DeleteOptions {
+export interface DeleteOptions {
   dryRun?: string[] | undefined;
   gracePeriodSeconds?: number | undefined;
   orphanDependents?: boolean | undefined;
@@ -24,7 +26,8 @@ const POLICY_FINALIZERS = new Map([
 ]);
 const PERMANENT_NAMESPACES = ["default", "kube-public", "kube-system"];
 
-const isNamespace = ({ apiVersion, kind }: ApiObject): boolean => apiVersion === "v1" && kind === "Namespace";
+export const isNamespace = ({ apiVersion, kind }: ApiObject): boolean =>
+  apiVersion === "v1" && kind === "Namespace";
 
 /** Whether finalizers keep a deleted object in place. */
 export function isHeld(object: ApiObject): boolean {
@@ -35,20 +38,26 @@ export function isHeld(object: ApiObject): boolean {
 }
 
 /** Returns the object, or a Status. */
-export function deleteOne(request: Call): unknown {
+export async function deleteOne(request: Call): Promise<unknown> {
   const { call, options } = withOptions(request);
   const { descriptor, strategy } = call.resource;
-  const { object, isGone } = deleteObject(call, getLive(call), options);
-  if (!isGone || strategy.returnsDeleted) return object;
+  const { object, isGone } = await untilUndisturbed(() => deleteObject(call, getStored(call), options));
+  if (!isGone || strategy.returnsDeleted) return view(call, object);
   const details = { ...detailsOf(descriptor, call.name), uid: object.metadata.uid };
   return { kind: "Status", apiVersion: "v1", metadata: {}, status: "Success", details };
 }
 
 /** Returns the objects as they were. */
-export function deleteCollection(request: Call): ReturnType<typeof list> {
+export async function deleteCollection(request: Call): ReturnType<typeof list> {
   const { call, options } = withOptions(request);
-  const selected = list(call);
-  for (const object of selected.items) deleteObject(call, object, options);
+  const selected = await list(call);
+  for (const { metadata } of selected.items) {
+    const one = { ...call, name: metadata.name! };
+    await untilUndisturbed(async () => {
+      const stored = findStored(one);
+      if (stored) await deleteObject(one, stored, options);
+    });
+  }
   return selected;
 }
 
@@ -80,22 +89,25 @@ function withOptions(call: Call): { call: Call; options: DeleteOptions } {
   return { call: { ...call, query: { ...rest, ...(dryRun && { dryRun }) } }, options };
 }
 
-function deleteObject(
+/** Only metadata changes, so the object stays in the version in which it is stored. */
+async function deleteObject(
   call: Call,
   live: ApiObject,
   options: DeleteOptions,
-): { object: ApiObject; isGone: boolean } {
+): Promise<{ object: ApiObject; isGone: boolean }> {
   const { resource, storage } = call;
   checkPreconditions(call, live, options);
   const lingers = live.metadata.deletionGracePeriodSeconds ?? 0;
   // A second delete may shorten the grace period, but never lengthen it.
   if (lingers > 0 && (options.gracePeriodSeconds ?? lingers) >= lingers)
     return { object: live, isGone: false };
+  await approve(call, { old: live, options });
+  checkUndisturbed(call, live);
   let object = deepCopy(live) as ApiObject;
   setAt(object, ["metadata", "finalizers"], finalizersFor(call, live, options));
-  if (isNamespace(object)) {
+  if (resource.strategy.beginDeletion) {
     object.metadata.deletionTimestamp ??= timestamp(call.clock);
-    setAt(object, ["status", "phase"], "Terminating");
+    resource.strategy.beginDeletion(object);
   } else markDeleted(call, object, options);
   const isGone = !isHeld(object) && !object.metadata.deletionGracePeriodSeconds;
   // Only a kind with a grace period is seen to be marked before it goes.
@@ -106,7 +118,11 @@ function deleteObject(
   return { object: withRevision(object, storage.revision), isGone };
 }
 
-function checkPreconditions({ resource }: Call, live: ApiObject, { preconditions }: DeleteOptions): void {
+export function checkPreconditions(
+  { resource }: Call,
+  live: ApiObject,
+  { preconditions }: DeleteOptions,
+): void {
   const { descriptor } = resource;
   const name = live.metadata.name!;
   if (isNamespace(live) && PERMANENT_NAMESPACES.includes(name)) {

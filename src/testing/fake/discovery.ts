@@ -2,7 +2,7 @@ import { compareText } from "../../model/text.js";
 import type { KindDescriptor } from "../../runtime/client/descriptor.js";
 import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
 import { builtinRelease } from "../../sources/builtin/snapshot.js";
-import type { Reply } from "./call.js";
+import type { WholeReply } from "./call.js";
 import type { Catalog } from "./catalog.js";
 
 const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
@@ -11,7 +11,7 @@ const SUBRESOURCE_VERBS = ["get", "patch", "update"];
 const SCALE = { group: "autoscaling", version: "v1", kind: "Scale" };
 
 /** Answers a GET of a path above the resources, if it is one that the fake serves. */
-export function discover(catalog: Catalog, path: string, accept: string): Reply | undefined {
+export function discover(catalog: Catalog, path: string, accept: string): WholeReply | undefined {
   const [root, ...rest] = path.split("/").filter(Boolean);
   if (root === "version") return { body: serverVersion() };
   if (root === "healthz" || root === "livez" || root === "readyz")

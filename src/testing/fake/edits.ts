@@ -12,21 +12,22 @@ import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js
 import { decodeResources } from "../../runtime/validation/normalize.js";
 import type { Call } from "./call.js";
 import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";
-import { apply, trackUpdate, type Writer } from "./ownership/field-manager.js";
+import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";
 import { jsonPatch } from "./patch/json-patch.js";
-import { mergePatch } from "./patch/merge-patch.js";
+import { mergePatch } from "../../runtime/merge-patch.js";
 import { strategicPatch } from "./patch/strategic-patch.js";
 import { APPLY_PATCH, isTrue } from "./request.js";
 import type { Resource } from "./resource.js";
 import { checkOptions, conflict, failure, invalidObject, notModelled, unclassified } from "./status.js";
+import { convert, isConverted, versionOf } from "./versions.js";
 
 /** What a request makes of an object. */
 export interface Edit {
   /** The object that the request holds, if it holds a whole one. */
   given?: ApiObject;
   /** Returns a new object with its managedFields up to date. */
-  perform(live: ApiObject): ApiObject;
+  perform(live: ApiObject): Promise<ApiObject>;
 }
 
 const JSON_PATCH = "application/json-patch+json";
@@ -34,12 +35,12 @@ const MERGE_PATCH = "application/merge-patch+json";
 const STRATEGIC_PATCH = "application/strategic-merge-patch+json";
 const LONGEST_MANAGER = 128;
 
-/** For a create or an update. `target` is the kind of the body, which for a scale is not the call's. */
-export function replacement(
+/** The body of a create or an update. `target` is its kind, which for a scale is not the call's. */
+export function readBody(
   call: Call,
   target: Resource,
   options: "CreateOptions" | "UpdateOptions",
-): Required<Edit> {
+): ApiObject {
   if (call.contentType !== "application/json")
     throw notModelled(`bodies of type ${call.contentType}`, "send JSON");
   checkOptions(options, checkWriteOptions(call));
@@ -48,9 +49,20 @@ export function replacement(
     failure(400, `${kind} in version "${version}" cannot be handled as a ${kind}: ${cause}`),
   );
   adoptAddress(call, given);
-  const perform = (live: ApiObject): ApiObject => {
-    trackUpdate(writerOf(call, target), live, given);
-    return given;
+  return given;
+}
+
+/** Records that the writer owns all the fields of a new object. */
+export function claim(call: Call, object: ApiObject): void {
+  trackCreate(writerOf(call, call.resource), object);
+}
+
+export function replacement(call: Call, target: Resource): Edit {
+  const given = readBody(call, target, "UpdateOptions");
+  const perform = async (live: ApiObject): Promise<ApiObject> => {
+    const next = deepCopy(given) as ApiObject;
+    await trackUpdate(writerOf(call, target), live, next);
+    return next;
   };
   return { given, perform };
 }
@@ -67,15 +79,15 @@ export function patchEdit(call: Call, target: Resource): Edit {
     throw failure(415, message);
   }
   checkOptions("PatchOptions", [...checkPatchOptions(call), ...checkWriteOptions(call)]);
-  const perform = (live: ApiObject): ApiObject => {
-    const next = (call.contentType === APPLY_PATCH ? applied : patched)(call, target, live);
+  const perform = async (live: ApiObject): Promise<ApiObject> => {
+    const next = await (call.contentType === APPLY_PATCH ? applied : patched)(call, target, live);
     adoptAddress(call, next);
     return next;
   };
   return { perform };
 }
 
-function patched(call: Call, target: Resource, live: ApiObject): ApiObject {
+async function patched(call: Call, target: Resource, live: ApiObject): Promise<ApiObject> {
   const { contentType, body } = call;
   let result: unknown;
   if (contentType === JSON_PATCH) result = jsonPatch(live, body);
@@ -85,11 +97,11 @@ function patched(call: Call, target: Resource, live: ApiObject): ApiObject {
   const next = readObject(call, target, deepCopy(result), (cause) =>
     invalidObject({ group: "", kind: "" }, "", [invalid("patch", "", cause)]),
   );
-  trackUpdate(writerOf(call, target), live, next);
+  await trackUpdate(writerOf(call, target), live, next);
   return next;
 }
 
-function applied(call: Call, target: Resource, live: ApiObject): ApiObject {
+async function applied(call: Call, target: Resource, live: ApiObject): Promise<ApiObject> {
   const { body, query } = call;
   const { apiVersion, kind, builtin } = target.descriptor;
   if (!isObject(body)) throw failure(400, "error decoding YAML: an applied configuration is an object");
@@ -98,7 +110,7 @@ function applied(call: Call, target: Resource, live: ApiObject): ApiObject {
   }
   if (fieldAt(body, ["metadata", "managedFields"]) != null)
     throw failure(400, "metadata.managedFields must be nil");
-  const next = apply(writerOf(call, target), live, body, isTrue(query["force"]));
+  const next = await apply(writerOf(call, target), live, body, isTrue(query["force"]));
   // A custom resource is validated with the nulls that an apply leaves in it.
   const merged = deepCopy(next);
   const tidy = builtin ? target.prune(next) : decodeResources(next, target.shape);
@@ -165,12 +177,19 @@ function adoptAddress({ namespace, name }: Call, { metadata }: ApiObject): void 
   }
 }
 
-function writerOf({ query, subresource, clock }: Call, resource: Resource): Writer {
+function writerOf(call: Call, resource: Resource): Writer {
+  const { query, subresource, clock } = call;
   const { descriptor, strategy } = resource;
   const kept = subresource === "status" ? [["spec"], ...(strategy.keptByStatus ?? [])] : [["status"]];
   const ignored = descriptor.subresources.status ? kept.map(pathOf) : [];
+  const version: Writer["version"] = (apiVersion) => {
+    const other = resource === call.resource && isConverted(call) ? versionOf(call, apiVersion) : undefined;
+    if (other === undefined) return { shape: resource.shape, from: async (object) => object };
+    return { shape: other.shape, from: (object) => convert({ ...call, resource: other }, object) };
+  };
   // The server falls back on the client's user agent.
-  return { resource, manager: query["fieldManager"] || "kgen", subresource, time: timestamp(clock), ignored };
+  const manager = query["fieldManager"] || "kgen";
+  return { resource, manager, subresource, time: timestamp(clock), ignored, version };
 }
 
 export function checkDryRun(dryRun: string | undefined): Fault[] {

@@ -1,18 +1,24 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { WebhookSource } from "../../controller/webhook/handlers.js";
 import { type Clock, systemClock } from "../../runtime/clock.js";
 import { isApiError } from "../../runtime/rest/errors.js";
 import type { ApiRequest, Transport } from "../../runtime/rest/transport.js";
 import { fieldAt, fieldOf } from "../../runtime/json-values.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
-import type { Backend, Reply } from "./call.js";
+import type { Backend, Caller, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";
+import { Controllers } from "./controllers/controllers.js";
 import { errorOf, Failures, type InjectedFailure, matchesFilter, type RequestFilter } from "./failures.js";
 import { type Answer, FakeTransport, type FakeTransportOptions } from "./fake-transport.js";
+import type { ExecScript } from "./pods/exec.js";
+import { Kubelet, type PodFilter } from "./pods/kubelet.js";
+import type { ContainerLog } from "./pods/log-file.js";
 import { bodyTextOf, readRequest, type RecordedRequest } from "./request.js";
 import { route } from "./router.js";
 import { seed } from "./seed.js";
 import { Storage } from "./storage.js";
 import { Watch } from "./watch.js";
+import { WebhookChain } from "./webhooks/chain.js";
 
 export interface FakeServerOptions extends FakeTransportOptions {
   /** From the generated `schemas.js`. Kubernetes' own stable kinds are served in any case. */
@@ -21,8 +27,12 @@ export interface FakeServerOptions extends FakeTransportOptions {
   objects?: readonly object[] | undefined;
   /** Refuses a create in a namespace that has not been created, as a real server does. Default: false. */
   requireNamespaces?: boolean | undefined;
-  /** Accepts writes to which a CEL rule applies, without evaluating it, instead of refusing them. Default: false. */
+  /** Accepts writes to which a CEL rule applies, without evaluating it. Default: false. */
   ignoreCelRules?: boolean | undefined;
+  /** Collects dependents and empties deleted namespaces, as kube-controller-manager does. Default: false. */
+  garbageCollector?: boolean | undefined;
+  /** Called from the start, as by `useWebhooks`. */
+  webhooks?: WebhookSource | undefined;
   /** Gives timestamps, and times out watches. Default: the system's. */
   clock?: Clock | undefined;
 }
@@ -38,7 +48,7 @@ export class FakeServer {
   /** Every request so far, oldest first. Empty it to start afresh. */
   readonly requests: RecordedRequest[] = [];
   readonly #backend: Backend;
-  readonly #catalog: Catalog;
+  readonly #controllers: Controllers;
   readonly #failures = new Failures();
   readonly #interceptors = new Set<Interceptor>();
   readonly #transports = new Set<Transport>();
@@ -46,13 +56,19 @@ export class FakeServer {
 
   constructor(options: FakeServerOptions = {}) {
     const { schemas = [], objects = [], requireNamespaces = false, ignoreCelRules = false } = options;
-    this.#catalog = new Catalog(schemas);
+    const storage = new Storage();
+    const clock = options.clock ?? systemClock;
     this.#backend = {
-      storage: new Storage(),
-      clock: options.clock ?? systemClock,
+      storage,
+      catalog: new Catalog(schemas, storage),
+      webhooks: new WebhookChain(),
+      kubelet: new Kubelet(clock),
+      clock,
       requireNamespaces,
       ignoreCelRules,
     };
+    this.#controllers = new Controllers(this.#backend, options.garbageCollector ?? false);
+    if (options.webhooks) this.useWebhooks(options.webhooks);
     this.transport = this.connect(options);
     const given = objects.filter((object) => fieldOf(object, "kind") === "Namespace");
     const missing = SYSTEM_NAMESPACES.filter(
@@ -64,7 +80,7 @@ export class FakeServer {
 
   /** Another transport to this server, with its own field manager and its own `close()`. */
   connect(options: FakeTransportOptions = {}): Transport {
-    const transport = new FakeTransport((request, signal) => this.#handle(request, signal), options);
+    const transport = new FakeTransport((request, caller) => this.#handle(request, caller), options);
     this.#transports.add(transport);
     return transport;
   }
@@ -74,7 +90,25 @@ export class FakeServer {
    * generation and timestamps. One without a namespace gets that of `transport`.
    */
   add(...objects: readonly object[]): void {
-    seed(this.#backend, this.#catalog, objects, this.transport.namespace);
+    seed(this.#backend, objects, this.transport.namespace);
+  }
+
+  /**
+   * Calls the admission and conversion handlers of a `Manager` or a `Webhooks`, which need not be started.
+   * Returns a function that stops calling them.
+   */
+  useWebhooks(webhooks: WebhookSource): () => void {
+    return this.#backend.webhooks.add(webhooks);
+  }
+
+  /** Answers the `exec`s that the filter picks. The newest script wins. Returns a function that removes it. */
+  onExec(filter: PodFilter, script: ExecScript): () => void {
+    return this.#backend.kubelet.onExec(filter, script);
+  }
+
+  /** A new log for the containers that the filter picks, for the test to write to. The newest log wins. */
+  containerLog(filter: PodFilter): ContainerLog {
+    return this.#backend.kubelet.newLog(filter);
   }
 
   /** The recorded requests that a filter picks. */
@@ -95,7 +129,7 @@ export class FakeServer {
 
   /** Ends every open watch, as a server's restart does. */
   dropWatches(): void {
-    for (const watch of this.#watches) watch.end();
+    for (const watch of this.#watches) watch.feed.end();
   }
 
   /** Discards history, so that every resourceVersion and continue token so far answers 410. */
@@ -105,6 +139,7 @@ export class FakeServer {
 
   /** Closes every transport, which leaves no timer behind. */
   async close(): Promise<void> {
+    this.#controllers.stop();
     await Promise.all([...this.#transports].map((transport) => transport.close()));
   }
 
@@ -112,20 +147,21 @@ export class FakeServer {
     return this.close();
   }
 
-  async #handle(sent: ApiRequest, signal: AbortSignal): Promise<Answer> {
+  async #handle(sent: ApiRequest, caller: Caller): Promise<Answer> {
     const bodyText = bodyTextOf(sent);
     const request = readRequest(sent, bodyText);
     this.requests.push(request);
     const injected = this.#failures.take(request);
+    const serve = (): Promise<Reply> => this.#serve(caller, request, bodyText);
     try {
       // A real turn of the event loop, or a controller that loops on requests would starve every timer.
       await nextTurn();
       for (const interceptor of this.#interceptors) await interceptor(request);
-      signal.throwIfAborted();
-      if (injected && injected.network !== "reset") throw errorOf(injected);
-      if (injected) throw this.#serveUnanswered(request, bodyText, injected);
-      const reply = this.#serve(request, bodyText);
-      request.code = reply instanceof Watch ? 200 : (reply.code ?? 200);
+      caller.signal?.throwIfAborted();
+      if (injected?.network === "reset" && request.method !== "GET") await serve().catch(ignoreRefusal);
+      if (injected) throw errorOf(injected);
+      const reply = await serve();
+      request.code = reply.code ?? 200;
       return { reply, warnings: request.warnings };
     } catch (error) {
       if (isApiError(error)) request.code = error.code;
@@ -133,21 +169,20 @@ export class FakeServer {
     }
   }
 
-  #serve(request: RecordedRequest, bodyText: string | undefined): Reply | Watch {
-    const reply = route(this.#backend, this.#catalog, request, bodyText);
+  async #serve(caller: Caller, request: RecordedRequest, bodyText: string | undefined): Promise<Reply> {
+    // What `add` has set in motion comes first.
+    await this.#controllers.catchUp();
+    const reply = await route(this.#backend, caller, request, bodyText);
     if (reply instanceof Watch) {
       this.#watches.add(reply);
-      void reply.ended.then(() => this.#watches.delete(reply));
+      reply.feed.onEnd(() => this.#watches.delete(reply));
     }
+    if (request.method !== "GET") await this.#controllers.afterWrite();
+    if ("feed" in reply && caller.signal?.aborted) reply.feed.abort(caller.signal.reason);
     return reply;
   }
+}
 
-  #serveUnanswered(request: RecordedRequest, bodyText: string | undefined, injected: InjectedFailure): Error {
-    try {
-      if (request.verb !== "watch") this.#serve(request, bodyText);
-    } catch (error) {
-      if (!isApiError(error)) throw error;
-    }
-    return errorOf(injected);
-  }
+function ignoreRefusal(error: unknown): void {
+  if (!isApiError(error)) throw error;
 }

@@ -5,56 +5,73 @@ import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
 import type {
   ApiRequest,
   ApiResponse,
+  ApiSocket,
   ApiStream,
   ResponseHeaders,
   Transport,
+  UpgradeRequest,
 } from "../../runtime/rest/transport.js";
-import type { Reply } from "./call.js";
+import type { TestUser } from "../cluster/options.js";
+import type { Caller, Reply } from "./call.js";
+import type { Ongoing } from "./feed.js";
 import { notModelled } from "./status.js";
-import { Watch } from "./watch.js";
 
 export interface FakeTransportOptions {
   /** The transport's default namespace. Default: `default`. */
   namespace?: string | undefined;
   /** The field manager of writes that name none. Default: `kgen-test`. */
   fieldManager?: string | undefined;
+  /** Who webhooks are told is writing. Default: `admin`, in `system:masters`, as in a test cluster. */
+  user?: TestUser | undefined;
 }
 
 export interface Answer {
-  reply: Reply | Watch;
+  reply: Reply;
   warnings: readonly string[];
 }
 
 /** Must do nothing once the signal has aborted. */
-export type Handler = (request: ApiRequest, signal: AbortSignal) => Promise<Answer>;
+export type Handler = (request: ApiRequest, caller: Caller & { signal: AbortSignal }) => Promise<Answer>;
+
+const ADMINISTRATOR = { name: "admin", groups: ["system:masters"] };
 
 /** A connection to a fake. Everything crosses it as text, so a test and the server never share an object. */
 export class FakeTransport implements Transport {
   readonly namespace: string;
   readonly fieldManager: string;
   readonly #handle: Handler;
+  readonly #user: TestUser;
   readonly #open = new Set<AbortController>();
   #isClosed = false;
 
-  constructor(handle: Handler, { namespace = "default", fieldManager = "kgen-test" }: FakeTransportOptions) {
+  constructor(
+    handle: Handler,
+    { namespace = "default", fieldManager = "kgen-test", user = ADMINISTRATOR }: FakeTransportOptions,
+  ) {
     this.#handle = handle;
+    this.#user = user;
     this.namespace = namespace;
     this.fieldManager = fieldManager;
   }
 
   async request(request: ApiRequest): Promise<ApiResponse> {
     const { reply, warnings } = await this.#send(request);
-    if (reply instanceof Watch) {
-      reply.end();
-      throw notModelled("a watch through request()", "use stream()");
-    }
+    if ("feed" in reply) throw dismiss(reply.feed, notModelled("a stream through request()", "use stream()"));
     return { ...headOf(reply, warnings), body: parseJson(stringifyJson(reply.body)) };
   }
 
   async stream(request: ApiRequest): Promise<ApiStream> {
     const { reply, warnings } = await this.#send(request);
-    if (reply instanceof Watch) return { ...headOf({ body: undefined }, warnings), body: reply.chunks() };
-    return { ...headOf(reply, warnings), body: oneChunk(reply.body) };
+    if ("socket" in reply)
+      throw dismiss(reply.feed, notModelled("a WebSocket through stream()", "use upgrade()"));
+    return { ...headOf(reply, warnings), body: encode("text" in reply ? reply.text : [textOf(reply.body)]) };
+  }
+
+  async upgrade(request: UpgradeRequest): Promise<ApiSocket> {
+    const { reply } = await this.#send(request);
+    if ("socket" in reply) return reply.socket;
+    const error = notModelled(`a WebSocket to ${request.path}`);
+    throw "feed" in reply ? dismiss(reply.feed, error) : error;
   }
 
   async close(): Promise<void> {
@@ -73,11 +90,11 @@ export class FakeTransport implements Transport {
       const aborted = new Promise<never>((_, reject) =>
         signal.addEventListener("abort", () => reject(signal.reason)),
       );
-      const answer = await Promise.race([this.#handle(request, signal), aborted]);
+      const answer = await Promise.race([this.#handle(request, { user: this.#user, signal }), aborted]);
       const { reply } = answer;
-      if (reply instanceof Watch) {
-        aborted.catch((reason: unknown) => reply.abort(reason));
-        void reply.ended.then(release);
+      if ("feed" in reply) {
+        aborted.catch((reason: unknown) => reply.feed.abort(reason));
+        void reply.feed.ended.then(release);
       } else release();
       return answer;
     } catch (error) {
@@ -118,10 +135,22 @@ function describe(error: unknown, request: ApiRequest): unknown {
 
 function headOf(reply: Reply, warnings: readonly string[]): { status: number; headers: ResponseHeaders } {
   const warning = warnings.map((text) => `299 - ${JSON.stringify(text)}`).join(", ");
-  const headers = { "content-type": reply.contentType ?? "application/json", ...(warning && { warning }) };
+  const headers = {
+    "content-type": ("contentType" in reply && reply.contentType) || "application/json",
+    ...(warning && { warning }),
+  };
   return { status: reply.code ?? 200, headers };
 }
 
-async function* oneChunk(body: unknown): AsyncGenerator<Uint8Array, void, undefined> {
-  yield new TextEncoder().encode(typeof body === "string" ? body : `${stringifyJson(body)}\n`);
+function dismiss(feed: Ongoing, error: Error): Error {
+  feed.abort(error);
+  return error;
+}
+
+function textOf(body: unknown): string {
+  return typeof body === "string" ? body : `${stringifyJson(body)}\n`;
+}
+
+async function* encode(texts: AsyncIterable<string> | string[]): AsyncGenerator<Uint8Array, void, undefined> {
+  for await (const text of texts) yield new TextEncoder().encode(text);
 }

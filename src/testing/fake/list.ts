@@ -6,6 +6,7 @@ import type { ApiObject } from "./objects.js";
 import { isInScope, selectorOf } from "./selection.js";
 import { checkOptions, failure } from "./status.js";
 import { keyOf } from "./storage.js";
+import { view } from "./versions.js";
 
 interface Position {
   revision: number;
@@ -13,7 +14,7 @@ interface Position {
   after: string;
 }
 
-export function list(call: Call): ObjectList<ApiObject> {
+export async function list(call: Call): Promise<ObjectList<ApiObject>> {
   const { resource, storage, query } = call;
   const matches = selectorOf(call);
   checkOptions("ListOptions", checkListOptions(query));
@@ -27,7 +28,7 @@ export function list(call: Call): ObjectList<ApiObject> {
   const items: ApiObject[] = [];
   let read = 0;
   while (read < rest.length && items.length !== limit) {
-    const object = resource.view(rest[read++]!);
+    const object = await view(call, rest[read++]!);
     if (matches(object)) items.push(object);
   }
   const metadata: ListMeta = { resourceVersion: String(revision) };

@@ -1,7 +1,7 @@
 import type { Clock } from "../../runtime/clock.js";
 import type { ObjectMeta } from "../../runtime/meta.js";
 import { getBigInt, isBeyondSafeRange } from "../../runtime/rest/exact-integers.js";
-import { parseJson } from "../../runtime/rest/json.js";
+import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
 import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../runtime/json-values.js";
 
 /** An object inside the fake. Integers beyond 2^53 are bigints here, so that no merge can lose their digits. */
@@ -19,6 +19,15 @@ export const storedUntidily = new WeakSet<object>();
 
 export function parseBody(text: string): unknown {
   return withBigInts(parseJson(text));
+}
+
+/** A copy as a client would receive it, where exact digits travel beside a number. */
+export function toWire<Value>(value: Value): Value {
+  return parseJson(stringifyJson(value)) as Value;
+}
+
+export function fromWire(value: unknown): unknown {
+  return parseBody(stringifyJson(value));
 }
 
 function withBigInts(value: unknown): unknown {

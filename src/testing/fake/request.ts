@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import type { ApiRequest, HttpMethod } from "../../runtime/rest/transport.js";
+import type { ApiRequest, HttpMethod, UpgradeRequest } from "../../runtime/rest/transport.js";
 import { fieldAt } from "../../runtime/json-values.js";
 
 export type RequestVerb =
@@ -22,6 +22,10 @@ export interface RecordedRequest {
   /** As text. A repeated parameter's values are joined with commas. */
   readonly query: Readonly<Record<string, string>>;
   readonly headers: Readonly<Record<string, string>>;
+  /** The program and its arguments, for an exec. */
+  readonly command?: readonly string[];
+  /** The subprotocols offered, if the request asks for a WebSocket. */
+  readonly protocols?: readonly string[];
   /** A copy, made when the request was sent. */
   readonly body: unknown;
   /** The HTTP status of the answer. Undefined until there is one, and after a network failure. */
@@ -35,7 +39,10 @@ export const APPLY_PATCH = "application/apply-patch+yaml";
 const ROUTE = /^\/(?:api|apis\/([^/]+))\/([^/]+)\/(.+?)\/?$/;
 
 /** `bodyText` is the request's body as it would cross the wire. */
-export function readRequest(request: ApiRequest, bodyText: string | undefined): RecordedRequest {
+export function readRequest(
+  request: ApiRequest | UpgradeRequest,
+  bodyText: string | undefined,
+): RecordedRequest {
   const url = new URL(request.path, "http://fake");
   for (const [key, value] of Object.entries(request.query ?? {})) {
     for (const item of [value ?? []].flat()) url.searchParams.append(key, String(item));
@@ -57,6 +64,8 @@ export function readRequest(request: ApiRequest, bodyText: string | undefined): 
     name,
     query,
     headers,
+    ...(route.subresource === "exec" && { command: url.searchParams.getAll("command") }),
+    ...("protocols" in request && { protocols: request.protocols }),
     body,
     code: undefined,
     warnings: [],

@@ -1,4 +1,3 @@
-import { deepCopy } from "../../runtime/client/deep-copy.js";
 import type { KindDescriptor } from "../../runtime/client/descriptor.js";
 import type { Fault } from "../../runtime/validation/faults.js";
 import type { JsonObject } from "../../runtime/json-values.js";
@@ -7,11 +6,18 @@ import { applyDefaults, decode } from "../../runtime/validation/normalize.js";
 import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import { applyGoDefaults } from "./builtin/defaults.js";
 import { readAsGo, writeAsGo } from "./builtin/encoding.js";
-import { convertEvent } from "./builtin/events.js";
 import { builtinStrategy } from "./builtin/strategies.js";
 import type { ApiObject } from "./objects.js";
-import { notModelled, qualified } from "./status.js";
+import { qualified } from "./status.js";
 import { CUSTOM_STRATEGY, type Strategy } from "./strategy.js";
+
+/** What only a kind's CustomResourceDefinition says. */
+export interface Definition {
+  readonly isServed: boolean;
+  /** As an apiVersion. */
+  readonly storageVersion: string;
+  readonly conversion: "None" | "Webhook";
+}
 
 /** One version of one kind, as the fake serves it. */
 export class Resource {
@@ -19,12 +25,15 @@ export class Resource {
   readonly strategy: Strategy;
   /** Where its objects are kept. The versions of a kind share one. */
   readonly collection: string;
+  /** Undefined unless a CRD was written to the fake. */
+  readonly definition: Definition | undefined;
   readonly #schema: KindSchema;
   #shape: LinkedSchema | undefined;
 
-  constructor(schema: KindSchema) {
+  constructor(schema: KindSchema, definition?: Definition) {
     const { group, plural, builtin } = (this.descriptor = schema.descriptor);
     this.#schema = schema;
+    this.definition = definition;
     this.strategy = builtin ? builtinStrategy(schema.descriptor) : CUSTOM_STRATEGY;
     this.collection = qualified(plural, group === "events.k8s.io" ? "" : group);
   }
@@ -58,20 +67,5 @@ export class Resource {
     const object = { apiVersion, kind, metadata: {} };
     if (builtin) writeAsGo(object, this.shape);
     return object;
-  }
-
-  /** A stored object in this version. Do not change the result: it may be the stored one. */
-  view(stored: ApiObject): ApiObject {
-    const { apiVersion, kind } = this.descriptor;
-    if (stored.apiVersion === apiVersion) return stored;
-    const object = deepCopy(stored) as ApiObject;
-    if (this.collection === "events") convertEvent(object, apiVersion);
-    object.apiVersion = apiVersion;
-    const [lost] = this.decode(object);
-    if (lost === undefined) return object;
-    throw notModelled(
-      `conversion of ${kind} from ${stored.apiVersion} to ${apiVersion}, which differ at ${lost.path}`,
-      "use one version, or startTestCluster",
-    );
   }
 }

@@ -1,16 +1,18 @@
 import { apiVersionOf } from "../../runtime/api-version.js";
 import type { ObjectList } from "../../runtime/meta.js";
-import { type Backend, type Call, getLive, type Reply } from "./call.js";
+import type { Backend, Call, Caller, Reply } from "./call.js";
 import type { Catalog } from "./catalog.js";
 import { deleteCollection, deleteOne } from "./deletion.js";
 import { discover } from "./discovery.js";
 import { patchEdit, replacement } from "./edits.js";
 import { checkReached, list, requestedRevision } from "./list.js";
 import { type ApiObject, parseBody } from "./objects.js";
+import { POD_SUBRESOURCES } from "./pods/subresources.js";
 import type { RecordedRequest, RequestVerb } from "./request.js";
 import type { Resource } from "./resource.js";
 import { getScale, SCALE, updateScale } from "./scale.js";
 import { failure, notModelled, qualified } from "./status.js";
+import { getLive } from "./versions.js";
 import { Watch } from "./watch.js";
 import { create, update } from "./writes.js";
 
@@ -39,31 +41,38 @@ const READS: readonly RequestVerb[] = ["get", "list", "watch"];
 const LARGEST_BODY_BYTES = 3 * 1024 * 1024;
 
 /** Answers one request, or throws the `ApiError` that the server would. */
-export function route(
+export async function route(
   backend: Backend,
-  catalog: Catalog,
+  caller: Caller,
   request: RecordedRequest,
   bodyText: string | undefined,
-): Reply | Watch {
+): Promise<Reply> {
+  const { catalog } = backend;
   const { headers, query, verb } = request;
   if (Object.keys(headers).some((name) => name.startsWith("impersonate-")))
     throw notModelled("users or impersonation");
   if (request.resource === undefined) return routeAboveResources(catalog, request);
   const resource = resourceFor(catalog, request);
-  checkSupported(resource, request);
-  const unknown = Object.keys(query).find((parameter) => !KNOWN_PARAMETERS.has(parameter));
+  const special = resource.collection === "pods" ? POD_SUBRESOURCES.get(request.subresource) : undefined;
+  if (special === undefined) checkSupported(resource, request);
+  else if (!special.verbs.includes(verb)) throw failure(405, `${verb} is not supported on ${request.path}`);
+  const unknown = Object.keys(query).find(
+    (parameter) => !KNOWN_PARAMETERS.has(parameter) && !special?.parameters.includes(parameter),
+  );
   if (unknown !== undefined) throw notModelled(`the query parameter ${JSON.stringify(unknown)}`);
   if (Buffer.byteLength(bodyText ?? "") > LARGEST_BODY_BYTES) {
     throw failure(413, `Request entity too large: limit is ${LARGEST_BODY_BYTES}`);
   }
   const call: Call = {
     ...backend,
+    ...caller,
     ...request,
     resource,
-    name: verb === "create" ? "" : (request.name ?? ""),
+    name: verb === "create" && !special ? "" : (request.name ?? ""),
     contentType: (headers["content-type"] ?? "application/json").split(";")[0]!.trim(),
     body: bodyText === undefined ? undefined : parseBody(bodyText),
   };
+  if (special) return special.serve(call, request);
   return perform(call, verb, wantsMetadataOnly(headers["accept"]));
 }
 
@@ -129,29 +138,29 @@ function wantsMetadataOnly(accept = "application/json"): boolean {
   throw notModelled(`replies of type ${accept}`, "accept application/json");
 }
 
-function perform(call: Call, verb: RequestVerb, metadataOnly: boolean): Reply | Watch {
+async function perform(call: Call, verb: RequestVerb, metadataOnly: boolean): Promise<Reply> {
   const present = (object: ApiObject): unknown => (metadataOnly ? metadataOf(object) : object);
   switch (verb) {
     case "get":
       checkReached(call, requestedRevision(call));
-      return { body: present(call.subresource === "scale" ? getScale(call) : getLive(call)) };
+      return { body: present(await (call.subresource === "scale" ? getScale(call) : getLive(call))) };
     case "list":
-      return { body: presentList(call, list(call), metadataOnly) };
+      return { body: presentList(call, await list(call), metadataOnly) };
     case "watch":
       return new Watch(call, present);
     case "create":
-      return { code: 201, body: present(create(call)) };
+      return { code: 201, body: present(await create(call)) };
     case "delete":
-      return { body: deleteOne(call) };
+      return { body: await deleteOne(call) };
     case "deleteCollection":
-      return { body: presentList(call, deleteCollection(call), metadataOnly) };
+      return { body: presentList(call, await deleteCollection(call), metadataOnly) };
     default: {
       const target = call.subresource === "scale" ? SCALE : call.resource;
-      const edit = verb === "update" ? replacement(call, target, "UpdateOptions") : patchEdit(call, target);
-      if (target === SCALE) return { body: present(updateScale(call, edit)) };
+      const edit = verb === "update" ? replacement(call, target) : patchEdit(call, target);
+      if (target === SCALE) return { body: present(await updateScale(call, edit)) };
       const mayCreate =
         verb === "apply" || (verb === "update" && call.resource.strategy.createOnUpdate === true);
-      const { object, created } = update(call, edit, mayCreate);
+      const { object, created } = await update(call, edit, mayCreate);
       return { code: created ? 201 : 200, body: present(object) };
     }
   }

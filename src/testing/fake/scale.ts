@@ -3,7 +3,7 @@ import { formatLabelSelector, type LabelSelector } from "../../runtime/client/se
 import { invalid } from "../../runtime/validation/faults.js";
 import { fieldAt } from "../../runtime/json-values.js";
 import { splitJsonPath } from "../../runtime/validation/rules.js";
-import { type Call, getLive } from "./call.js";
+import type { Call } from "./call.js";
 import { builtinShape } from "./catalog.js";
 import type { Edit } from "./edits.js";
 import { type ApiObject, isEqual, setAt } from "./objects.js";
@@ -12,7 +12,8 @@ import { decodeOwners, isSameOwner, type Owner } from "./ownership/owners.js";
 import { difference, intersection, pathOf } from "./ownership/paths.js";
 import { APPLY_PATCH } from "./request.js";
 import { Resource } from "./resource.js";
-import { failure, invalidObject, unclassified } from "./status.js";
+import { failure, internalError, invalidObject, unclassified } from "./status.js";
+import { getLive } from "./versions.js";
 import { update } from "./writes.js";
 
 export const SCALE = new Resource({
@@ -46,12 +47,11 @@ function replicasPath({ descriptor }: Resource): string[] {
   return splitJsonPath(descriptor.subresources.scale?.specReplicasPath ?? ".spec.replicas");
 }
 
-export function getScale(call: Call): ApiObject {
-  const live = getLive(call);
+export async function getScale(call: Call): Promise<ApiObject> {
+  const live = await getLive(call);
   const path = replicasPath(call.resource);
   if (fieldAt(live, path) !== undefined) return scaleOf(call.resource, live);
-  const message = `the spec replicas field ".${path.join(".")}" does not exist`;
-  throw failure(500, `Internal error occurred: ${message}`, { details: { causes: [{ message }] } });
+  throw internalError(`the spec replicas field ".${path.join(".")}" does not exist`);
 }
 
 function scaleOf(resource: Resource, object: ApiObject): ApiObject {
@@ -75,10 +75,10 @@ function scaleOf(resource: Resource, object: ApiObject): ApiObject {
 }
 
 /** Performs an edit of the Scale on the object behind it, and carries the ownership of the count both ways. */
-export function updateScale(call: Call, edit: Edit): ApiObject {
+export async function updateScale(call: Call, edit: Edit): Promise<ApiObject> {
   const { resource } = call;
   const path = replicasPath(resource);
-  const perform = (live: ApiObject): ApiObject => {
+  const perform = async (live: ApiObject): Promise<ApiObject> => {
     const owners = decodeOwners(live.metadata.managedFields);
     const before = scaleOf(resource, live);
     if (fieldAt(live, path) === undefined) setAt(before, REPLICAS, UNSET);
@@ -93,7 +93,7 @@ export function updateScale(call: Call, edit: Edit): ApiObject {
     );
     const isCustomApply = call.contentType === APPLY_PATCH && !resource.descriptor.builtin;
     if (isCustomApply && holders.length === 0) throw unclassified(CUSTOM_APPLY_FAULT);
-    const after = edit.perform(before);
+    const after = await edit.perform(before);
     // A Scale leaves out a count of 0, so to apply one is always a change.
     const isChange = !isEqual(after["spec"], before["spec"]) || fieldAt(call.body, REPLICAS) === 0;
     if (isCustomApply && isChange) throw unclassified(CUSTOM_APPLY_FAULT);
@@ -103,7 +103,7 @@ export function updateScale(call: Call, edit: Edit): ApiObject {
     setOwners(next, ownersAfter(resource, owners, decodeOwners(after.metadata.managedFields)));
     return next;
   };
-  return scaleOf(resource, update(call, { ...edit, perform }, false).object);
+  return scaleOf(resource, (await update(call, { ...edit, perform }, false)).object);
 }
 
 function replicasOf({ resource, name }: Call, scale: ApiObject, path: string[]): number {

@@ -38,6 +38,10 @@ export function unclassified(message: string): ApiError {
   return failure(500, message, { reason: "" });
 }
 
+export function internalError(cause: string): ApiError {
+  return failure(500, `Internal error occurred: ${cause}`, { details: { causes: [{ message: cause }] } });
+}
+
 /** What the real server would do and the fake cannot. */
 export function notModelled(feature: string, advice = "use startTestCluster for this test"): ApiError {
   return failure(501, `FakeServer does not model ${feature}; ${advice}`);
@@ -78,7 +82,11 @@ export function invalidObject(
   name: string,
   faults: Fault[],
 ): ApiError {
-  const causes = distinct(faults).map(({ reason, message, path }) => ({ reason, message, field: path }));
+  const causes = distinct(faults).map(({ reason, message, path }) => ({
+    reason,
+    message,
+    field: path || "<nil>",
+  }));
   const list = causes.map(({ field, message }) => `${field}: ${message}`).join(", ");
   const message = `${qualified(kind, group)} ${JSON.stringify(name)} is invalid: ${causes.length > 1 ? `[${list}]` : list}`;
   return failure(422, message, { details: { ...(name && { name }), ...(group && { group }), kind, causes } });

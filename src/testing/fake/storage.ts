@@ -43,6 +43,10 @@ export class Storage {
     return [...objects].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object);
   }
 
+  collections(): string[] {
+    return [...this.#collections.keys()];
+  }
+
   changesSince(collection: string, revision: number): Change[] {
     const start = this.#history.findLastIndex((change) => change.revision <= revision) + 1;
     return this.#history.slice(start).filter((change) => change.collection === collection);

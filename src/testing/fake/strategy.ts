@@ -21,6 +21,8 @@ export interface Strategy {
   unmodelled?: string;
   /** The seconds that an object lingers after a delete. Absent if the kind never does. */
   gracePeriod?: (object: ApiObject, requested: number | undefined) => number;
+  /** For the kinds whose deletion has no grace period and no new generation. It runs once the time is set. */
+  beginDeletion?: (object: ApiObject) => void;
   /** Runs once defaults are in and the owners of fields are recorded. */
   prepare?: (object: ApiObject, old: ApiObject | undefined, storage: Storage) => void;
   /** The same, for a write to the status. */

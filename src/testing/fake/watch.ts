@@ -1,26 +1,28 @@
 import { isApiError } from "../../runtime/rest/errors.js";
 import { stringifyJson } from "../../runtime/rest/json.js";
 import { type Fault, forbidden, unsupported } from "../../runtime/validation/faults.js";
-import type { Call } from "./call.js";
+import type { Call, StreamedReply } from "./call.js";
+import { CRDS } from "./crds/crd.js";
+import { Feed } from "./feed.js";
 import { checkReached, integerParameter, requestedRevision, tooOld } from "./list.js";
 import type { ApiObject } from "./objects.js";
 import { isTrue } from "./request.js";
 import { isInScope, selectorOf } from "./selection.js";
 import { checkOptions } from "./status.js";
 import { type Change, withRevision } from "./storage.js";
+import { view } from "./versions.js";
+
+/** A change still to be converted and selected, a bookmark, or the failure that ends the watch. */
+type Pending = Pick<Change, "revision" | "before" | "after"> | { bookmark: ApiObject } | { error: unknown };
 
 /** One open watch. Events queue from the moment it is made, so none is lost before it is read. */
-export class Watch {
-  /** Resolves once no more events will be queued. */
-  readonly ended: Promise<void>;
+export class Watch implements StreamedReply {
+  readonly code = 200;
+  readonly feed = new Feed<Pending>();
+  readonly text = this.#lines();
   readonly #call: Call;
   readonly #present: (object: ApiObject) => unknown;
   readonly #matches: (object: ApiObject) => boolean;
-  readonly #cleanups: (() => void)[] = [];
-  #lines: string[] = [];
-  #isOpen = true;
-  #failure: { error: unknown } | undefined;
-  #wake: () => void = () => {};
 
   constructor(call: Call, present: (object: ApiObject) => unknown) {
     this.#call = call;
@@ -29,97 +31,80 @@ export class Watch {
     checkOptions("ListOptions", checkWatchOptions(call.query));
     const revision = requestedRevision(call);
     const timeoutSeconds = integerParameter(call, "timeoutSeconds");
-    this.ended = new Promise((resolve) => this.#cleanups.push(resolve));
-    this.#cleanups.push(
-      call.storage.subscribe((change) => {
-        if (change.collection !== call.resource.collection || change.revision <= revision) return;
-        this.#guard(() => this.#report(change));
-      }),
-    );
-    if (timeoutSeconds > 0)
-      this.#cleanups.push(call.clock.after(timeoutSeconds * 1000, () => this.#timeOut()));
-    this.#guard(() => this.#catchUp(revision));
-  }
-
-  /** Ends the stream after the events already queued. */
-  end(): void {
-    this.#isOpen = false;
-    for (const cleanup of this.#cleanups.splice(0)) cleanup();
-    this.#wake();
-  }
-
-  /** Makes the reader throw at once. */
-  abort(error: unknown): void {
-    this.#failure ??= { error };
-    this.end();
-  }
-
-  async *chunks(): AsyncGenerator<Uint8Array, void, undefined> {
+    this.feed.onEnd(call.storage.subscribe((change) => this.#notice(change, revision)));
+    if (timeoutSeconds > 0) this.feed.onEnd(call.clock.after(timeoutSeconds * 1000, () => this.#timeOut()));
     try {
-      for (;;) {
-        if (this.#failure) throw this.#failure.error;
-        if (this.#lines.length > 0) yield new TextEncoder().encode(this.#lines.splice(0).join(""));
-        else if (this.#isOpen) await new Promise<void>((resolve) => (this.#wake = resolve));
-        else return;
-      }
-    } finally {
-      this.end();
+      this.#catchUp(revision);
+    } catch (error) {
+      this.feed.push({ error });
+      this.feed.end();
     }
   }
 
-  #catchUp(revision: number): void {
+  #notice(change: Change, since: number): void {
+    const { resource, catalog } = this.#call;
+    if (change.collection === resource.collection && change.revision > since) this.feed.push(change);
+    // The server ends the watches of a kind whose definition has changed.
+    else if (change.collection === CRDS && !catalog.versionsOf(resource).includes(resource)) this.feed.end();
+  }
+
+  #catchUp(since: number): void {
     const { storage, resource, query } = this.#call;
     const streamsList = isTrue(query["sendInitialEvents"]);
-    if (streamsList || (revision === 0 && query["sendInitialEvents"] === undefined)) {
-      checkReached(this.#call, revision);
-      for (const stored of storage.list(resource.collection)) {
-        const object = this.#selected(stored);
-        if (object) this.#send("ADDED", this.#present(object));
-      }
+    if (streamsList || (since === 0 && query["sendInitialEvents"] === undefined)) {
+      checkReached(this.#call, since);
+      const { revision } = storage;
+      for (const after of storage.list(resource.collection))
+        this.feed.push({ revision, before: undefined, after });
       if (streamsList) this.#bookmark({ annotations: { "k8s.io/initial-events-end": "true" } });
-    } else if (revision > 0) {
-      if (revision < storage.oldestRevision) throw tooOld(this.#call, revision);
-      for (const change of storage.changesSince(resource.collection, revision)) this.#report(change);
+    } else if (since > 0) {
+      if (since < storage.oldestRevision) throw tooOld(this.#call, since);
+      for (const change of storage.changesSince(resource.collection, since)) this.feed.push(change);
     }
-  }
-
-  /** To a watcher, an object that enters its selection is added and one that leaves is deleted. */
-  #report(change: Change): void {
-    const [before, after] = [this.#selected(change.before), this.#selected(change.after)];
-    if (after) this.#send(before ? "MODIFIED" : "ADDED", this.#present(after));
-    else if (before) this.#send("DELETED", this.#present(withRevision(before, change.revision)));
-  }
-
-  #selected(stored: ApiObject | undefined): ApiObject | undefined {
-    const object = stored && isInScope(this.#call, stored) ? this.#call.resource.view(stored) : undefined;
-    return object && this.#matches(object) ? object : undefined;
   }
 
   #timeOut(): void {
     this.#bookmark({});
-    this.end();
+    this.feed.end();
   }
 
   #bookmark(metadata: ApiObject["metadata"]): void {
     const { resource, storage, query } = this.#call;
     if (!isTrue(query["allowWatchBookmarks"])) return;
-    this.#send("BOOKMARK", this.#present(withRevision({ ...resource.blank(), metadata }, storage.revision)));
+    this.feed.push({ bookmark: withRevision({ ...resource.blank(), metadata }, storage.revision) });
   }
 
-  #guard(produce: () => void): void {
-    try {
-      produce();
-    } catch (error) {
-      if (!isApiError(error)) return this.abort(error);
-      this.#send("ERROR", error.status);
-      this.end();
+  async *#lines(): AsyncGenerator<string, void, undefined> {
+    for await (const batch of this.feed.batches()) {
+      let text = "";
+      try {
+        for (const pending of batch) text += await this.#lineOf(pending);
+      } catch (error) {
+        if (!isApiError(error)) throw error;
+        yield text + line("ERROR", error.status);
+        return;
+      }
+      if (text !== "") yield text;
     }
   }
 
-  #send(type: string, object: unknown): void {
-    this.#lines.push(`${stringifyJson({ type, object })}\n`);
-    this.#wake();
+  /** To a watcher, an object that enters its selection is added and one that leaves is deleted. */
+  async #lineOf(pending: Pending): Promise<string> {
+    if ("error" in pending) throw pending.error;
+    if ("bookmark" in pending) return line("BOOKMARK", this.#present(pending.bookmark));
+    const [before, after] = [await this.#selected(pending.before), await this.#selected(pending.after)];
+    if (after) return line(before ? "MODIFIED" : "ADDED", this.#present(after));
+    return before ? line("DELETED", this.#present(withRevision(before, pending.revision))) : "";
   }
+
+  async #selected(stored: ApiObject | undefined): Promise<ApiObject | undefined> {
+    const object = stored && isInScope(this.#call, stored) ? await view(this.#call, stored) : undefined;
+    return object && this.#matches(object) ? object : undefined;
+  }
+}
+
+function line(type: string, object: unknown): string {
+  return `${stringifyJson({ type, object })}\n`;
 }
 
 function checkWatchOptions(query: Call["query"]): Fault[] {

@@ -4,13 +4,15 @@ import type { ObjectMeta } from "../../runtime/meta.js";
 import { invalid } from "../../runtime/validation/faults.js";
 import { canonicalJson, fieldAt } from "../../runtime/json-values.js";
 import { generatedName } from "../../runtime/validation/names.js";
-import { checkNamespace, validate } from "./admission.js";
-import { type Call, findLive, isDryRun } from "./call.js";
+import { checkHome, validate } from "./admission.js";
+import { type Call, checkUndisturbed, findStored, isDryRun, untilUndisturbed } from "./call.js";
 import { isHeld } from "./deletion.js";
-import { type Edit, replacement } from "./edits.js";
+import { claim, type Edit, readBody } from "./edits.js";
 import { type ApiObject, isEqual, setAt, storedUntidily, timestamp } from "./objects.js";
 import { alreadyExists, conflict, invalidObject, notFound, unclassified } from "./status.js";
 import { keyOf } from "./storage.js";
+import { isKeptAsWritten, toStorage, view } from "./versions.js";
+import { approve, mutate } from "./webhooks/review.js";
 
 export interface Written {
   object: ApiObject;
@@ -20,17 +22,24 @@ export interface Written {
 /** Without vowels, so that no generated name spells a word. */
 const NAME_CHARACTERS = "bcdfghjklmnpqrstvwxz2456789";
 
-export function create(call: Call): ApiObject {
-  const { resource } = call;
-  const { given, perform } = replacement(call, resource, "CreateOptions");
+export async function create(call: Call): Promise<ApiObject> {
+  const given = readBody(call, call.resource, "CreateOptions");
   for (const key of ["uid", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"] as const) {
     delete given.metadata[key];
   }
-  const object = prepareNew(call, perform(resource.blank()));
+  claim(call, given);
+  const object = await admitNew(call, given);
   if (Number(object.metadata.resourceVersion) > 0 && !isDryRun(call)) {
     throw unclassified("resourceVersion should not be set on objects to be created");
   }
-  return insert(call, object);
+  return save(call, object, undefined, () => checkAbsent(call, object));
+}
+
+async function admitNew(call: Call, given: ApiObject): Promise<ApiObject> {
+  checkHome(call, given);
+  const object = prepareNew(call, await mutate(call, given, undefined));
+  await approve(call, { object });
+  return object;
 }
 
 /** Gives a new object what the server adds, and validates it. */
@@ -38,7 +47,6 @@ export function prepareNew(call: Call, object: ApiObject, uid: string = randomUU
   const { descriptor, strategy } = call.resource;
   const { metadata } = object;
   dropRepeatedOwners(metadata);
-  checkNamespace(call, object);
   Object.assign(metadata, { uid, creationTimestamp: timestamp(call.clock) });
   if (metadata.generateName) metadata.name ??= unusedName(call, metadata.generateName);
   if (strategy.desiredState) metadata.generation = 1;
@@ -52,42 +60,51 @@ export function prepareNew(call: Call, object: ApiObject, uid: string = randomUU
 
 function unusedName(call: Call, prefix: string): string {
   const name = generatedName(prefix, () => NAME_CHARACTERS[randomInt(NAME_CHARACTERS.length)]!);
-  return findLive({ ...call, name }) === undefined ? name : unusedName(call, prefix);
+  return findStored({ ...call, name }) === undefined ? name : unusedName(call, prefix);
 }
 
-export function insert(call: Call, object: ApiObject): ApiObject {
-  const { collection, descriptor } = call.resource;
-  const existing = call.storage.get(collection, keyOf(object.metadata));
+export function checkAbsent(call: Call, { metadata }: ApiObject): void {
+  const existing = findStored({ ...call, name: metadata.name! });
   if (existing)
-    throw alreadyExists(descriptor, object.metadata.name!, "deletionTimestamp" in existing.metadata);
-  return save(call, object, undefined);
+    throw alreadyExists(call.resource.descriptor, metadata.name!, "deletionTimestamp" in existing.metadata);
 }
 
 /** Every write but a create or a delete. */
-export function update(call: Call, edit: Edit, mayCreate: boolean): Written {
-  const { resource, name } = call;
-  const live = findLive(call);
-  const expectedUid = edit.given?.metadata.uid;
-  if (live === undefined && !(mayCreate && call.subresource === undefined))
-    throw notFound(resource.descriptor, name);
-  if (expectedUid !== undefined && expectedUid !== live?.metadata.uid) {
-    const cause = `Precondition failed: UID in precondition: ${expectedUid}, UID in object meta: ${live?.metadata.uid ?? ""}`;
-    throw conflict(resource.descriptor, name, cause);
-  }
-  if (live === undefined) {
-    return { object: insert(call, prepareNew(call, edit.perform(resource.blank()))), created: true };
-  }
-  const edited = edit.perform(live);
+export function update(call: Call, edit: Edit, mayCreate: boolean): Promise<Written> {
+  return untilUndisturbed(async () => {
+    const { resource, name } = call;
+    const stored = findStored(call);
+    const expectedUid = edit.given?.metadata.uid;
+    if (stored === undefined && !(mayCreate && call.subresource === undefined))
+      throw notFound(resource.descriptor, name);
+    if (expectedUid !== undefined && expectedUid !== stored?.metadata.uid) {
+      const cause = `Precondition failed: UID in precondition: ${expectedUid}, UID in object meta: ${stored?.metadata.uid ?? ""}`;
+      throw conflict(resource.descriptor, name, cause);
+    }
+    if (stored !== undefined) return { object: await change(call, edit, stored), created: false };
+    const object = await admitNew(call, await edit.perform(resource.blank()));
+    return {
+      object: await save(call, object, undefined, () => checkUndisturbed(call, undefined)),
+      created: true,
+    };
+  });
+}
+
+async function change(call: Call, edit: Edit, stored: ApiObject): Promise<ApiObject> {
+  const live = await view(call, stored);
+  const edited = await mutate(call, await edit.perform(live), live);
   checkResourceVersion(call, edited.metadata, live.metadata);
   const object = prepareChanged(call, edited, live);
   validate(call, object, live);
+  await approve(call, { object, old: live });
   const { deletionTimestamp, deletionGracePeriodSeconds } = live.metadata;
   if (deletionTimestamp === undefined || deletionGracePeriodSeconds || isHeld(object)) {
-    return { object: save(call, object, live), created: false };
+    return save(call, object, stored, () => checkUndisturbed(call, stored));
   }
   // The last finalizer is gone, so the update is never stored.
-  if (!isDryRun(call)) call.storage.remove(resource.collection, keyOf(live.metadata));
-  return { object, created: false };
+  checkUndisturbed(call, stored);
+  if (!isDryRun(call)) call.storage.remove(call.resource.collection, keyOf(live.metadata));
+  return object;
 }
 
 function checkResourceVersion({ resource, name }: Call, metadata: ObjectMeta, live: ObjectMeta): void {
@@ -146,15 +163,29 @@ function dropRepeatedOwners(metadata: ObjectMeta): void {
     metadata.ownerReferences = [...new Map(owners.map((owner) => [canonicalJson(owner), owner])).values()];
 }
 
-/** Stores the object, unless this is a dry run or nothing changed. */
-function save(call: Call, object: ApiObject, live: ApiObject | undefined): ApiObject {
+/** Stores the object, unless this is a dry run or nothing changed. `guard` runs just before. */
+async function save(
+  call: Call,
+  given: ApiObject,
+  old: ApiObject | undefined,
+  guard: () => void,
+): Promise<ApiObject> {
+  const [object, resource] = await toStorage(call, given);
+  // An object that is kept as it came has not changed just because it is now written in another version.
+  const isRelabelled = old !== undefined && old.apiVersion !== object.apiVersion && isKeptAsWritten(call);
+  const comparable = isRelabelled ? await view(call, old) : old;
+  guard();
+  return view(call, store({ ...call, resource }, object, comparable));
+}
+
+export function store(call: Call, object: ApiObject, old: ApiObject | undefined): ApiObject {
   const { resource, storage } = call;
   const written = canonicalJson(object);
   resource.decode(object);
   const isUntidy =
     storedUntidily.has(object) || (!resource.descriptor.builtin && canonicalJson(object) !== written);
-  const isSameForm = live !== undefined && storedUntidily.has(live) === isUntidy;
-  if (isSameForm && isEqual(withoutOwnerTimes(object), withoutOwnerTimes(live))) return live;
+  const isSameForm = old !== undefined && storedUntidily.has(old) === isUntidy;
+  if (isSameForm && isEqual(withoutOwnerTimes(object), withoutOwnerTimes(old))) return old;
   if (isDryRun(call)) return object;
   const stored = storage.put(resource.collection, object);
   if (isUntidy) storedUntidily.add(stored);

@@ -40,7 +40,7 @@ export function isAccident(request: ApiRequest, answer: Answer, before: unknown)
  * second in which it falls. With this clock it falls in the same second on the fake as it did on the server.
  */
 export class FollowingClock {
-  readonly after = systemClock.after;
+  readonly after = systemClock.after.bind(systemClock);
   #now = Date.now();
 
   now(): number {

@@ -31,8 +31,14 @@ const rollingUpdate =
 export const TEMPLATE_GENERATION = ["metadata", "annotations", "deprecated.daemonset.template.generation"];
 const FILE_MODE = { defaultMode: 0o644 };
 
-// These live in the server's Go code, so no schema has them. Keyed by the type's name below k8s.io/api.
+// These live in the server's Go code, so no schema has them. Keyed by the type's name below k8s.io/api or pkg/apis.
 const DEFAULTS: Readonly<Record<string, Defaults>> = {
+  "apiextensions/v1.CustomResourceDefinitionNames": (names) => {
+    const kind = names["kind"] as string | undefined;
+    if (kind) fill(names, { singular: kind.toLowerCase(), listKind: `${kind}List` });
+  },
+  "apiextensions/v1.CustomResourceDefinitionSpec": { conversion: { strategy: "None" } },
+  "apiextensions/v1.ServiceReference": { port: 443 },
   "apps/v1.DaemonSet": (set) => setAt(set, TEMPLATE_GENERATION, fieldAt(set, TEMPLATE_GENERATION) ?? "0"),
   "apps/v1.DaemonSetSpec": { revisionHistoryLimit: 10 },
   "apps/v1.DaemonSetUpdateStrategy": rollingUpdate({ maxUnavailable: 1, maxSurge: 0 }),
@@ -113,7 +119,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
 export function applyGoDefaults(object: JsonObject, shape: LinkedSchema): void {
   writeAsGo(object, shape, (struct, { id = "", properties = [] }) => {
     for (const [key, field] of properties) fill(struct, { [key]: field.default });
-    const defaults = id.startsWith("k8s.io/api/") ? DEFAULTS[id.slice("k8s.io/api/".length)] : undefined;
+    const defaults = DEFAULTS[/^k8s\.io\/(?:api|.*\/pkg\/apis)\/(.*)/.exec(id)?.[1] ?? ""];
     if (typeof defaults === "function") defaults(struct);
     else fill(struct, defaults ?? {});
   });

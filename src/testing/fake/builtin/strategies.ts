@@ -1,5 +1,6 @@
 import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
 import { type Fault, forbidden, invalid, required, unsupported } from "../../../runtime/validation/faults.js";
+import { CUSTOM_RESOURCE_DEFINITION } from "../crds/strategy.js";
 import { type ApiObject, isEqual, setAt } from "../objects.js";
 import { qualified } from "../status.js";
 import type { Strategy } from "../strategy.js";
@@ -28,9 +29,7 @@ const STRATEGIES: Readonly<Record<string, Strategy>> = {
   "clusterroles.rbac.authorization.k8s.io": { createOnUpdate: true },
   configmaps: { check: (configMap, old) => checkData(configMap, old, ["data", "binaryData"]) },
   "cronjobs.batch": CRON_JOB,
-  "customresourcedefinitions.apiextensions.k8s.io": {
-    unmodelled: "CustomResourceDefinitions: its kinds come from `schemas`",
-  },
+  "customresourcedefinitions.apiextensions.k8s.io": CUSTOM_RESOURCE_DEFINITION,
   "daemonsets.apps": DAEMON_SET,
   "deployments.apps": DEPLOYMENT,
   endpoints: { createOnUpdate: true },
@@ -44,7 +43,11 @@ const STRATEGIES: Readonly<Record<string, Strategy>> = {
   "jobs.batch": JOB,
   "leases.coordination.k8s.io": { createOnUpdate: true, unconditionalUpdate: false, check: checkLease },
   limitranges: { createOnUpdate: true },
-  namespaces: { returnsDeleted: true, prepare: prepareNamespace },
+  namespaces: {
+    returnsDeleted: true,
+    prepare: prepareNamespace,
+    beginDeletion: (namespace) => setAt(namespace, ["status", "phase"], "Terminating"),
+  },
   "networkpolicies.networking.k8s.io": { desiredState: specOf },
   nodes: { createsStatus: true },
   persistentvolumeclaims: {

@@ -2,11 +2,12 @@ import { compareText } from "../../../model/text.js";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import type { ApiError } from "../../../runtime/rest/errors.js";
 import type { JsonObject } from "../../../runtime/json-values.js";
+import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
 import { type ApiObject, isEqual, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";
 import { misfitsOf } from "./conformity.js";
-import { overlay, removeAbandoned } from "./merge.js";
+import { overlay, removeAbandoned, type Version } from "./merge.js";
 import { capUpdaters, decodeOwners, encodeOwners, isSameOwner, type Owner } from "./owners.js";
 import {
   describePath,
@@ -28,6 +29,8 @@ export interface Writer {
   time: string;
   /** What this write cannot change, and so cannot come to own. */
   ignored: readonly FieldPath[];
+  /** Each owner's fields are named as in the version that it wrote. */
+  version: (apiVersion: string) => Version;
 }
 
 const SERVER_METADATA = [
@@ -48,13 +51,34 @@ export function setOwners(object: JsonObject, owners: readonly Owner[]): void {
   setAt(object, ["metadata", "managedFields"], encodeOwners(owners));
 }
 
+/** What a write changed, as each version spells it. */
+type ChangesIn = (apiVersion: string) => Changes;
+
+/** Records in a new object that the writer owns all of it. */
+export function trackCreate(writer: Writer, object: ApiObject): void {
+  const blank = writer.resource.blank();
+  const changes = changesOf(writer, writer.resource.shape, blank, object);
+  record(
+    writer,
+    object,
+    afterUpdate(writer, ownersBefore(writer, blank, object), () => changes),
+  );
+}
+
 /** Records in `next` that the writer now owns whatever it changed. */
-export function trackUpdate(writer: Writer, live: ApiObject, next: ApiObject): void {
+export async function trackUpdate(writer: Writer, live: ApiObject, next: ApiObject): Promise<void> {
   const owners = ownersBefore(writer, live, next);
   // An object whose managedFields were cleared stays untracked until the next apply.
   const isTracked = owners.length > 0 || live.metadata.uid === undefined;
-  const fits = misfitsOf(next, writer.resource.shape, "allow").length === 0;
-  setOwners(next, isTracked && fits ? afterUpdate(writer, owners, live, next) : []);
+  record(
+    writer,
+    next,
+    isTracked ? afterUpdate(writer, owners, await compare(writer, owners, live, next)) : [],
+  );
+}
+
+function record({ resource }: Writer, object: ApiObject, owners: readonly Owner[]): void {
+  setOwners(object, misfitsOf(object, resource.shape, "allow").length === 0 ? owners : []);
 }
 
 /** A write to the object itself may replace its managedFields, or clear them with one empty entry. */
@@ -65,10 +89,10 @@ function ownersBefore({ subresource }: Writer, live: ApiObject, next: ApiObject)
   return owners.length > 0 ? owners : decodeOwners(live.metadata.managedFields);
 }
 
-function afterUpdate(writer: Writer, owners: Owner[], live: ApiObject, next: ApiObject): readonly Owner[] {
-  const changes = changesOf(writer, live, next);
-  const remaining = release(owners, changes);
-  const self = ownerFor(writer, "Update", difference(changes.written, NEVER_OWNED));
+function afterUpdate(writer: Writer, owners: Owner[], changesIn: ChangesIn): readonly Owner[] {
+  const remaining = release(owners, changesIn);
+  const { written } = changesIn(writer.resource.descriptor.apiVersion);
+  const self = ownerFor(writer, "Update", difference(written, NEVER_OWNED));
   if (self.fields.size === 0) return remaining;
   const previous = remaining.find((owner) => isSameOwner(owner, self));
   const fields = union(self.fields, previous?.fields ?? new Set());
@@ -76,23 +100,31 @@ function afterUpdate(writer: Writer, owners: Owner[], live: ApiObject, next: Api
 }
 
 /** Server-side apply. Returns a new object, not yet defaulted or validated. */
-export function apply(writer: Writer, live: ApiObject, applied: JsonObject, force: boolean): ApiObject {
+export async function apply(
+  writer: Writer,
+  live: ApiObject,
+  applied: JsonObject,
+  force: boolean,
+): Promise<ApiObject> {
   const { shape } = writer.resource;
   const misfits = misfitsOf(applied, shape, "refuse");
   if (misfits.length > 0) throw unclassified(`failed to create typed patch object: ${misfits.join("; ")}`);
   let owners: readonly Owner[] = decodeOwners(live.metadata.managedFields);
   if (owners.length === 0) {
-    owners = afterUpdate({ ...writer, manager: "before-first-apply" }, [], writer.resource.blank(), live);
+    const everything = changesOf(writer, shape, writer.resource.blank(), live);
+    owners = afterUpdate({ ...writer, manager: "before-first-apply" }, [], () => everything);
   }
   const self = ownerFor(writer, "Apply", outside(fieldsOf(applied, shape), writer.ignored));
   const previous = owners.find((owner) => isSameOwner(owner, self));
   const others = owners.filter((owner) => owner !== previous);
-  const owned = union(self.fields, ...others.map(({ fields }) => fields));
-  let merged = overlay(live, applied, shape);
-  if (previous) merged = removeAbandoned(merged, shape, previous.fields, owned);
+  let merged = overlay(live, applied, shape) as ApiObject;
+  if (previous) {
+    const kept = await removeAbandoned(merged, previous, [self, ...others], writer.version);
+    merged = await writer.version(self.apiVersion).from(kept);
+  }
   const next = deepCopy(merged) as ApiObject;
-  const changes = changesOf(writer, live, next);
-  if (!force) checkConflicts(others, changes.written);
+  const changes = await compare(writer, others, live, next);
+  if (!force) checkConflicts(others, changes);
   const time = isEqual(live, next) ? previous?.time : self.time;
   setOwners(next, [
     ...release(others, changes),
@@ -109,21 +141,38 @@ function ownerFor(
   return { manager, operation, apiVersion: resource.descriptor.apiVersion, subresource, time, fields };
 }
 
-function changesOf({ resource, ignored }: Writer, live: ApiObject, next: ApiObject): Changes {
-  const { written, removed } = changesBetween(live, next, resource.shape);
+async function compare(
+  writer: Writer,
+  owners: readonly Owner[],
+  live: ApiObject,
+  next: ApiObject,
+): Promise<ChangesIn> {
+  const changes = new Map<string, Changes>();
+  for (const { apiVersion } of [writer.resource.descriptor, ...owners]) {
+    if (changes.has(apiVersion)) continue;
+    const { shape, from } = writer.version(apiVersion);
+    changes.set(apiVersion, changesOf(writer, shape, await from(live), await from(next)));
+  }
+  return (apiVersion) => changes.get(apiVersion)!;
+}
+
+function changesOf({ ignored }: Writer, shape: LinkedSchema, live: ApiObject, next: ApiObject): Changes {
+  const { written, removed } = changesBetween(live, next, shape);
   return { written: new Set(outside(written, ignored)), removed: new Set(outside(removed, ignored)) };
 }
 
-function release(owners: readonly Owner[], { written, removed }: Changes): Owner[] {
-  const touched = union(written, removed);
-  return owners.map((owner) => ({ ...owner, fields: difference(owner.fields, touched) }));
+function release(owners: readonly Owner[], changesIn: ChangesIn): Owner[] {
+  return owners.map((owner) => {
+    const { written, removed } = changesIn(owner.apiVersion);
+    return { ...owner, fields: difference(owner.fields, union(written, removed)) };
+  });
 }
 
-function checkConflicts(others: readonly Owner[], written: FieldSet): void {
+function checkConflicts(others: readonly Owner[], changesIn: ChangesIn): void {
   const conflicts = others
     .map((owner) => ({
       owner: describeOwner(owner),
-      paths: [...intersection(owner.fields, written)].sort().map(describePath),
+      paths: [...intersection(owner.fields, changesIn(owner.apiVersion).written)].sort().map(describePath),
     }))
     .filter(({ paths }) => paths.length > 0)
     .sort((a, b) => compareText(a.owner, b.owner));

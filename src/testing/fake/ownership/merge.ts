@@ -1,6 +1,8 @@
 import { fieldOf, isObject, setField } from "../../../runtime/json-values.js";
 import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
-import { difference, type FieldSet, fieldStep, intersection } from "./paths.js";
+import type { ApiObject } from "../objects.js";
+import type { Owner } from "./owners.js";
+import { difference, type FieldSet, fieldStep, intersection, union } from "./paths.js";
 import { fieldShape, fieldsOf, isGranular, itemStep, partsOf, withDeclaredParents } from "./structure.js";
 
 /** Lays an applied value over the live one. Neither is changed. */
@@ -37,21 +39,40 @@ function overlayItems(live: unknown[], applied: unknown[], shape: LinkedSchema):
   return merged;
 }
 
-/** Removes what a manager applied last time, unless it or another manager still owns it. */
-export function removeAbandoned(
-  merged: unknown,
-  shape: LinkedSchema,
-  previous: FieldSet,
-  owned: FieldSet,
-): unknown {
-  const widen = (set: FieldSet): FieldSet => withDeclaredParents(set, shape);
-  const present = widen(fieldsOf(merged, shape));
-  const lostBy = (removed: FieldSet): FieldSet =>
-    difference(present, widen(fieldsOf(without(merged, shape, removed), shape)));
-  const last = widen(previous);
-  const unowned = difference(lostBy(last), widen(owned));
+/** One version of a kind, and the way into it. */
+export interface Version {
+  shape: LinkedSchema;
+  from: (object: ApiObject) => Promise<ApiObject>;
+}
+
+/** Removes what a manager applied last time, unless one of `owners` has it. The result is in that time's version. */
+export async function removeAbandoned(
+  merged: ApiObject,
+  previous: Owner,
+  owners: readonly Owner[],
+  versionNamed: (apiVersion: string) => Version,
+): Promise<ApiObject> {
+  /** `merged` in one version, less those of the fields missing from `kept` that `choose` picks. */
+  const remove = async (
+    apiVersion: string,
+    kept: ApiObject,
+    fields: FieldSet,
+    choose: (lost: FieldSet, fields: FieldSet) => FieldSet,
+  ): Promise<ApiObject> => {
+    const { shape, from } = versionNamed(apiVersion);
+    const widen = (set: FieldSet): FieldSet => withDeclaredParents(set, shape);
+    const whole = await from(merged);
+    const lost = difference(widen(fieldsOf(whole, shape)), widen(fieldsOf(await from(kept), shape)));
+    return without(whole, shape, choose(lost, widen(fields))) as ApiObject;
+  };
+  const { shape, from } = versionNamed(previous.apiVersion);
+  let kept = without(await from(merged), shape, withDeclaredParents(previous.fields, shape)) as ApiObject;
+  for (const apiVersion of new Set([previous, ...owners].map((owner) => owner.apiVersion))) {
+    const owned = owners.filter((owner) => owner.apiVersion === apiVersion).map(({ fields }) => fields);
+    if (owned.length > 0) kept = await remove(apiVersion, kept, union(...owned), difference);
+  }
   // What nobody owns, such as a default, stays unless it was inside something that goes.
-  return without(merged, shape, intersection(lostBy(unowned), last));
+  return remove(previous.apiVersion, kept, previous.fields, intersection);
 }
 
 /** A container that loses all its parts becomes null, as on the server. */
