@@ -4,7 +4,7 @@ import type { Kind } from "../model/model.js";
 import type { KindDescriptor } from "../runtime/client/descriptor.js";
 import { deprecationTag, docComment, paragraphsOf } from "./jsdoc.js";
 import { stringLiteral, valueLiteral } from "./literals.js";
-import { describeMethods, printMethods } from "./methods.js";
+import { connectionsOf, describeMethods, printMethods } from "./methods.js";
 import { exportPrefix, exportRenamed } from "./source-file.js";
 import type { TypePrinter } from "./type-printer.js";
 
@@ -23,7 +23,7 @@ export function printKind(printer: TypePrinter, planned: PlannedKind): string[] 
     docComment([...paragraphsOf(planned.documentation), deprecated]) +
       printer.declaration(planned, "written"),
     comment(`Describes ${name} to \`clientFor\`, informers and controllers.`) +
-      `${exportPrefix(planned)}const ${local}: ${file.runtime("KindDescriptor")}<${types}> = ${valueLiteral(descriptorOf(kind))};\n` +
+      `${exportPrefix(planned)}const ${local}: ${file.runtime("KindDescriptor")}<${types}> = ${printDescriptor(printer, kind)};\n` +
       exportRenamed(planned, "value"),
     docComment([`What the runtime's generic types need to know about ${name}.`]) +
       `export interface ${types} {\n` +
@@ -57,8 +57,17 @@ function printVerbs({ file }: TypePrinter, { verbs, subresources }: Kind): strin
   return groups.map((group) => file.runtime(group)).join(" | ");
 }
 
+function printDescriptor({ file }: TypePrinter, kind: Kind): string {
+  const data = valueLiteral(descriptorOf(kind));
+  const connections = connectionsOf(kind);
+  // A descriptor never fits on one line, so its last is the closing brace.
+  return connections
+    ? `${data.slice(0, -1)}  connections: ${file.runtime(connections.value, "value")},\n}`
+    : data;
+}
+
 /** Spells every key out, so that the order of keys in the input changes nothing. */
-function descriptorOf(kind: Kind): Record<Exclude<keyof KindDescriptor, "~types">, unknown> {
+function descriptorOf(kind: Kind): Record<Exclude<keyof KindDescriptor, "~types" | "connections">, unknown> {
   const { status, scale } = kind.subresources;
   return {
     apiVersion: apiVersionOf(kind),

@@ -15,6 +15,17 @@ const OPTIONS: Record<Method["verb"], string> = {
   apply: "ApplyOptions",
 };
 
+/** The runtime's function and type for the core kinds that have `connect` subresources, whatever their source. */
+const CONNECTIONS = new Map([
+  ["pods", { value: "podConnections", type: "PodConnections" }],
+  ["services", { value: "proxyConnections", type: "ProxyConnections" }],
+  ["nodes", { value: "proxyConnections", type: "ProxyConnections" }],
+]);
+
+export function connectionsOf({ group, version, plural }: Kind): { value: string; type: string } | undefined {
+  return group === "" && version === "v1" ? CONNECTIONS.get(plural) : undefined;
+}
+
 /** The descriptor's `methods`, from which the runtime builds what `printMethods` declares. */
 export function describeMethods(kind: Kind): object | undefined {
   if (!kind.methods?.length) return undefined;
@@ -29,7 +40,9 @@ export function describeMethods(kind: Kind): object | undefined {
 
 export function printMethods(printer: TypePrinter, planned: PlannedKind): string {
   const { methods = [], plural } = planned.kind;
-  if (methods.length === 0) return "object";
+  const connections = connectionsOf(planned.kind);
+  const connectionsType = connections && printer.file.runtime(connections.type);
+  if (methods.length === 0) return connectionsType ?? "object";
   const lines = methods.map((method) => {
     const target = method.subresource === undefined ? plural : `${plural}/${method.subresource}`;
     const comment = docComment(
@@ -40,7 +53,7 @@ export function printMethods(printer: TypePrinter, planned: PlannedKind): string
     const name = method.name === "new" ? stringLiteral(method.name) : propertyKey(method.name);
     return `${comment}    ${name}(${printParameters(printer, planned, method)}): ${printResult(printer, planned, method)};\n`;
   });
-  return `{\n${lines.join("")}  }`;
+  return `${connectionsType ? `${connectionsType} & ` : ""}{\n${lines.join("")}  }`;
 }
 
 function sendsObject(verb: Method["verb"]): boolean {

@@ -5,3 +5,4 @@ export type { Clock } from "./clock.js";
 export * from "./dynamic/index.js";
 export type * from "./meta.js";
 export * from "./rest/index.js";
+export * from "./streams/index.js";

@@ -5,6 +5,8 @@ import { build, type BuildOptions } from "esbuild";
 import { expect, test } from "vitest";
 import { authority, folder, json, serve, serveTls } from "./mocks.js";
 
+const RUNTIME = `${import.meta.dirname}/../../src/runtime/index.ts`;
+
 async function bundle(contents: string, options: BuildOptions): Promise<string> {
   const stdin = { contents, resolveDir: `${import.meta.dirname}/../../src/runtime` };
   const { outputFiles, warnings } = await build({
@@ -77,4 +79,13 @@ test("a program that never closes its transport lives for each request, and then
   const file = folder().write("main.mjs", await bundle(program, { platform: "node", format: "esm" }));
   const { stdout } = await promisify(execFile)(process.execPath, [file], { env: {}, timeout: 60_000 });
   expect(stdout).toBe("200\n200\n200\n");
+});
+
+test("a custom kind's client holds no code for streams", async () => {
+  const kind = "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
+  const options = { platform: "node", format: "esm", alias: { "kgen/runtime": RUNTIME } } as const;
+  const streams = /channel\.k8s\.io|Sec-WebSocket|portforward/;
+  const client = `export { connect, clientFor } from "./index.js"; export { Manor } from "${kind}"`;
+  expect(await bundle(client, options)).not.toMatch(streams);
+  expect(await bundle('export { podConnections } from "./index.js"', options)).toMatch(streams);
 });

@@ -25,12 +25,14 @@ export function clientFor<T extends KindTypes>(
 export function clientFor(transport: Transport, descriptor: KindDescriptor, namespace?: string): object {
   const endpoint = new Endpoint(transport, descriptor, namespace);
   const client = new GenericClient(endpoint);
-  for (const [name, method] of Object.entries(descriptor.methods ?? {})) {
-    Object.defineProperty(client, name, {
-      value: bindMethod(endpoint, method),
-      configurable: true,
-      writable: true,
-    });
+  const methods = { ...descriptor.connections?.(transport, descriptor, namespace) } as Record<
+    string,
+    unknown
+  >;
+  for (const [name, method] of Object.entries(descriptor.methods ?? {}))
+    methods[name] = bindMethod(endpoint, method);
+  for (const [name, value] of Object.entries(methods)) {
+    Object.defineProperty(client, name, { value, configurable: true, writable: true });
   }
   return client;
 }

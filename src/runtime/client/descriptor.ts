@@ -1,4 +1,5 @@
 import type { KubernetesObject, StoredObject } from "../meta.js";
+import type { Transport } from "../rest/transport.js";
 
 export type Scope = "Namespaced" | "Cluster";
 
@@ -31,7 +32,7 @@ export interface KindTypes {
   fields: string;
   /** True for the kinds that take a strategic merge patch. */
   builtin: boolean;
-  /** The signatures of the descriptor's `methods`. */
+  /** The signatures of the descriptor's `methods` and `connections`. */
   methods: object;
 }
 
@@ -65,7 +66,7 @@ export interface MethodDescriptor {
   readonly input?: { readonly apiVersion: string; readonly kind: string };
 }
 
-/** One kind at run time: plain data, so that bundlers drop the kinds a program does not use. */
+/** One kind at run time. Making one has no side effects, so that bundlers drop the kinds a program does not use. */
 export interface KindDescriptor<T extends KindTypes = KindTypes> {
   readonly apiVersion: T["object"]["apiVersion"];
   readonly kind: T["object"]["kind"];
@@ -87,6 +88,12 @@ export interface KindDescriptor<T extends KindTypes = KindTypes> {
   /** Absent when the kind has every verb that its subresources allow. */
   readonly verbs?: readonly Verb[];
   readonly methods?: { readonly [name: string]: MethodDescriptor };
+  /** Makes the methods that go on past the API server, such as `exec`. Only kinds that have them bundle them. */
+  readonly connections?: (
+    transport: Transport,
+    descriptor: KindDescriptor,
+    namespace: string | undefined,
+  ) => object;
   /** Carries the types and never has a value. A string key, so that two copies of the runtime agree on it. */
   readonly "~types"?: T;
 }

@@ -5,12 +5,13 @@ import type { AllVerbs } from "../client/verbs.js";
 import type { Body } from "../client/writes.js";
 import type { ObjectList, StoredObject } from "../meta.js";
 import type { Transport } from "../rest/transport.js";
+import { podConnections, type PodConnections } from "../streams/connections.js";
 import { descriptorFor, lookUp, type DynamicDescriptor, type ResourceReference } from "./reference.js";
 import { ACCEPT_TABLE, type Table, type TableOptions } from "./table.js";
 import type { UnstructuredTypes } from "./unstructured.js";
 
-/** Every verb of a typed client, on `Unstructured` objects. The server refuses those that the kind lacks. */
-export interface DynamicResourceClient extends AllVerbs<UnstructuredTypes> {
+/** Every verb of a typed client, and a pod's connections, on `Unstructured` objects. The server refuses those that the kind lacks. */
+export interface DynamicResourceClient extends AllVerbs<UnstructuredTypes>, PodConnections {
   /** One object as a row under its kind's printer columns. */
   getTable(name: string, options?: GetOptions & TableOptions): Promise<Table>;
   /** Like `list`, as rows under the kind's printer columns. */
@@ -28,7 +29,8 @@ export function dynamicResourceClient(
     descriptor,
     descriptor.scope === "Cluster" ? undefined : namespace,
   );
-  return new TableClient(endpoint) as unknown as DynamicResourceClient;
+  const connections = podConnections(transport, descriptor, endpoint.namespace);
+  return Object.assign(new TableClient(endpoint), connections) as unknown as DynamicResourceClient;
 }
 
 /** Finds out the kind when it needs it: from a list's own kind, or else from discovery. */

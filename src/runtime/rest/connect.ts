@@ -3,8 +3,8 @@ import { credentialsFor } from "./auth/credentials.js";
 import { resolveOptions } from "./config/resolve.js";
 import { ConfigError } from "./errors.js";
 import { createFetchTransport } from "./fetch-transport.js";
-import { HttpTransport } from "./http-transport.js";
 import { hasBuiltins } from "./node/builtins.js";
+import { NodeTransport } from "./node/node-transport.js";
 import { NodeWire } from "./node/node-wire.js";
 import { chooseProxy } from "./node/proxy-choice.js";
 import { Slots } from "./node/slots.js";
@@ -51,7 +51,7 @@ export async function connect(given: ConnectOptions = {}): Promise<Transport> {
     compression: !options.disableCompression,
   });
   const slots = new Slots(options.maxConcurrentRequests ?? DEFAULT_MAX_CONCURRENT_REQUESTS);
-  return new HttpTransport({ server, wire, credentials, slots }, options);
+  return new NodeTransport({ server, wire, credentials, slots }, options);
 }
 
 function connectWithFetch(options: ConnectOptions): Transport {

@@ -3,6 +3,7 @@ import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.j
 import type { ApiRequest, ResponseHeaders } from "./transport.js";
 import type { RequestHeaders, WireResponse } from "./wire.js";
 
+export const NO_EXPLANATION = "the server gave no explanation";
 const LONGEST_QUOTED_REPLY = 2048;
 /** Shorter secrets are ordinary words, which a message may hold for other reasons. */
 const SHORTEST_SECRET = 8;
@@ -78,7 +79,7 @@ function synthesizeStatus(request: ApiRequest, { status: code }: WireResponse, t
     reason: known ?? (code >= 500 ? "InternalError" : ""),
     message: redirected
       ? "the server answered with a redirect, which is not followed; check the server's URL"
-      : text.trim().slice(0, LONGEST_QUOTED_REPLY) || "the server gave no explanation",
+      : text.trim().slice(0, LONGEST_QUOTED_REPLY) || NO_EXPLANATION,
   };
 }
 

@@ -26,7 +26,7 @@ export class Hooks {
   }
 }
 
-function callSafely<Args extends unknown[]>(
+export function callSafely<Args extends unknown[]>(
   name: string,
   hook: (...args: Args) => unknown,
   ...args: Args

@@ -14,6 +14,7 @@ import type {
   Credentials,
   CredentialSource,
   RequestHeaders,
+  UpgradingRequest,
   Wire,
   WireRequest,
   WireResponse,
@@ -72,10 +73,10 @@ export class Sender {
     this.#maxRetries = notNegative("maxRetries", options.maxRetries ?? DEFAULT_MAX_RETRIES);
   }
 
-  async send(request: ApiRequest, call: Cancellation, streaming: boolean): Promise<Reply> {
+  async send(request: UpgradingRequest, call: Cancellation, streaming: boolean): Promise<Reply> {
     const target = this.#pathPrefix + formatTarget(request.path, request.query);
     const body = encodeBody(request);
-    const { method, newConnection = false } = request;
+    const { method, newConnection = false, upgrade } = request;
     const waitsItsTurn = !request.urgent && !isWatch(request);
     const slots = waitsItsTurn && !streaming ? this.#slots : undefined;
     let replayed = false;
@@ -88,7 +89,16 @@ export class Sender {
       try {
         credentials = await askSource(request, call, () => this.#credentials.current());
         const headers = this.#headersFor(request, credentials);
-        const outgoing = { method, target, headers, body, tls: credentials.tls, streaming, newConnection };
+        const outgoing = {
+          method,
+          target,
+          headers,
+          body,
+          tls: credentials.tls,
+          streaming,
+          newConnection,
+          upgrade,
+        };
         outcome = await this.#attempt(request, outgoing, attempt, call);
       } finally {
         slots?.give();
@@ -158,7 +168,7 @@ export class Sender {
     try {
       call.throwIfCancelled();
       response = await call.race(this.#wire.send(outgoing, call));
-      const succeeded = response.status >= 200 && response.status <= 206;
+      const succeeded = response.status >= 101 && response.status <= 206;
       if (succeeded && outgoing.streaming) return { response, body: undefined };
       const text = await call.race(response.text());
       if (succeeded) return { response, body: decodeBody(response, text) };
@@ -221,12 +231,13 @@ function decodeBody({ headers }: WireResponse, text: string): unknown {
 }
 
 /** Undefined if the request must not be repeated. */
-function retryDelayMs(request: ApiRequest, { error, response }: Failed): number | undefined {
+function retryDelayMs(request: UpgradingRequest, { error, response }: Failed): number | undefined {
   if (response && (response.status === 429 || response.status >= 500)) {
     const seconds = retryAfterSeconds(response.headers);
     return seconds === undefined ? undefined : seconds * 1000;
   }
   const { code } = error as { code?: unknown };
   const lost = code === "ECONNRESET" || code === "EPIPE" || (code === "ETIMEDOUT" && isWatch(request));
-  return lost && request.method === "GET" ? LOST_CONNECTION_DELAY_MS : undefined;
+  // An upgrade is a GET too, but its command may already be running.
+  return lost && request.method === "GET" && !request.upgrade ? LOST_CONNECTION_DELAY_MS : undefined;
 }

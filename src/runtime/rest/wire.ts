@@ -1,5 +1,7 @@
+import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import type { Cancellation } from "./cancellation.js";
-import type { HttpMethod, ResponseHeaders } from "./transport.js";
+import type { ApiRequest, HttpMethod, ResponseHeaders } from "./transport.js";
 
 /** Lower-case names. An array repeats its header. */
 export type RequestHeaders = Record<string, string | string[]>;
@@ -33,7 +35,16 @@ export interface WireRequest {
   tls: TlsMaterial;
   streaming: boolean;
   newConnection: boolean;
+  upgrade?: Upgrade | undefined;
 }
+
+/** Takes over a new connection to ask for a WebSocket. Resolves to its messages, or to the server's refusal. */
+export type Upgrade = (
+  connection: { socket: Socket; target: string; headers: RequestHeaders },
+  call: Cancellation,
+) => Promise<AsyncGenerator<Uint8Array> | IncomingMessage>;
+
+export type UpgradingRequest = ApiRequest & Pick<WireRequest, "upgrade">;
 
 /** The body is decompressed, and must be read in one of the two ways unless the call is cancelled. */
 export interface WireResponse {

@@ -44,7 +44,8 @@ export class Dialer {
     this.#clock = clock;
   }
 
-  async dial(call: Cancellation): Promise<Socket> {
+  /** A proxy cannot forward an upgrade, so that takes a tunnel even to a plain HTTP server. */
+  async dial(call: Cancellation, upgrading: boolean): Promise<Socket> {
     const { server, proxy, tlsServerName, insecureSkipTlsVerify, env } = this.#route;
     const { ca } = this.material;
     let socket = await this.#connect(proxy ?? server, call);
@@ -53,7 +54,7 @@ export class Dialer {
       this.#proxyContext ??= createSecureContext({ ca }, defaultRoots(env));
       socket = await this.#secure(socket, hostOf(proxy), this.#proxyContext, call);
     }
-    if (proxy && !isForwarded(this.#route)) {
+    if (proxy && (upgrading || !isForwarded(this.#route))) {
       await this.#step(
         socket,
         openTunnel(socket, proxy, server),

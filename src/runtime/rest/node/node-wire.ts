@@ -4,7 +4,7 @@ import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
 import { isNetworkError } from "../errors.js";
 import type { ResponseHeaders } from "../transport.js";
-import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js";
+import type { RequestHeaders, Upgrade, Wire, WireRequest, WireResponse } from "../wire.js";
 import { readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
@@ -20,7 +20,7 @@ const READ_MAX_IDLE_MS = 30_000;
  */
 const WRITE_MAX_IDLE_MS = 4000;
 /** An object may draw many warnings, each in a header. Node's own limit is 16 kB. */
-const MAX_HEADER_BYTES = 1 << 20;
+export const MAX_HEADER_BYTES = 1 << 20;
 /** Each chunk costs a trip to the thread pool. zlib's own size is 16 kB. */
 const INFLATED_CHUNK_BYTES = 64 * 1024;
 
@@ -49,11 +49,22 @@ export class NodeWire implements Wire {
   }
 
   async send(request: WireRequest, call: Cancellation): Promise<WireResponse> {
+    if (request.upgrade) return this.#upgrade(request, request.upgrade, call);
     return toResponse(await this.#deliver(request, call));
   }
 
   close(): Promise<void> {
     return this.#pool.close();
+  }
+
+  async #upgrade(request: WireRequest, upgrade: Upgrade, call: Cancellation): Promise<WireResponse> {
+    const { socket } = await this.#pool.dial(request.tls, call, true);
+    const headers = { ...this.#headers, ...request.headers };
+    // The proxy was asked for a tunnel, so this would reach the server.
+    delete headers["proxy-authorization"];
+    const answer = await upgrade({ socket, target: request.target, headers }, call);
+    if (!("next" in answer)) return toResponse(answer);
+    return { status: 101, headers: {}, text: async () => "", chunks: () => answer };
   }
 
   async #deliver(request: WireRequest, call: Cancellation): Promise<IncomingMessage> {

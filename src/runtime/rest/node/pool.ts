@@ -42,9 +42,9 @@ export class Pool {
     return undefined;
   }
 
-  async dial(tls: TlsMaterial, call: Cancellation): Promise<Connection> {
+  async dial(tls: TlsMaterial, call: Cancellation, upgrading = false): Promise<Connection> {
     const dialer = this.#dialerFor(tls);
-    const socket = await dialer.dial(call);
+    const socket = await dialer.dial(call, upgrading);
     const agent = new (builtin("node:http").Agent)({ keepAlive: true, keepAliveMsecs: KEEP_ALIVE_MS });
     const connection: Connection = { socket, agent, dialer, idleSince: undefined, streaming: false };
     Object.assign(agent, { createConnection: () => socket });

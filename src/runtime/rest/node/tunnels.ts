@@ -4,8 +4,6 @@ import { hostOf, portOf, userInfoOf } from "../url.js";
 import { codedError } from "../wire.js";
 import { builtin } from "./builtins.js";
 
-const LONGEST_REPLY = 65_536;
-
 const SOCKS = { version: 5, noAuth: 0, passwordAuth: 2, connect: 1, ipv4: 1, name: 3, ipv6: 4 } as const;
 const SOCKS_FAULTS: readonly string[] = [
   "succeeded",
@@ -33,21 +31,28 @@ export function openTunnel(socket: Socket, proxy: URL, server: URL): Promise<voi
   return isSocks(proxy) ? socksConnect(socket, proxy, server) : httpConnect(socket, proxy, server);
 }
 
-async function httpConnect(socket: Socket, proxy: URL, server: URL): Promise<void> {
+function httpConnect(socket: Socket, proxy: URL, server: URL): Promise<void> {
+  const http = builtin("node:http");
   const authority = `${server.hostname}:${portOf(server)}`;
   const authorization = proxyAuthorization(proxy);
-  const lines = [`CONNECT ${authority} HTTP/1.1`, `Host: ${authority}`];
-  if (authorization) lines.push(`Proxy-Authorization: ${authorization}`);
-  const request = Buffer.from(`${lines.join("\r\n")}\r\n\r\n`);
-  const reply = await ask(socket, proxy, request, (bytes) => bytes.includes("\r\n\r\n"));
-  const status = /^HTTP\/1\.[01] (\d{3})/.exec(reply.toString("latin1"))?.[1];
-  if (status === undefined) throw refusal(proxy, "does not speak HTTP");
-  if (!status.startsWith("2")) {
-    throw refusal(proxy, `answered ${status} ${builtin("node:http").STATUS_CODES[status] ?? ""}`.trim());
-  }
+  const headers = { host: authority, ...(authorization && { "proxy-authorization": authorization }) };
+  const agent = Object.assign(new http.Agent({ keepAlive: true }), { createConnection: () => socket });
+  return new Promise((resolve, reject) => {
+    http
+      .request({ agent, method: "CONNECT", path: authority, headers })
+      .on("connect", ({ statusCode = 0 }) => {
+        if (statusCode < 300) resolve();
+        else reject(refusal(proxy, `answered ${statusCode} ${http.STATUS_CODES[statusCode] ?? ""}`.trim()));
+      })
+      .on("error", (error: NodeJS.ErrnoException) => {
+        if (error.code?.startsWith("HPE_")) reject(refusal(proxy, "does not speak HTTP"));
+        else reject(error.code === "ECONNRESET" ? refusal(proxy, "closed the connection") : error);
+      })
+      .end();
+  });
 }
 
-/** RFC 1928, with the passwords of RFC 1929. The proxy resolves the name. */
+/** RFC 1928, with the passwords of RFC 1929. The proxy resolves the name. architecture.md says why no library does this. */
 async function socksConnect(socket: Socket, proxy: URL, server: URL): Promise<void> {
   const user = userInfoOf(proxy);
   const twoBytes = (bytes: Buffer): boolean => bytes.length >= 2;
@@ -94,7 +99,7 @@ function isWholeSocksReply(bytes: Buffer): boolean {
 function ask(
   socket: Socket,
   proxy: URL,
-  request: Buffer | number[],
+  request: number[],
   isWhole: (reply: Buffer) => boolean,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -102,7 +107,7 @@ function ask(
     const onClose = (): void => reject(refusal(proxy, "closed the connection"));
     const onData = (chunk: Buffer): void => {
       reply = Buffer.concat([reply, chunk]);
-      if (!isWhole(reply) && reply.length < LONGEST_REPLY) return;
+      if (!isWhole(reply)) return;
       socket.off("data", onData).off("close", onClose).off("error", reject);
       resolve(reply);
     };
