@@ -1,4 +1,4 @@
-import { copyFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import {
@@ -8,7 +8,7 @@ import {
 } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { Clientset } from "../../generated-samples/crd/gen/index.js";
 import { clientFor, isAlreadyExists, isConflict, isExpired, isNotFound } from "../../src/runtime/index.js";
-import { createNamespace, describeWithCluster } from "../support/cluster.js";
+import { createNamespace, describeWithCluster, hasSelectableFields } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { generateInScratch, root, sampleCrds } from "../support/generate.js";
 
@@ -33,7 +33,11 @@ describeWithCluster("a generated client", { crds: sampleCrds }, (cluster) => {
 
   test("compiles and runs the tour", async () => {
     const { folder, load } = await generateInScratch({ inputs: [sampleCrds] });
-    copyFileSync(join(root, "test/client/fixtures/tour.ts"), join(folder, "tour.ts"));
+    const tour = readFileSync(join(root, "test/client/fixtures/tour.ts"), "utf8");
+    const supported = hasSelectableFields
+      ? tour
+      : tour.replace('"spec.image": "nginx"', '"metadata.name": "web"');
+    writeFileSync(join(folder, "tour.ts"), supported);
     expect(await compile(folder)).toEqual([]);
     const body = { metadata: { name: "prod" } };
     await cluster.transport.request({ method: "POST", path: "/api/v1/namespaces", body });
@@ -85,7 +89,7 @@ describeWithCluster("a generated client", { crds: sampleCrds }, (cluster) => {
         labelSelector: { matchExpressions: [{ key: "tier", operator: "In", values: ["web", "db"] }] },
       }),
     ).toBe("ab");
-    expect(await select({ fieldSelector: { "spec.image": "x=1,y\\" } })).toBe("c");
+    if (hasSelectableFields) expect(await select({ fieldSelector: { "spec.image": "x=1,y\\" } })).toBe("c");
   });
 
   test("honours dryRun, fieldManager and fieldValidation", async () => {

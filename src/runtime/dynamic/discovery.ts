@@ -13,7 +13,10 @@ import {
 import { apiVersionOf, parseApiVersion } from "../api-version.js";
 import type { ApiGroup, ApiResource, DiscoveryFailure, DiscoveryResult } from "./resources.js";
 
-const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+/** Kubernetes 1.29 has the same document only as v2beta1. */
+const AGGREGATED =
+  "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList," +
+  "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
 const TIMEOUT_MS = 32_000;
 
 export interface ServerVersion {
