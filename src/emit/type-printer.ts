@@ -4,6 +4,7 @@ import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
 import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
 import { declarationOf, type StoredForms } from "../model/stored-forms.js";
+import type { Narrowing, ObjectNarrowing } from "../model/tagged-union.js";
 import type { Comments } from "./jsdoc.js";
 import { literalType, propertyKey, stringLiteral, unionBody } from "./literals.js";
 import type { EmitOptions } from "./options.js";
@@ -45,6 +46,12 @@ export class TypePrinter {
     const start = exportPrefix(declared);
     if (shape.form !== "object")
       return `${start}type ${local} =${unionBody(this.#spelledOut(shape, form))};\n`;
+    if (shape.cases !== undefined) {
+      const members = shape.cases.map(
+        (member) => `\n  | ${this.#case(shape, member, form, metadata).replaceAll("\n", "\n    ")}`,
+      );
+      return `${start}type ${local} =${members.join("")};\n`;
+    }
     const lines = shape.fields.map(
       (field) => this.comments.ofField(field.documentation) + this.#field(field, form, metadata),
     );
@@ -57,7 +64,12 @@ export class TypePrinter {
   /** The stored twin of a declaration. It restates only what differs, and inherits the documentation. */
   storedTwin(written: Declaration, name: string, metadata?: string): string {
     const { shape } = written;
-    if (shape.form !== "object" || shape.variants.length > 0 || (shape.rest && this.#differs(shape.rest))) {
+    if (
+      shape.form !== "object" ||
+      shape.variants.length > 0 ||
+      shape.cases ||
+      (shape.rest && this.#differs(shape.rest))
+    ) {
       return this.declaration({ ...written, name, local: name }, "stored", metadata);
     }
     const changed = shape.fields.filter(
@@ -145,9 +157,16 @@ export class TypePrinter {
     }
   }
 
-  #field({ name, presence, shape }: Field, form: Form, metadata: string | undefined): string {
+  #field(
+    { name, presence, shape }: Field,
+    form: Form,
+    metadata: string | undefined,
+    narrowed?: string,
+  ): string {
     const isOwnMetadata = metadata !== undefined && name === "metadata" && shape.form === "metadata";
-    const type = isOwnMetadata ? narrowedMetadata(metadata, shape.names) : this.type(shape, form);
+    const type = isOwnMetadata
+      ? narrowedMetadata(metadata, shape.names)
+      : (narrowed ?? this.type(shape, form));
     const present = presence === "required" || (presence === "defaulted" && form === "stored");
     if (present) return `  ${propertyKey(name)}: ${type};\n`;
     if (type === "unknown") return `  ${propertyKey(name)}?: unknown;\n`;
@@ -162,6 +181,40 @@ export class TypePrinter {
     if (rest !== undefined) return `  [key: string]: ${this.type(rest, form)};\n`;
     // An empty interface would admit anything.
     return fields.length === 0 ? "  [key: string]: never;\n" : "";
+  }
+
+  /** One member of a tagged union. It names the others' fields too, so that a value cannot mix two members. */
+  #case(shape: ObjectBody, member: ObjectNarrowing, form: Form, metadata?: string): string {
+    const narrowings = new Map(member.fields);
+    const own = shape.fields.filter(({ name }) => !member.absent.includes(name));
+    const lines = own.map((field) => {
+      const narrowing = narrowings.get(field.name);
+      const isRequired = field.presence === "optional" && member.required.includes(field.name);
+      return (
+        this.comments.ofField(field.documentation) +
+        this.#field(
+          isRequired ? { ...field, presence: "required" } : field,
+          form,
+          metadata,
+          narrowing && this.#narrowed(field.shape, narrowing, form),
+        )
+      );
+    });
+    const absent = member.absent.map((name) => `  ${propertyKey(name)}?: ${this.#absent(name)};\n`);
+    return `{\n${[...lines, ...absent].join("")}${this.#indexSignature(shape, form)}}`;
+  }
+
+  #narrowed(shape: TypeShape, narrowing: Narrowing, form: Form): string {
+    if (shape.form === "union")
+      return [this.#narrowed(shape.main, narrowing, form), ...shape.others].join(" | ");
+    if (narrowing.form === "enum") return narrowing.values.map(literalType).join(" | ");
+    if (narrowing.form === "array" && shape.form === "array") {
+      return `(${this.#narrowed(shape.element.shape, narrowing.element, form)})[]`;
+    }
+    if (narrowing.form === "object" && shape.form === "object" && !shape.cases) {
+      return this.#case(shape, narrowing, form).replaceAll("\n", "\n  ");
+    }
+    return this.type(shape, form);
   }
 
   #variant({ fields, rest }: ObjectBody, variant: Variant, form: Form): string {

@@ -6,6 +6,7 @@ import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "./
 import type { OverrideNode } from "./overrides.js";
 import { presenceVariants } from "./presence.js";
 import { type Field, type Primitive, type TypeShape, ShapeTable, type Slot } from "./shape.js";
+import { casesOf } from "./tagged-union.js";
 import { compareText } from "./text.js";
 
 interface Context {
@@ -184,6 +185,8 @@ export class ShapeBuilder {
     }
     if (rest !== undefined) fields.push(...undeclaredFields(required, fields, rest));
 
+    const cases = schema.oneOf && casesOf(schema);
+    if (cases !== undefined) return this.#table.intern({ form: "object", fields, rest, variants: [], cases });
     const hasRules = schema.oneOf ?? schema.anyOf ?? schema.allOf ?? schema.not;
     const variants = hasRules ? presenceVariants(schema, (name) => knownPresence(name, fields, rest)) : [];
     return this.#table.intern({ form: "object", fields, rest, variants });

@@ -1,6 +1,7 @@
 import type { Documentation } from "./documentation.js";
 import type { TypeId } from "./model.js";
 import type { Variant } from "./presence.js";
+import type { ObjectNarrowing } from "./tagged-union.js";
 
 /** The set of values that a schema admits, as far as a type can say. Equal shapes are one object. */
 export type TypeShape = ShapeBody & { id: number };
@@ -29,6 +30,8 @@ export interface ObjectBody {
   rest: TypeShape | undefined;
   /** The ways in which its fields may be present together; empty if there is no such rule. */
   variants: readonly Variant[];
+  /** Set for a tagged union, which then has no `variants`. `fields` are those of all its members. */
+  cases?: readonly ObjectNarrowing[] | undefined;
 }
 
 /** A place that holds a value: a field, or the elements of a list or map. */
@@ -73,6 +76,7 @@ function keyOf(body: ShapeBody): string {
       for (const { name, presence, shape, documentation } of body.fields) {
         key += `,${name.length}:${name}${presence[0]}${shape.id}.${documentation?.id ?? 0}`;
       }
+      if (body.cases !== undefined) return key + JSON.stringify(body.cases);
       return body.variants.length === 0
         ? key
         : key + JSON.stringify(body.variants.map((variant) => [...variant]));

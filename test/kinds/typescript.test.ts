@@ -108,7 +108,7 @@ describe("types", () => {
     ["Map<string, string>", "a Map", "Record"],
     ["[string, number]", "a tuple", "MinItems"],
     ["() => void", "a function", "only data"],
-    ["{ a: string } | { b: string }", "a union of different shapes", "ExactlyOneOf"],
+    ["{ a: string } | { b: string }", "no literal field tells apart", "ExactlyOneOf"],
     ["{ a: string; [key: string]: string }", "a typed index signature", "a field of its own"],
     ["string extends number ? 1 : 2", "a conditional type", "interface"],
     ["Missing", "neither declares nor imports", "import it"],

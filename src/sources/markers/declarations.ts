@@ -90,6 +90,8 @@ export type TypeExpression =
   | { kind: "struct"; fields: readonly FieldDeclaration[]; untagged?: boolean | undefined }
   /** TypeScript's `T | null`. Go's pointers are just their pointee. */
   | { kind: "nullable"; type: TypeExpression }
+  /** TypeScript's `A | B`, of types that are not scalars. */
+  | { kind: "union"; members: readonly TypeExpression[]; location: Location }
   /** Any JSON value: `any`, an interface, `unknown`. */
   | { kind: "any" }
   /** Has no JSON form, and is an error if a kind reaches it. `what` completes "has no JSON form: it is …". */

@@ -34,6 +34,8 @@ function spell(type: TypeExpression): string {
       return `${word(type.value)}Map`;
     case "nullable":
       return `${word(type.type)}OrNull`;
+    case "union":
+      return type.members.map(word).join("Or");
     default:
       return type.kind === "struct" ? "object" : "any";
   }

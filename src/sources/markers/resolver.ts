@@ -135,6 +135,8 @@ export function instantiate(
         return { ...inner, key: inner.key && substitute(inner.key), value: substitute(inner.value) };
       case "nullable":
         return { ...inner, type: substitute(inner.type) };
+      case "union":
+        return { ...inner, members: inner.members.map(substitute) };
       case "struct":
         return {
           ...inner,

@@ -12,6 +12,8 @@ import type { Markers } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
 import { type Declared, instantiate, namesItsFields, type Resolver } from "./resolver.js";
 import { checkOneOfs, structSchema } from "./structs.js";
+import { unionSchema } from "./unions.js";
+import { UnionError } from "./unite.js";
 
 /** Where a type expression stands. */
 export interface Place {
@@ -31,6 +33,9 @@ export interface TypeOptions {
 /** An instance whose name grows past this is instantiating itself without end. */
 const LONGEST_NAME = 300;
 
+/** One union may stand inside itself this often, as a generic one does in `Maybe<Maybe<T>>`. */
+const MOST_NESTED = 4;
+
 const anyValue = (): Schema => ({ "x-kubernetes-preserve-unknown-fields": true });
 
 export class TypeBuilder {
@@ -40,6 +45,9 @@ export class TypeBuilder {
   readonly #allowUnresolved: boolean;
   readonly #diagnostics: Diagnostics;
   readonly #instances = new InstanceNames();
+  /** The named types whose schemas are still outlines. */
+  readonly #beingRead = new Set<TypeId>();
+  readonly #openUnions: Location[] = [];
 
   constructor(resolver: Resolver, { purpose, allowUnresolved }: TypeOptions, diagnostics: Diagnostics) {
     this.resolver = resolver;
@@ -62,6 +70,8 @@ export class TypeBuilder {
         return { type: "object", additionalProperties: this.schemaOf(type.value, place) };
       case "struct":
         return structSchema(type.fields, place, this);
+      case "union":
+        return this.#union(type, place);
       case "nullable":
         return { ...this.schemaOf(type.type, place), nullable: true };
       case "unsupported":
@@ -86,6 +96,10 @@ export class TypeBuilder {
       schema = { ...($ref === OBJECT_META ? { type: "object" } : this.types.get($ref)?.schema), ...own };
     }
     return schema;
+  }
+
+  isBeingRead(id: TypeId | undefined): boolean {
+    return id !== undefined && this.#beingRead.has(id);
   }
 
   keywordContext(from: MarkedPackage): KeywordContext {
@@ -153,8 +167,30 @@ export class TypeBuilder {
     if (from.builtin) named.builtin = true;
     this.types.set(id, named);
     const place = { package: from, label: `type ${declaration.name}`, location: declaration.location };
+    this.#beingRead.add(id);
     named.schema = this.#declaredSchema(declared, type, { ...place, lenient: usedAt.lenient });
+    this.#beingRead.delete(id);
     return { $ref: id };
+  }
+
+  #union({ members, location }: TypeExpression & { kind: "union" }, place: Place): Schema {
+    const here = { ...place, location };
+    if (this.#openUnions.filter((open) => open === location).length >= MOST_NESTED) {
+      return this.#unsupported(
+        "a union that contains itself, but has no name",
+        here,
+        "declare it as a type alias",
+      );
+    }
+    this.#openUnions.push(location);
+    try {
+      return unionSchema(members, place, this);
+    } catch (error) {
+      if (!(error instanceof UnionError)) throw error;
+      return this.#unsupported(error.message, here, error.fix);
+    } finally {
+      this.#openUnions.pop();
+    }
   }
 
   #declaredSchema(declared: Declared, type: TypeExpression, place: Place): Schema {
@@ -260,5 +296,5 @@ export class TypeBuilder {
 /** What a type that refers to itself sees of itself while it is being read. */
 function outline(type: TypeExpression): Schema {
   if (type.kind === "list") return { type: "array" };
-  return type.kind === "struct" || type.kind === "map" ? { type: "object" } : {};
+  return ["struct", "map", "union"].includes(type.kind) ? { type: "object" } : {};
 }

@@ -49,6 +49,7 @@ export class Operators {
     if (types === "string" || types === "integer" || types === "number" || types === "boolean") {
       return { kind: "schema", schema: { type: types } };
     }
+    if (types === "other") return { kind: "union", members, location: locationOf(this.#node) };
     return refuse(
       this.#node,
       "a union of different shapes, which a CRD's schema cannot hold",
@@ -59,9 +60,16 @@ export class Operators {
   intersection(members: readonly TypeExpression[]): TypeExpression {
     // A brand, as in `string & { __brand: "Name" }`, exists only for the compiler.
     const scalar = members.find((member) => this.#scalarOf(member) !== undefined);
-    return (
-      scalar ??
-      this.#editFields({ kind: "struct", fields: members.map((type) => this.embed(type)) }, (all) => all)
+    if (scalar !== undefined) return scalar;
+    // `Common & (A | B)` is `(Common & A) | (Common & B)`.
+    for (const [index, member] of members.entries()) {
+      const union = this.#structure.expand(member, locationOf(this.#node));
+      if (union.kind === "union")
+        return this.union(union.members.map((each) => this.intersection(members.with(index, each))));
+    }
+    return this.#editFields(
+      { kind: "struct", fields: members.map((type) => this.embed(type)) },
+      (all) => all,
     );
   }
 

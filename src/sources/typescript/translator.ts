@@ -80,7 +80,7 @@ export class Translator {
   }
 
   #object(members: readonly ts.TypeElement[], bases: readonly FieldDeclaration[]): TypeExpression {
-    const own = members.filter((member) => !ts.isIndexSignatureDeclaration(member));
+    const own = members.filter((member) => !ts.isIndexSignatureDeclaration(member) && !isRuledOut(member));
     const fields = [...bases, ...own.map((member) => this.#field(member))];
     const index = members.find(ts.isIndexSignatureDeclaration);
     if (index === undefined || index.type.kind === ts.SyntaxKind.NeverKeyword)
@@ -249,6 +249,14 @@ function isNull(node: ts.TypeNode): boolean {
 
 function isUndefined(node: ts.TypeNode): boolean {
   return node.kind === ts.SyntaxKind.UndefinedKeyword;
+}
+
+/** `field?: never` is how one member of a union says that it lacks another's field. */
+function isRuledOut(member: ts.TypeElement): boolean {
+  if (!ts.isPropertySignature(member) || !member.questionToken || member.type === undefined) return false;
+  return membersOf(member.type).every(
+    (type) => isUndefined(type) || type.kind === ts.SyntaxKind.NeverKeyword,
+  );
 }
 
 function hasIntegerFormat(node: ts.Node): boolean {
