@@ -1,7 +1,7 @@
 import type { Diagnostics } from "../model/diagnostics.js";
 import { checkName } from "../scaffold/names.js";
-import { UsageError } from "./command.js";
-import { printDiagnostics } from "./report.js";
+import { EXIT, UsageError } from "./command.js";
+import { printDiagnostics, printReport } from "./report.js";
 import { printable } from "./terminal.js";
 
 /** The value of a flag that must be given, and be a valid name of its sort. */
@@ -16,4 +16,12 @@ export function printCreated(files: readonly string[], diagnostics: Diagnostics)
   printDiagnostics(diagnostics.all);
   for (const file of files) process.stdout.write(`created ${printable(file)}\n`);
   return !diagnostics.hasErrors;
+}
+
+/** Does what `kgen generate` does, and returns the exit code. */
+export async function generateProject(cwd: string): Promise<number> {
+  const { run } = await import("../generate/run.js");
+  const result = await run({ cwd, write: true });
+  printReport(result, { mode: "write", quiet: false, json: false, remedy: "kgen generate" });
+  return result.failed ? EXIT.failed : EXIT.ok;
 }

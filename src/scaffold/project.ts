@@ -11,6 +11,13 @@ export interface Project {
   domain: string;
 }
 
+/** A project as it is deployed. */
+export interface Operator {
+  /** Of its Deployment and its service account. */
+  name: string;
+  namespace: string;
+}
+
 /** The nearest package at or above `cwd`, if `kgen init` made it. */
 export function findProject(cwd: string, diagnostics: Diagnostics): Project | undefined {
   const root = [...projectFolders(cwd)].find((folder) => existsSync(join(folder, "package.json")));

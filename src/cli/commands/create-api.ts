@@ -1,8 +1,6 @@
-import { run } from "../../generate/run.js";
 import { Diagnostics } from "../../model/diagnostics.js";
 import { defineCommand, EXIT } from "../command.js";
-import { printReport } from "../report.js";
-import { printCreated, requireName } from "../scaffolding.js";
+import { generateProject, printCreated, requireName } from "../scaffolding.js";
 
 export const createApi = defineCommand({
   summary: "Add a kind and its controller to an operator project",
@@ -41,9 +39,6 @@ export const createApi = defineCommand({
           `  kgen create webhook --group ${options.group} --version ${created.copyOf} --kind ${options.kind} --conversion\n`,
       );
     }
-    if (!generate) return EXIT.ok;
-    const result = await run({ cwd, write: true });
-    printReport(result, { mode: "write", quiet: false, json: false, remedy: "kgen generate" });
-    return result.failed ? EXIT.failed : EXIT.ok;
+    return generate ? generateProject(cwd) : EXIT.ok;
   },
 });

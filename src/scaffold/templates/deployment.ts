@@ -1,13 +1,40 @@
+import { emitKustomization } from "../../emit/kustomization.js";
+import { renderHeader } from "../../output/header.js";
 import type { ScaffoldFile } from "../files.js";
+import type { Operator } from "../project.js";
 import type { ProjectSettings } from "./project.js";
+
+export const CERT_SECRET = "webhook-cert";
+export const CERT_PATH = "/etc/webhook-cert";
 
 export function deploymentFiles({ name }: ProjectSettings): ScaffoldFile[] {
   return [
     { path: "config/manager/manager.yaml", content: manager(name) },
+    { path: "config/manager/metrics.yaml", content: metrics(name) },
+    { path: "config/kustomization.yaml", content: KUSTOMIZATION },
+    noResourcesYet(),
     { path: "Dockerfile", content: DOCKERFILE },
     { path: ".dockerignore", content: "node_modules\ndist\n.git\n", optional: true },
   ];
 }
+
+/** `kgen crd` replaces it once there is an API, and does not run before. */
+function noResourcesYet(): ScaffoldFile {
+  const { path, text } = emitKustomization([], renderHeader("yaml", { generator: "crd" }));
+  return { path: `config/crd/${path}`, content: text };
+}
+
+const KUSTOMIZATION = `apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - manager/manager.yaml
+  - manager/metrics.yaml
+  - rbac/role.yaml
+  - rbac/role_binding.yaml
+  # \`npm run generate\` keeps a list of the files in each of these.
+  - crd
+  - webhook
+`;
 
 const DOCKERFILE = `FROM node:24-slim AS build
 WORKDIR /app
@@ -24,7 +51,7 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules ./node_modules
 COPY --from=build /app/dist ./dist
 USER 1000:1000
-ENTRYPOINT ["node", "dist/main.js"]
+ENTRYPOINT ["node", "--enable-source-maps", "dist/main.js"]
 `;
 
 // The name is quoted wherever it stands alone, or YAML would read one such as `on` as a boolean.
@@ -70,10 +97,15 @@ spec:
           args:
             - --leader-elect
             - --health-probe-bind-address=:8081
-            - --metrics-bind-address=:8080
+            - --metrics-bind-address=:8443
+            - --metrics-secure
+            - --webhook-cert-path=${CERT_PATH}
+            - --log-level=info
           ports:
             - name: metrics
-              containerPort: 8080
+              containerPort: 8443
+            - name: webhook
+              containerPort: 9443
             - name: health
               containerPort: 8081
           livenessProbe:
@@ -97,5 +129,85 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          volumeMounts:
+            - name: ${CERT_SECRET}
+              mountPath: ${CERT_PATH}
+              readOnly: true
+      volumes:
+        - name: ${CERT_SECRET}
+          secret:
+            secretName: ${CERT_SECRET}
+            # There is none until the project has webhooks.
+            optional: true
 `;
+}
+
+function metrics(name: string): string {
+  return `apiVersion: v1
+kind: Service
+metadata:
+  name: metrics
+  namespace: ${name}-system
+  labels:
+    app.kubernetes.io/name: "${name}"
+spec:
+  selector:
+    app.kubernetes.io/name: "${name}"
+  ports:
+    - name: https
+      port: 8443
+      targetPort: metrics
+---
+# Bind this to the service account of whatever scrapes the metrics.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ${name}-metrics-reader
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]
+`;
+}
+
+/** What the API server needs in order to reach the webhooks, and to trust them. */
+export function webhookServingFiles({ name, namespace }: Operator): ScaffoldFile[] {
+  const service = `apiVersion: v1
+kind: Service
+metadata:
+  name: webhook
+  namespace: "${namespace}"
+spec:
+  selector:
+    app.kubernetes.io/name: "${name}"
+  ports:
+    - name: https
+      port: 443
+      targetPort: 9443
+`;
+  const certificate = `apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: self-signed
+  namespace: "${namespace}"
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: webhook
+  namespace: "${namespace}"
+spec:
+  dnsNames:
+    - webhook.${namespace}.svc
+    - webhook.${namespace}.svc.cluster.local
+  issuerRef:
+    kind: Issuer
+    name: self-signed
+  secretName: ${CERT_SECRET}
+`;
+  return [
+    { path: "config/webhook/service.yaml", content: service, optional: true },
+    { path: "config/webhook/certificate.yaml", content: certificate, optional: true },
+  ];
 }

@@ -1,5 +1,7 @@
 import type { OwnManifest } from "../../installation.js";
 import type { ScaffoldFile } from "../files.js";
+import { kgenConfig } from "./config.js";
+import { WEBHOOK_LOADER } from "./webhook.js";
 
 export interface ProjectSettings {
   name: string;
@@ -17,6 +19,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
     { path: "kgen.config.ts", content: kgenConfig(settings) },
     { path: "src/main.ts", content: main(settings) },
     { path: "src/controllers/index.ts", content: CONTROLLERS },
+    WEBHOOK_LOADER,
     { path: "README.md", content: readme(settings), optional: true },
     { path: ".gitignore", content: "node_modules/\ndist/\n", optional: true },
   ];
@@ -38,7 +41,7 @@ function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
       test: "vitest run --passWithNoTests",
       build: `node -e "fs.rmSync('dist', { recursive: true, force: true })" && tsc -p tsconfig.build.json`,
       prestart: "npm run build",
-      start: "node dist/main.js",
+      start: "node --enable-source-maps dist/main.js",
     },
     dependencies: { kgen: `file:${tarball}` },
     devDependencies: Object.fromEntries(tools) as object,
@@ -63,60 +66,60 @@ const TSCONFIG = `{
 
 const BUILD_TSCONFIG = `{
   "extends": "./tsconfig.json",
-  "compilerOptions": { "noEmit": false, "rootDir": "src", "outDir": "dist" },
+  "compilerOptions": { "noEmit": false, "rootDir": "src", "outDir": "dist", "sourceMap": true, "inlineSources": true },
   "include": ["src"],
   "exclude": ["src/**/*.test.ts"]
 }
 `;
 
-function kgenConfig({ name }: ProjectSettings): string {
-  return `import { existsSync } from "node:fs";
-import type { Config } from "kgen";
-
-// There is no such folder until the first \`kgen create api\`.
-const apis = existsSync(new URL("api", import.meta.url)) ? ["api/..."] : [];
-
-export default {
-  crd: apis.length > 0 ? [{ inputs: apis, output: "config/crd" }] : [],
-  clientset: [{ inputs: apis, builtin: ["apps/v1", "core/v1"], output: "src/gen" }],
-  rbac: [
-    {
-      inputs: ["src"],
-      output: "config/rbac",
-      roleName: "${name}",
-      serviceAccount: "${name}-system/${name}",
-    },
-  ],
-} satisfies Config;
-`;
-}
-
 function main({ name }: ProjectSettings): string {
   return `import { parseArgs } from "node:util";
-import { Manager } from "kgen/controller";
+import { jsonLogger, type LogLevel, Manager } from "kgen/controller";
 import { connect } from "kgen/runtime";
 import { addControllers } from "./controllers/index.js";
+import { addWebhooks } from "./webhooks/index.js";
 
 // +kubebuilder:rbac:groups=core,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=${name}-system
 
+// To check who asks for the metrics:
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
+
 const { values: flags } = parseArgs({
   options: {
     kubeconfig: { type: "string" },
+    "log-level": { type: "string", default: "info" },
     "leader-elect": { type: "boolean", default: false },
     "health-probe-bind-address": { type: "string" },
     "metrics-bind-address": { type: "string" },
+    "metrics-secure": { type: "boolean", default: false },
+    "webhook-bind-address": { type: "string", default: ":9443" },
+    "webhook-cert-path": { type: "string" },
   },
 });
 
+const logLevels: LogLevel[] = ["debug", "info", "warn", "error"];
+const level = logLevels.find((known) => known === flags["log-level"]);
+if (level === undefined) {
+  console.error(\`--log-level takes \${logLevels.join(", ")}, not "\${flags["log-level"]}"\`);
+  process.exit(2);
+}
+
+const certDir = flags["webhook-cert-path"];
 const transport = await connect({ kubeconfig: flags.kubeconfig });
 const manager = new Manager(transport, {
   name: "${name}",
+  logger: jsonLogger({ level }),
   leaderElection: flags["leader-elect"] && { namespace: "${name}-system" },
   healthAddress: flags["health-probe-bind-address"],
   metricsAddress: flags["metrics-bind-address"],
+  secureMetrics: flags["metrics-secure"],
+  // Without a certificate, as on your own machine, only the controllers run.
+  webhooks: certDir === undefined ? undefined : { address: flags["webhook-bind-address"], certDir },
 });
 await addControllers(manager);
+await addWebhooks(manager);
 await manager.run();
 await transport.close();
 `;
@@ -147,7 +150,8 @@ A Kubernetes operator for the APIs under \`${domain}\`, built with kgen.
 \`\`\`sh
 npm install
 npx kgen create api --group farm --version v1 --kind Manor # once for each kind
-npm run generate # after changing api/ or an RBAC marker
+npx kgen create webhook --group farm --version v1 --kind Manor --defaulting --validation # if it needs them
+npm run generate # after changing api/ or a marker
 npm run typecheck
 npm test
 \`\`\`
@@ -156,20 +160,22 @@ Run it against the current kubeconfig context:
 
 \`\`\`sh
 kubectl apply -f config/crd
-npm start
+npm start -- --log-level debug
 kubectl apply -f config/samples # in another terminal
 \`\`\`
 
-Deploy it, with an image that the cluster can pull named in \`config/manager/manager.yaml\`:
+Deploy it, with an image that the cluster can pull named in \`config/manager/manager.yaml\`. Once there are webhooks,
+the cluster needs cert-manager.
 
 \`\`\`sh
 docker build -t ${name}:0.1.0 .
-kubectl apply -f config/manager -f config/crd -f config/rbac
+kubectl apply -k config
 \`\`\`
 
-- \`api/\` holds the kinds, as annotated types, and \`src/controllers/\` their reconcilers and tests.
-- \`src/gen/\`, \`config/crd/\` and \`config/rbac/\` are generated. \`npx kgen generate --check\` fails if they are stale.
+- \`api/\` holds the kinds, as annotated types, \`src/controllers/\` their reconcilers, and \`src/webhooks/\` their webhooks.
+- \`src/gen/\`, \`config/crd/\`, \`config/rbac/\` and \`config/webhook/manifests.yaml\` are generated.
+  \`npx kgen generate --check\` fails if they are stale.
 - \`${tarball}\` is the kgen that made this project. Commit it: kgen is on no registry.
-- The manual is in \`node_modules/kgen/docs/\`; start with \`controllers.md\`.
+- The manual is in \`node_modules/kgen/docs/\`; start with \`scaffolding.md\`.
 `;
 }

@@ -2,7 +2,7 @@
 import type { Schema } from "../../model/model.js";
 import { closest } from "../../model/suggest.js";
 import { childPath, fieldOf, isObject, type JsonObject } from "../../runtime/json-values.js";
-import { mergePatch } from "../../testing/fake/patch/merge-patch.js";
+import { mergePatch } from "../../runtime/merge-patch.js";
 import { builtinType } from "../builtin/snapshot.js";
 import { MarkerSyntaxError, parseValue } from "../markers/grammar.js";
 

@@ -1,1 +1,0 @@
-export { mergePatch } from "../../../runtime/merge-patch.js";
