@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   diff: async () => (await import("./commands/diff.js")).diff,
   init: async () => (await import("./commands/init.js")).init,
   "create api": async () => (await import("./commands/create-api.js")).createApi,
+  "create webhook": async () => (await import("./commands/create-webhook.js")).createWebhook,
   completion: async () => (await import("./commands/completion.js")).completion,
 };
 
