@@ -8,6 +8,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   webhook: async () => (await import("./commands/webhook.js")).webhook,
   generate: async () => (await import("./commands/generate.js")).generate,
   diff: async () => (await import("./commands/diff.js")).diff,
+  validate: async () => (await import("./commands/validate.js")).validate,
   init: async () => (await import("./commands/init.js")).init,
   "create api": async () => (await import("./commands/create-api.js")).createApi,
   "create webhook": async () => (await import("./commands/create-webhook.js")).createWebhook,

@@ -23,6 +23,7 @@ export function parseArguments(args: string[], command: Command): Arguments {
   const switches = named.filter(({ type }) => type === "boolean").map(({ name }) => name);
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const words = args.slice(0, end).flatMap((word) => checked(word, named));
+  attachDashes(words, named);
   const parsed = yargsParser([...words, ...args.slice(end)], {
     alias: Object.fromEntries(named.flatMap(({ name, short }) => (short ? [[name, short]] : []))),
     string: [...table.keys()].filter((name) => !switches.includes(name)),
@@ -37,8 +38,7 @@ export function parseArguments(args: string[], command: Command): Arguments {
     if (!Object.hasOwn(parsed, name)) continue;
     const typed = flag.short && words.includes(`-${flag.short}`) ? `-${flag.short}` : `--${name}`;
     const given: unknown[] = [parsed[name]].flat();
-    const isLoneDash = given.includes("-") && !flag.readsStdin && !words.includes(`--${name}=-`);
-    if (given.includes("") || isLoneDash) throw new UsageError(`${typed} needs a value`);
+    if (given.includes("")) throw new UsageError(`${typed} needs a value`);
     flags[key] = valueOf(given, flag, name, typed);
   }
   const positionals = parsed._.map(String);
@@ -76,6 +76,17 @@ function checked(word: string, flags: readonly NamedFlag[]): string[] {
 /** As two words where it can, since the parser strips quotes from what follows an equals sign. */
 function withValue(typed: string, { name }: NamedFlag, value: string): string[] {
   return value.startsWith("-") ? [`--${name}=${value}`] : [typed, value];
+}
+
+/** The parser takes a lone `-` for the value of a short flag, and never of a long one. */
+function attachDashes(words: string[], flags: readonly NamedFlag[]): void {
+  for (let index = words.indexOf("-"); index >= 0; index = words.indexOf("-", index + 1)) {
+    const typed = words[index - 1];
+    const flag = flags.find(({ name, short }) => typed === `--${name}` || typed === `-${short}`);
+    if (flag === undefined || flag.type === "boolean") continue;
+    if (!flag.readsStdin) throw new UsageError(`${typed} needs a value`);
+    words.splice(--index, 2, `--${flag.name}=-`);
+  }
 }
 
 function spellingsOf({ name, type }: NamedFlag): string[] {

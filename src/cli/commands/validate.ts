@@ -1,0 +1,66 @@
+import { EXIT, UsageError, defineCommand } from "../command.js";
+import { runFlags } from "../flags.js";
+import { printDiagnostics } from "../report.js";
+import { painterFor } from "../terminal.js";
+
+export const validate = defineCommand({
+  summary: "Judge manifests as the API server would, CEL rules included",
+  positionals: {
+    name: "manifests",
+    description: "Files, folders, globs, http(s) URLs, - for standard input",
+  },
+  flags: {
+    schemas: {
+      type: "list",
+      short: "s",
+      readsStdin: true,
+      description: "Where the CRDs are: any input of kgen clientset (default: the inputs of the config)",
+    },
+    config: { type: "string", short: "c", description: runFlags.config.description },
+    old: {
+      type: "list",
+      readsStdin: true,
+      description: "The objects as they are now. A manifest that matches one is judged as an update",
+    },
+    namespace: {
+      type: "string",
+      short: "n",
+      description: "The namespace of manifests that name none, for --old",
+    },
+    ignoreMissingSchemas: { type: "boolean", description: "Skip the kinds that have no schema" },
+    quiet: { type: "boolean", short: "q", description: runFlags.quiet.description },
+    json: { type: "boolean", description: runFlags.json.description },
+  },
+  examples: [
+    ["kgen validate deploy/ --schemas crds/", "Built-in kinds, and the kinds of these CRDs"],
+    ["kgen validate deploy/ --old live.yaml", "As updates, with the schemas of kgen.config.ts"],
+    ["helm template ./chart | kgen validate - --ignore-missing-schemas", "What a chart renders"],
+  ],
+  async run(manifests, { quiet = false, json = false, ...flags }) {
+    if (manifests.length === 0)
+      throw new UsageError(
+        "no manifests were given",
+        "name some: kgen validate deploy/, or - for standard input",
+      );
+    if ([manifests, flags.schemas, flags.old].filter((inputs) => inputs?.includes("-")).length > 1)
+      throw new UsageError("only one of the manifests, --schemas and --old can be standard input");
+    if (flags.schemas !== undefined && flags.config !== undefined)
+      throw new UsageError("--schemas and --config exclude each other");
+
+    const { validateManifests } = await import("../../validate/index.js");
+    const report = await validateManifests({ ...flags, manifests, cwd: process.cwd() });
+    if (json) {
+      process.stdout.write(`${JSON.stringify(report)}\n`);
+    } else {
+      printDiagnostics(report.diagnostics.filter(({ severity }) => !quiet || severity === "error"));
+      const { valid, invalid, skipped, updates } = report.summary;
+      const counts = Object.entries({ invalid, skipped, "judged as updates": updates }).filter(
+        ([, n]) => n > 0,
+      );
+      const line = [`${valid} valid`, ...counts.map(([what, count]) => `${count} ${what}`)].join(", ");
+      if (!quiet && valid + invalid + skipped > 0)
+        process.stdout.write(`${painterFor(process.stdout)(report.ok ? "green" : "red", line)}\n`);
+    }
+    return report.ok ? EXIT.ok : EXIT.failed;
+  },
+});

@@ -1,0 +1,186 @@
+import { describe, expect, test } from "vitest";
+import { farm, shed, sheds } from "./project.js";
+
+const RUN = "validate deploy --schemas crds";
+const configMap = (data: string) =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\ndata:\n  ${data}\n`;
+
+describe.concurrent("kgen validate", () => {
+  test("passes valid custom and built-in objects", async () => {
+    const app = farm({
+      "deploy/a.yaml": `${shed("a")}---\n# nothing\n---\n${configMap("a: b")}`,
+      "deploy/kustomization.yaml": "resources: [a.yaml]\n",
+    });
+    expect(await app.kgen(RUN)).toEqual({ code: 0, stdout: "2 valid, 1 skipped\n", stderr: "" });
+    expect(await app.kgen(`${RUN} -q`)).toEqual({ code: 0, stdout: "", stderr: "" });
+  });
+
+  test("gives every fault its file, line and column", async () => {
+    const app = farm({
+      "deploy/a.yaml": `${shed("a")}---\n${shed("web", ["size: 12"])}`,
+      "deploy/b.yaml": shed("b", ["doors:", "  - width: 1", "  - width: 0", "tools: { a.b: x }", "szie: 1"]),
+      "deploy/c.json": `{"apiVersion": "v1", "kind": "List", "items": [\n  {"apiVersion": "v1", "kind": "ConfigMap",\n   "metadata": {"name": "c"}, "data": {"port": 80}}]}`,
+    });
+    const { code, stdout, stderr } = await app.kgen(RUN);
+    expect({ code, stdout }).toEqual({ code: 1, stdout: "1 valid, 3 invalid\n" });
+    expect(stderr).toContain(
+      'deploy/a.yaml:13:3: error: Shed/web spec.size: Invalid value: "integer": at most 10 without a quota\n',
+    );
+    expect(stderr.match(/^deploy\/[bc]\S+ error: \S+ \S+/gm)).toEqual([
+      "deploy/b.yaml:5:1: error: Shed/b spec.size:",
+      "deploy/b.yaml:8:7: error: Shed/b spec.doors[1].width:",
+      "deploy/b.yaml:9:12: error: Shed/b spec.tools.a.b:",
+      "deploy/b.yaml:10:3: error: Shed/b spec.szie:",
+      expect.stringMatching(/^deploy\/c.json:3:40: error: ConfigMap\/c data.port/),
+    ]);
+  });
+
+  test("--json has the object, the path and the reason", async () => {
+    const app = farm({ "deploy/a.yaml": shed("web", ["size: 12"], "prod") });
+    const { code, stdout, stderr } = await app.kgen(`${RUN} --json`);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
+    expect(JSON.parse(stdout)).toEqual({
+      ok: false,
+      summary: { valid: 0, invalid: 1, skipped: 0, updates: 0 },
+      diagnostics: [
+        {
+          severity: "error",
+          location: { file: "deploy/a.yaml", line: 6, column: 3 },
+          message: 'Shed/web spec.size: Invalid value: "integer": at most 10 without a quota',
+          object: { apiVersion: "farm.example.com/v1", kind: "Shed", namespace: "prod", name: "web" },
+          path: "spec.size",
+          reason: "FieldValueInvalid",
+        },
+      ],
+    });
+  });
+
+  test("reads standard input, globs, and files as Windows saves them", async () => {
+    const faulty = shed("a", ["size: 12"]);
+    const app = farm({ "deploy/a.yaml": Buffer.from(`\uFEFF${faulty.replaceAll("\n", "\r\n")}`, "utf16le") });
+    const { stderr } = await app.kgen("validate - deploy/*.yaml deploy -s crds", { input: faulty });
+    expect(stderr.match(/^\S+/gm)).toEqual(["<stdin>:6:3:", "deploy/a.yaml:6:3:"]);
+  });
+
+  test("sees the exact digits of a large integer", async () => {
+    const serial = (digits: string) => shed("a", ["size: 1", `serial: ${digits}`]);
+    const app = farm({
+      "deploy/odd.yaml": serial("9223372036854775807"),
+      "deploy/even.yaml": serial("9007199254740994"),
+      "deploy/odd.json": `{"apiVersion":"farm.example.com/v1","kind":"Shed","metadata":{"name":"a"},"spec":{"size":1,"serial":9007199254740993}}`,
+    });
+    expect(await app.kgen(RUN)).toMatchObject({
+      stdout: "2 valid, 1 invalid\n",
+      stderr: expect.stringMatching(/^deploy\/even.yaml:7:3: .*must be odd\n$/),
+    });
+  });
+
+  test("carries on past a file that does not parse", async () => {
+    const app = farm({ "deploy/a.yaml": "a: b: c", "deploy/b.yaml": shed("b", ["size: 12"]) });
+    const { code, stderr } = await app.kgen(RUN);
+    expect([code, stderr.match(/^deploy\/\w/gm)]).toEqual([1, ["deploy/a", "deploy/b"]]);
+  });
+
+  test("warns of a rule that it cannot evaluate", async () => {
+    const app = farm({
+      "crds/sheds.yaml": sheds.replace("self <= 10", "self.isNew()"),
+      "deploy/a.yaml": shed("a"),
+    });
+    expect(await app.kgen(RUN)).toEqual({
+      code: 0,
+      stdout: "1 valid\n",
+      stderr: expect.stringMatching(
+        /^deploy\/a.yaml:6:3: warning: .*"self.isNew\(\)" was not evaluated: .*isNew/,
+      ),
+    });
+  });
+
+  test.each([
+    ["validate", 2, "no manifests were given"],
+    ["validate - --old -", 2, "only one of"],
+    ["validate a -s crds -c kgen.config.json", 2, "exclude each other"],
+    ["validate absent", 1, "absent: error: no such file or folder"],
+    ["validate empty", 1, "found no manifest"],
+    ["validate crds -s absent", 1, "absent: error: no such file or folder"],
+  ])("refuses `%s`", async (args, code, message) => {
+    expect(await farm({ "empty/README.md": "" }).kgen(args)).toEqual({
+      code,
+      stdout: "",
+      stderr: expect.stringContaining(message),
+    });
+  });
+});
+
+describe.concurrent("schemas", () => {
+  const faulty = { "deploy/a.yaml": shed("a", ["size: 12"]) };
+
+  test("come from the config, also for kinds that it leaves out", async () => {
+    const config = { clientset: [{ inputs: ["crds"], include: ["Widget"], output: "gen" }] };
+    const app = farm({ ...faulty, "kgen.config.json": JSON.stringify(config) });
+    expect((await app.kgen("validate .", { cwd: "deploy" })).stderr).toMatch(/^a.yaml:6:3: .*at most 10/);
+  });
+
+  test("among the manifests win, wherever they stand", async () => {
+    const app = farm({ ...faulty, "deploy/z.yaml": sheds.replace("self <= 10", "self <= 20") });
+    expect(await app.kgen(RUN)).toEqual({ code: 0, stdout: "2 valid\n", stderr: "" });
+  });
+
+  test("among the manifests are judged too", async () => {
+    const app = farm({ "deploy/z.yaml": sheds.replace("type: string", "type: text") });
+    expect(await app.kgen("validate deploy")).toMatchObject({
+      code: 1,
+      stdout: "0 valid, 1 invalid\n",
+      stderr: expect.stringMatching(/^deploy\/z.yaml:\d+:\d+: error: .*text/),
+    });
+  });
+
+  test.each([
+    ["apiVersion: a.example.com/v1\nkind: Service", /no schema for Service.*\n.*--schemas/, 0],
+    ["apiVersion: apps/v1\nkind: Deploymnet", /did you mean kind: Deployment/, 0],
+    ["apiVersion: extensions/v1beta1\nkind: Ingress", /did you mean apiVersion: networking.k8s.io\/v1\?/, 0],
+    [
+      "apiVersion: batch/v1beta1\nkind: CronJob",
+      /does not serve CronJob as batch\/v1beta1\n.*use batch\/v1/,
+      0,
+    ],
+    [
+      "apiVersion: farm.example.com/v1alpha1\nkind: Shed",
+      /does not serve Shed.*\n.*use farm.example.com\/v1\n/,
+      1,
+    ],
+    ["replicaCount: 1", /has no apiVersion and no kind/, 0],
+    ["kind: Shed", /has no apiVersion\n/, 1],
+  ])("that are missing: %j", async (text, message, codeIfIgnored) => {
+    const app = farm({ "deploy/a.yaml": text });
+    const { code, stderr } = await app.kgen(RUN);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+    expect(stderr).toMatch(/^deploy\/a.yaml:1:1: error/);
+    expect((await app.kgen(`${RUN} --ignore-missing-schemas`)).code).toBe(codeIfIgnored);
+  });
+});
+
+describe.concurrent("--old", () => {
+  const moved = (namespace?: string) => shed("a", ["size: 1", "site: south"], namespace);
+  const live = (namespace: string, site = "north") => shed("a", ["size: 1", `site: ${site}`], namespace);
+
+  test.each([
+    ["the same namespace", moved("prod"), live("prod"), "", /cannot move/],
+    ["another namespace", moved("prod"), live("test"), "", /^$/],
+    ["the only namesake", moved(), live("prod"), "", /cannot move/],
+    ["several namesakes", moved(), `${live("prod")}---\n${live("test")}`, "", /several \(prod, test\)/],
+    ["--namespace", moved(), `${live("prod")}---\n${live("test", "south")}`, "-n test", /^$/],
+    [
+      "another version",
+      moved("prod"),
+      live("prod").replace("/v1", "/v1alpha1"),
+      "",
+      /only the server can convert/,
+    ],
+  ])("with %s", async (_, manifest, old, flags, message) => {
+    const { code, stderr } = await farm({ "deploy/a.yaml": manifest }).kgen(`${RUN} --old - ${flags}`, {
+      input: old,
+    });
+    expect(stderr).toMatch(message);
+    expect(code).toBe(stderr === "" ? 0 : 1);
+  });
+});
