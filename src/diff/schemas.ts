@@ -117,14 +117,16 @@ export class SchemaComparer {
     const parent = this.#enclosing.at(-1);
     const needed = now === "null" && (name === undefined || parent?.required?.includes(name) === true);
     if (needed) return [major(message, "objects")];
-    if (this.#isWatched(name)) return [major(`${message}, which a rule further out can see`, "objects")];
+    const count = old === "null" ? "maxProperties" : now === "null" ? "minProperties" : undefined;
+    if (this.#isWatched(name, count))
+      return [major(`${message}, which a rule further out can see`, "objects")];
     return [old === "null" ? minor(message) : major(message)];
   }
 
-  /** Whether filling in a value here, or another value, or none, can upset a rule further out. */
-  #isWatched(field: string | undefined): boolean {
+  /** Whether filling in a value here, or another value, or none, can upset a rule further out, or the `count` of fields. */
+  #isWatched(field: string | undefined, count?: "minProperties" | "maxProperties"): boolean {
     const parent = this.#enclosing.at(-1);
-    if (parent?.parts.some((part) => part.minProperties ?? part.maxProperties) === true) return true;
+    if (count && parent && valuesOf(parent, count).length > 0) return true;
     return this.#enclosing.some(
       (outer) =>
         enumOf(outer) !== undefined ||
@@ -179,13 +181,13 @@ export class SchemaComparer {
           ? major("required field added", "objects")
           : restOf(before) !== undefined && !takesAnything(now)
             ? major("field declared where it used to be free", "objects")
-            : hasDefault && this.#isWatched(name)
+            : hasDefault && this.#isWatched(name, "maxProperties")
               ? major("field added, with a default that a rule further out can see", "objects")
               : minor("field added");
       return this.#report(path, [verdict], "field");
     }
     if (old !== undefined && now === undefined) {
-      const isKept = restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name);
+      const isKept = restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name, "minProperties");
       const verdict = isKept
         ? major("field is no longer declared, but still kept")
         : major("field removed", "objects");

@@ -4,6 +4,7 @@ import { fieldPath } from "../model/path-names.js";
 import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
 import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
+import type { ObjectNarrowing } from "../model/tagged-union.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import { type Aspect, without } from "./change.js";
 import { PairWalk } from "./pair-walk.js";
@@ -120,7 +121,7 @@ export class TypeComparer {
     }
     if (old.rest && now.rest) this.#compare(beside(before, old.rest), beside(after, now.rest), `${path}{}`);
     else if (old.rest) this.#report(path, "its type no longer takes unknown fields", "open");
-    if (!sameVariants(old, now, added))
+    if (!sameVariants(old, now, added) || !keepsCases(old, now, added))
       this.#report(path, "the fields that go together changed", "alternatives");
   }
 }
@@ -187,4 +188,20 @@ function sameVariants(before: ObjectBody, after: ObjectBody, added: ReadonlyMap<
     old.every((variant) => now.some((other) => admits(other, variant))) &&
     now.every((variant) => old.some((other) => admits(other, variant)))
   );
+}
+
+/** A tagged union may gain members, as an enum may gain values, but each old member must be as it was. */
+function keepsCases(
+  { cases: old }: ObjectBody,
+  { cases: now }: ObjectBody,
+  added: ReadonlyMap<string, Field>,
+): boolean {
+  if (old === undefined || now === undefined) return old === now;
+  const spell = ({ required, absent, fields }: ObjectNarrowing): string =>
+    canonicalJson([
+      required.toSorted(),
+      without(absent, added.keys()).sort(),
+      Object.fromEntries(fields.filter(([name]) => !added.has(name))),
+    ]);
+  return without(old.map(spell), now.map(spell)).length === 0;
 }

@@ -16,6 +16,20 @@ const ab = { a: text, b: text };
 const row = object(ab, { required: ["a", "b"] });
 const intOrString = { "x-kubernetes-int-or-string": true };
 
+/** As a TypeScript package's tagged union is written: each member has the field that its tag names. */
+const tagged = (names: string[], needed = names) =>
+  object(
+    { type: { ...text, enum: names }, ...Object.fromEntries(names.map((name) => [name, text])) },
+    {
+      required: ["type"],
+      oneOf: names.map((name) => ({
+        properties: { type: { enum: [name] } },
+        required: ["type", ...needed.filter((other) => other === name)],
+        not: { anyOf: either(...names.filter((other) => other !== name)) },
+      })),
+    },
+  );
+
 /** The old schema of `spec.x`, the new one, and the verdicts with `spec.x` left off their paths. */
 const CASES: Record<string, [before: object, after: object, ...verdicts: string[]]> = {
   "an optional field": [object({ a: text }), object(ab), ".b: minor"],
@@ -63,8 +77,8 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     ".a: major objects",
   ],
   "a default that maxProperties counts": [
-    object(ab, { maxProperties: 1 }),
-    object({ ...ab, a: { ...text, default: "a" } }, { maxProperties: 1 }),
+    object(ab, { maxProperties: 0 }),
+    object({ ...ab, a: { ...text, default: "a" } }, { maxProperties: 0 }),
     ".a: major objects",
   ],
   "a maximum made exclusive": [
@@ -134,6 +148,18 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     { ...text, anyOf: [{ pattern: "a" }, { pattern: "b" }] },
     { ...text, anyOf: [{ pattern: "a" }] },
     ": major objects",
+  ],
+  "a tagged union with a new member": [
+    tagged(["a", "b"]),
+    tagged(["a", "b", "c"], ["a", "b"]),
+    ": minor",
+    ".c: minor",
+    ".type: minor",
+  ],
+  "a member of a tagged union that needs its field": [
+    tagged(["a", "b"], ["a"]),
+    tagged(["a", "b"]),
+    ": major code objects",
   ],
   "a not": [text, { ...text, not: { pattern: "a" } }, ": major objects"],
   "a rule added": [integer, { ...integer, ...rules("self > 0") }, ": major objects"],
