@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from "node:path";
 import { build } from "esbuild";
 import { type Comparison, measureProcess, median, ROOT, takeTurns } from "../shared/index.js";
-import { KGEN, PEERS_FOLDER } from "./contenders.js";
+import { type Bench, environmentOf, KGEN, PEERS_FOLDER } from "./contenders.js";
 import type { Workload } from "./workloads.js";
 
 const MODULE = "./gen/monitoring.coreos.com/v1/index.js";
@@ -47,22 +47,17 @@ console.log(await config.makeApiClient(CustomObjectsApi).listNamespacedCustomObj
 `;
 
 /** What generated code costs its users: in the compiler, and in a bundle. Nothing here is executed. */
-export async function compileCosts(
-  node: string,
-  prometheus: Workload,
-  work: string,
-  rounds: number,
-): Promise<Comparison[]> {
-  const project = join(work, "project");
+export async function compileCosts(bench: Bench, prometheus: Workload): Promise<Comparison[]> {
+  const project = join(bench.work, "project");
   mkdirSync(join(project, "node_modules"), { recursive: true });
   symlinkSync(ROOT, join(project, "node_modules/kgen"), "junction");
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  await measureProcess(node, KGEN(prometheus, join(project, "gen")));
+  await measureProcess(bench.node, KGEN(prometheus, join(project, "gen")), { env: environmentOf(bench) });
   writeFileSync(join(project, "verbs.ts"), EVERY_VERB);
   writeBareTypes(project);
   return [
-    await compilerCost(node, project, "7", "typescript", rounds),
-    await compilerCost(node, project, "5.9", "typescript-5", rounds),
+    await compilerCost(bench, project, "7", "typescript"),
+    await compilerCost(bench, project, "5.9", "typescript-5"),
     await bundleCost(project),
   ];
 }
@@ -83,17 +78,16 @@ function writeBareTypes(project: string): void {
   writeFileSync(join(project, "bare.ts"), lines.join(""));
 }
 
-async function compilerCost(
-  node: string,
-  cwd: string,
-  version: string,
-  name: string,
-  rounds: number,
-): Promise<Comparison> {
+async function compilerCost(bench: Bench, cwd: string, version: string, name: string): Promise<Comparison> {
+  const { node, rounds } = bench;
   const flags = "--strict --noEmit --skipLibCheck --module nodenext --target es2022".split(" ");
   const tsc = (file: string) => async (): Promise<number> =>
-    (await measureProcess(node, [join(ROOT, "node_modules", name, "bin/tsc"), ...flags, file], { cwd }))
-      .wallMs;
+    (
+      await measureProcess(node, [join(ROOT, "node_modules", name, "bin/tsc"), ...flags, file], {
+        cwd,
+        env: environmentOf(bench),
+      })
+    ).wallMs;
   const { verbs, bare } = await takeTurns(rounds, { verbs: tsc("verbs.ts"), bare: tsc("bare.ts") });
   const measure = `tsc ${version}, every verb of Prometheus`;
   return {

@@ -50,22 +50,32 @@ export interface Cost {
   sourceKb: number;
 }
 
-/** One whole process, writing into an empty folder. */
+export interface Bench {
+  node: string;
+  /** Outside the checkout, whose prettier configuration would apply to kgen's output. */
+  work: string;
+  rounds: number;
+}
+
+/** No contender may find a cluster, pay for reading extra certificates, or use a cache of the user's. */
+export function environmentOf({ work }: Bench): NodeJS.ProcessEnv {
+  const { NODE_EXTRA_CA_CERTS: _, ...inherited } = process.env;
+  return { ...inherited, KUBECONFIG: join(work, "no-kubeconfig"), KGEN_CACHE_DIR: join(work, "cache") };
+}
+
+/** One whole process, writing into an empty folder. It fails if it outlasts `limitMs`. */
 export async function runOnce(
-  node: string,
+  bench: Bench,
   command: Arguments,
   workload: Workload,
-  work: string,
+  limitMs = 600_000,
 ): Promise<Cost> {
+  const { node, work } = bench;
   const output = join(work, "output");
   rmSync(output, { recursive: true, force: true });
   const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
-  // No contender may find a cluster.
-  const env = { ...process.env, KUBECONFIG: join(work, "no-kubeconfig") };
-  const { wallMs, stdout } = await measureProcess(node, [...preload, ...command(workload, output)], {
-    cwd: work,
-    env,
-  });
+  const args = [`${limitMs / 1000}`, node, ...preload, ...command(workload, output)];
+  const { wallMs, stdout } = await measureProcess("timeout", args, { cwd: work, env: environmentOf(bench) });
   const sourceKb = sourceBytes(output) / 1000;
   if (sourceKb === 0) throw new Error(`${command(workload, output)[0]} wrote nothing:\n${stdout}`);
   return { wallMs, peakMb: Number(/peak-kb (\d+)\n$/.exec(stdout)?.[1]) / 1024, sourceKb };

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { splitDocuments } from "../../../src/sources/documents/split.js";
 import { ROOT } from "../shared/index.js";
@@ -20,7 +20,6 @@ export function smallWorkload(): Workload {
 
 export function corpusWorkload(name: string, work: string): Workload {
   const input = join(CORPUS, name, "crds");
-  if (!existsSync(input)) throw new Error(`${input} is missing; point KGEN_BENCH_CORPUS at the CRD corpus`);
   const documents = readdirSync(input)
     .flatMap((file) => splitDocuments(readFileSync(join(input, file), "utf8")))
     // An unquoted = is a type of its own to some peers' YAML parsers.
@@ -36,15 +35,32 @@ export function corpusWorkload(name: string, work: string): Workload {
   return { name, input, bundle };
 }
 
-/** The workload's files, `copies` times over, each copy in groups of its own. */
-export function multiplied({ input }: Workload, copies: number, work: string): string {
-  const folder = join(work, "multiplied");
+/** The projects whose CRDs are `apiextensions.k8s.io/v1`, which is all that the peers read. */
+export function corpusProjects(): string[] {
+  if (!existsSync(CORPUS)) throw new Error(`${CORPUS} is missing; point KGEN_BENCH_CORPUS at the CRD corpus`);
+  return readdirSync(CORPUS).filter(
+    (name) => existsSync(join(CORPUS, name, "crds")) && !name.endsWith("v1beta1"),
+  );
+}
+
+/** Every project in one run, where little repeats from one to the next. */
+export function combined(workloads: readonly Workload[], work: string): Workload {
+  const input = join(work, "all");
+  for (const workload of workloads) cpSync(workload.input, join(input, workload.name), { recursive: true });
+  const bundle = `${input}.yaml`;
+  writeFileSync(bundle, workloads.map((workload) => readFileSync(workload.bundle, "utf8")).join("---\n"));
+  return { name: `all ${workloads.length} projects at once`, input, bundle };
+}
+
+/** A copy of the workload's files in which the first `maximum` is lower. */
+export function withOneEdit({ input }: Workload, work: string): string {
+  const folder = join(work, "edited");
   mkdirSync(folder);
+  let edits = 0;
   for (const file of readdirSync(input)) {
     const text = readFileSync(join(input, file), "utf8");
-    for (let copy = 0; copy < copies; copy++) {
-      writeFileSync(join(folder, `${copy}-${file}`), text.replace(/^ {2}group: /m, `$&copy${copy}-`));
-    }
+    const lower = (line: string): string => (edits++ === 0 ? line.slice(0, -1) : line);
+    writeFileSync(join(folder, file), text.replace(/^ +maximum: \d\d+$/m, lower));
   }
   return folder;
 }
