@@ -1,8 +1,9 @@
 import type { ObjectMeta } from "../../runtime/meta.js";
+import { engine } from "../../runtime/validation/cel/index.js";
 import { type Fault, forbidden, invalid } from "../../runtime/validation/faults.js";
-import { celRulesFor, checkObject } from "../../runtime/validation/rules.js";
+import { checkWrite, RULES_SKIPPED, type WriteFindings } from "../../runtime/validation/write.js";
 import { checkGoObject } from "./builtin/checks.js";
-import type { Call } from "./call.js";
+import { type Call, warn } from "./call.js";
 import { CRDS } from "./crds/crd.js";
 import type { ApiObject } from "./objects.js";
 import { invalidObject, notFound, notModelled, refused } from "./status.js";
@@ -38,23 +39,44 @@ function checkNamespace({ resource, namespace, storage, requireNamespaces }: Cal
 
 /** Throws unless the server would store `object` in place of `old`. */
 export function validate(call: Call, object: ApiObject, old: ApiObject | undefined): void {
-  const { descriptor, shape, strategy } = call.resource;
+  const { descriptor, strategy } = call.resource;
   const name = object.metadata.name ?? "";
   if (object.kind !== descriptor.kind) {
     throw invalidObject(descriptor, name, [invalid("kind", object.kind, `must be ${descriptor.kind}`)]);
   }
+  const { faults: found, warnings, unevaluatedRules, rulesSkipped } = checkSchema(call, object, old);
   const faults = [
     ...(old === undefined ? [] : checkMetadataUpdate(object.metadata, old.metadata)),
-    ...(descriptor.builtin ? checkGoObject : checkObject)(object, descriptor, shape),
+    ...found,
     ...(strategy.check?.(object, old) ?? []),
+    ...(rulesSkipped ? [RULES_SKIPPED] : []),
   ];
+  warn(
+    call,
+    warnings.map(({ path, message }) => `${path || "<nil>"}: ${message}`),
+  );
   if (faults.length > 0) throw invalidObject(descriptor, name, faults);
-  const [rule] = call.ignoreCelRules ? [] : celRulesFor(object, shape, old ? "update" : "create");
+  const [rule] = call.ignoreCelRules ? [] : unevaluatedRules;
   if (rule === undefined) return;
   throw notModelled(
-    `CEL rules, and ${descriptor.kind} has one on ${rule.path || "the whole object"} (${rule.rule.trim()})`,
-    "pass ignoreCelRules: true to skip them, or use startTestCluster",
+    `${descriptor.kind}'s CEL rule on ${rule.path || "the whole object"} (${rule.rule.trim()}): ${rule.cause}`,
+    "pass ignoreCelRules: true to skip all rules, or use startTestCluster",
   );
+}
+
+function checkSchema(call: Call, object: ApiObject, old: ApiObject | undefined): WriteFindings {
+  const { descriptor, shape } = call.resource;
+  if (descriptor.builtin) {
+    const faults = checkGoObject(object, descriptor, shape);
+    return { faults, warnings: [], unevaluatedRules: [], rulesSkipped: false };
+  }
+  const subresource = call.subresource === "status" ? "status" : undefined;
+  // The fake brings the engine, since neither a CRD nor code from an older kgen has one.
+  return checkWrite(object, descriptor, shape, {
+    old,
+    subresource,
+    cel: call.ignoreCelRules ? undefined : engine,
+  });
 }
 
 function checkMetadataUpdate(metadata: ObjectMeta, old: ObjectMeta): Fault[] {

@@ -95,6 +95,11 @@ export async function untilUndisturbed<Result>(attempt: () => Promise<Result>): 
   }
 }
 
+/** Each text once, however often the request starts again. */
+export function warn({ warnings }: Call, texts: readonly string[]): void {
+  for (const text of texts) if (!warnings.includes(text)) warnings.push(text);
+}
+
 export function isDryRun({ query }: Call): boolean {
   return query["dryRun"] !== undefined;
 }

@@ -10,7 +10,7 @@ import {
 } from "../../runtime/validation/faults.js";
 import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { decodeResources } from "../../runtime/validation/normalize.js";
-import type { Call } from "./call.js";
+import { type Call, warn } from "./call.js";
 import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";
@@ -142,7 +142,7 @@ function readObject(
   const directive = call.query["fieldValidation"] || "Warn";
   if (directive === "Strict" && unknown.length > 0)
     throw refuse(`strict decoding error: ${unknown.join(", ")}`);
-  if (directive === "Warn") call.warnings.push(...unknown);
+  if (directive === "Warn") warn(call, unknown);
   return body as ApiObject;
 }
 

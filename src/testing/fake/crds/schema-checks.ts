@@ -1,7 +1,8 @@
-import { type Fault, forbidden, required } from "../../../runtime/validation/faults.js";
+import { compileFaults } from "../../../runtime/validation/cel/programs.js";
+import { type Fault, forbidden, invalid, required } from "../../../runtime/validation/faults.js";
 import type { Schema } from "../../../runtime/schema.js";
 import { isEqual } from "../objects.js";
-import { type Crd } from "./crd.js";
+import { type Crd, shapeOf } from "./crd.js";
 
 /** The commonest reasons for which a server refuses a CRD's schemas. */
 export function checkSchemas({ spec }: Crd, old: Crd | undefined): Fault[] {
@@ -14,7 +15,11 @@ export function checkSchemas({ spec }: Crd, old: Crd | undefined): Fault[] {
     if (schema === undefined) return [required(own)];
     if (old?.spec.versions?.some((earlier) => isEqual(earlier.schema, version.schema))) return [];
     const at = isShared ? "spec.validation.openAPIV3Schema" : own;
-    return checkStructure(schema, at);
+    const faults = checkStructure(schema, at);
+    if (faults.length > 0) return faults;
+    return compileFaults(shapeOf(version)).map(({ path, rule, cause }) =>
+      invalid(at, rule, `compilation failed at ${path || "the root"}: ${cause}`),
+    );
   });
 }
 

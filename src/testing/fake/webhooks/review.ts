@@ -5,7 +5,7 @@ import { onAbort } from "../../../runtime/abort.js";
 import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
 import type { Status } from "../../../runtime/meta.js";
 import { ApiError } from "../../../runtime/rest/errors.js";
-import { type Call, isDryRun } from "../call.js";
+import { type Call, isDryRun, warn } from "../call.js";
 import { type ApiObject, fromWire, toWire } from "../objects.js";
 import { jsonPatch } from "../patch/json-patch.js";
 import type { Resource } from "../resource.js";
@@ -106,7 +106,7 @@ async function review(
     dryRun: isDryRun(call),
   };
   const response = await inTime(call, handler.name, (signal) => handler.review(request, signal));
-  call.warnings.push(...(response.warnings ?? []).filter((warning) => !call.warnings.includes(warning)));
+  warn(call, response.warnings ?? []);
   if (!response.allowed) throw denial(handler.name, response.status);
   return response;
 }
