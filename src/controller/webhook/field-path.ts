@@ -46,16 +46,42 @@ type AfterFirstName<Path extends string> = Path extends `${infer Head}.${infer T
     : "";
 
 /**
- * The path itself, or a type that reads as an explanation in the compiler's message. It follows one segment at a
- * time, since listing every path would never end on a recursive type.
+ * For each literal path that `T` lacks, a type that reads as an explanation in the compiler's message. It follows
+ * one segment at a time, since listing every path would never end on a recursive type.
  */
-export type CheckedPath<T, Path extends string> = Path extends ""
-  ? Path
+export type UnknownPaths<T, Path extends string> = Path extends ""
+  ? never
   : string extends Path
-    ? Path
+    ? never
     : [Walk<[T], `.${Path}`>] extends [never]
       ? `a field that exists, unlike ${Path}`
-      : Path;
+      : never;
+
+type KeysOf<T> = T extends unknown ? keyof T : never;
+type At<T, Key> = T extends unknown ? (Key extends keyof T ? T[Key] : never) : never;
+type ItemOf<T> = T extends readonly (infer Item)[] ? Item : never;
+
+/**
+ * The compiler lets a function return fields that its type lacks, and the server would drop them in silence. This
+ * names them, eight levels deep, except for what a spread of the source object leaves behind.
+ */
+export type UnknownFields<Result, Target, Source, Depth extends 0[] = []> = Depth["length"] extends 8
+  ? never
+  : unknown extends Target | Result
+    ? never
+    : Result extends Leaf
+      ? never
+      : Result extends readonly (infer Item)[]
+        ? UnknownFields<Item, ItemOf<Target>, ItemOf<Source>, [...Depth, 0]>
+        : string extends keyof Result
+          ? never
+          : {
+              [K in keyof Result & string]: K extends KeysOf<Target>
+                ? UnknownFields<Result[K], At<Target, K>, At<Source, K>, [...Depth, 0]>
+                : K extends KeysOf<Source>
+                  ? never
+                  : `a field that exists, unlike ${K}`;
+            }[keyof Result & string];
 
 /** The value at a path such as `spec.ports[0].port` or `metadata.labels[app.kubernetes.io/name]`. */
 export function valueAt(object: unknown, path: string): unknown {

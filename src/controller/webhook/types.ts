@@ -1,7 +1,7 @@
 import type { DeepReadonly, KindDescriptor, KindTypes } from "../../runtime/index.js";
 import type { FaultReason } from "../../runtime/validation/faults.js";
 import type { Logger } from "../logger.js";
-import type { CheckedPath } from "./field-path.js";
+import type { UnknownFields, UnknownPaths } from "./field-path.js";
 import type { AdmissionRequest, UserInfo } from "./reviews.js";
 
 /** Why an object is refused. */
@@ -13,22 +13,22 @@ export interface FieldFault<Path extends string = string> {
   readonly reason?: FaultReason | undefined;
 }
 
-/** What a validator returns. No faults, or nothing, allows the request. */
-export type Verdict = readonly FieldFault[] | undefined | void;
+/** Any string. Spelt this way, it keeps the literals and templates that are written for it from widening. */
+type AnyPath = "" | `${string}.${string}` | (string & {});
 
-/** `Result`, with its literal paths checked against `T`. */
-type CheckedVerdict<T, Result> = Result extends readonly unknown[]
-  ? { readonly [Index in keyof Result]: CheckedFault<T, Result[Index]> }
-  : Result;
+/** No faults, or nothing, allows the request. */
+type Verdict = readonly FieldFault<AnyPath>[] | undefined | void;
 
-type CheckedFault<T, Fault> = Fault extends { readonly path: infer Path extends string }
-  ? FieldFault<CheckedPath<T, Path>>
-  : never;
+/** Intersected with a function's type: nothing if there are no mistakes, and otherwise the compiler's message. */
+type Refuse<Mistakes> = NoInfer<[Mistakes] extends [never] ? unknown : Mistakes>;
 
-/** The first branch only drives inference. */
-type Checked<T, Result> = [Result] extends [never]
-  ? Result | Promise<Result>
-  : CheckedVerdict<T, Result> | Promise<CheckedVerdict<T, Result>>;
+type PathsIn<Result> = Result extends readonly { readonly path: infer Path extends string }[] ? Path : never;
+
+type Validator<T extends KindTypes, Subject, Context, Result> = ((
+  object: Subject,
+  context: Context,
+) => Result) &
+  Refuse<UnknownPaths<T["object"], PathsIn<Awaited<Result>>>>;
 
 type WithoutVersion<Meta> = { [K in keyof Meta as Exclude<K, "resourceVersion">]: Meta[K] } & {
   resourceVersion?: string | undefined;
@@ -49,7 +49,7 @@ export interface AdmissionContext<T extends KindTypes = KindTypes> {
   readonly warn: (message: string) => void;
   /** Makes a fault whose literal path is checked, for handlers that collect them in an array. */
   readonly fault: <const Path extends string>(
-    path: [Path] extends [never] ? Path : CheckedPath<T["object"], Path>,
+    path: [UnknownPaths<T["object"], Path>] extends [never] ? Path : UnknownPaths<T["object"], Path>,
     message: string,
     reason?: FaultReason,
   ) => FieldFault;
@@ -87,12 +87,12 @@ export interface WebhookBuilder<T extends KindTypes = KindTypes> {
    */
   default(defaulter: (draft: T["object"], context: WriteContext<T>) => unknown): this;
   /** Returns the faults of an object that is created or updated. */
-  validate<const Result extends Verdict = undefined>(
-    validator: (object: Admitted<T>, context: WriteContext<T>) => Checked<T["object"], Result>,
+  validate<Result extends Verdict | Promise<Verdict>>(
+    validator: Validator<T, Admitted<T>, WriteContext<T>, Result>,
   ): this;
   /** Returns the reasons why an object may not be deleted. */
-  validateDelete<const Result extends Verdict = undefined>(
-    validator: (object: DeepReadonly<T["stored"]>, context: DeleteContext<T>) => Checked<T["object"], Result>,
+  validateDelete<Result extends Verdict | Promise<Verdict>>(
+    validator: Validator<T, DeepReadonly<T["stored"]>, DeleteContext<T>, Result>,
   ): this;
 }
 
@@ -109,51 +109,29 @@ export type Converted<T extends KindTypes> = {
     { readonly labels?: Strings | undefined; readonly annotations?: Strings | undefined } | undefined;
 };
 
-type KeysOf<T> = T extends unknown ? keyof T : never;
-type At<T, Key> = T extends unknown ? (Key extends keyof T ? T[Key] : never) : never;
-type ItemOf<T> = T extends readonly (infer Item)[] ? Item : never;
-
-/**
- * The compiler lets a function return fields that its type lacks, and the server would drop them in silence.
- * This refuses them, except for what a spread of the source object leaves behind.
- */
-type KnownFields<Result, Target, Source> = unknown extends Target
-  ? unknown
-  : Result extends readonly (infer Item)[]
-    ? readonly KnownFields<Item, ItemOf<Target>, ItemOf<Source>>[]
-    : Result extends string | number | boolean | null | undefined
-      ? Result
-      : string extends keyof Result
-        ? unknown
-        : {
-            readonly [K in keyof Result]: K extends KeysOf<Target>
-              ? KnownFields<Result[K], At<Target, K>, At<Source, K>>
-              : K extends KeysOf<Source>
-                ? unknown
-                : "a field that this version has";
-          };
-
 export interface ConversionContext {
   /** Aborts when the API server stops waiting. */
   readonly signal: AbortSignal;
 }
 
-type Converter<From extends KindTypes, To extends KindTypes, Result> = (
-  object: DeepReadonly<From["object"]>,
+type Converter<From extends KindTypes, To extends KindTypes, Result> = ((
+  object: DeepReadonly<NoInfer<From>["object"]>,
   context: ConversionContext,
-) => Exact<Result, From, To> | Promise<Exact<Result, From, To>>;
-
-type Exact<Result, From extends KindTypes, To extends KindTypes> = Result &
-  NoInfer<KnownFields<Result, To["object"], From["object"]>>;
+) => Result) &
+  Refuse<UnknownFields<Awaited<Result>, To["object"], From["object"]>>;
 
 /** What `conversion(Hub)` returns. */
 export interface ConversionBuilder<Hub extends KindTypes = KindTypes> {
   /** Adds a version. Between two spokes, an object goes by way of the hub. */
-  spoke<Spoke extends KindTypes, ToHub extends Converted<Hub>, FromHub extends Converted<Spoke>>(
+  spoke<
+    Spoke extends KindTypes,
+    ToHub extends Converted<Hub> | Promise<Converted<Hub>>,
+    FromHub extends Converted<Spoke> | Promise<Converted<Spoke>>,
+  >(
     kind: KindDescriptor<Spoke>,
     converters: {
-      readonly toHub: Converter<NoInfer<Spoke>, Hub, ToHub>;
-      readonly fromHub: Converter<Hub, NoInfer<Spoke>, FromHub>;
+      readonly toHub: Converter<Spoke, Hub, ToHub>;
+      readonly fromHub: Converter<Hub, Spoke, FromHub>;
     },
   ): this;
 }

@@ -1,0 +1,3 @@
+// +groupName=farm.example.com
+
+export type * from "./manor.js";
