@@ -6,9 +6,8 @@ import type { Selection } from "../generate/jobs.js";
 import { type Run, run } from "../generate/run.js";
 import { EXIT, type FlagValues, UsageError, flagName } from "./command.js";
 import type { clientsetFlags, rbacFlags, runFlags } from "./flags.js";
-import { ProgressLine } from "./progress.js";
+import { withProgress } from "./progress.js";
 import { type Mode, printReport, succeeded } from "./report.js";
-import { isInteractive } from "./terminal.js";
 
 type Settings = FlagValues<typeof clientsetFlags & typeof rbacFlags>;
 type BuildFlags = FlagValues<typeof runFlags> & Settings;
@@ -27,10 +26,8 @@ export async function build(
   const selection = select(command, inputs, checkSettings(settings), { config, targets: target });
 
   const runOnce = async (): Promise<Run> => {
-    const progress =
-      !quiet && !json && isInteractive(process.stderr) ? new ProgressLine(process.stderr) : undefined;
-    const result = await run({ ...selection, write: mode === "write", onProgress: progress?.update }).finally(
-      () => progress?.clear(),
+    const result = await withProgress(!quiet && !json, (onProgress) =>
+      run({ ...selection, write: mode === "write", onProgress }),
     );
     printReport(result, { mode, quiet, json, remedy: remedy() });
     return result;

@@ -1,5 +1,5 @@
-import type { Progress } from "../generate/run.js";
-import { printable } from "./terminal.js";
+import type { Progress, RunOptions } from "../generate/run.js";
+import { isInteractive, printable } from "./terminal.js";
 
 const QUIET_START_MS = 500;
 const FRAME_MS = 80;
@@ -23,16 +23,30 @@ export class ProgressLine {
     this.#nextFrame = now() + QUIET_START_MS;
   }
 
-  readonly update = ({ output, step, done, total }: Progress): void => {
+  readonly update = (progress: Progress): void => {
     if (this.#now() < this.#nextFrame) return;
     this.#nextFrame = this.#now() + FRAME_MS;
     this.#visible = true;
-    const text = printable(`${step} ${done}/${total} for ${output}`);
+    const subject = progress.step === "fetching" ? `: ${progress.input}` : ` for ${progress.output}`;
+    const text = printable(`${progress.step} ${progress.done}/${progress.total}${subject}`);
     this.#screen.write(CLEAR_LINE + text.slice(0, (this.#screen.columns || 80) - 1));
   };
 
   clear(): void {
     if (this.#visible) this.#screen.write(CLEAR_LINE);
     this.#visible = false;
+  }
+}
+
+/** Shows the progress of some work, if that is `wanted` and there is a terminal to show it on. */
+export async function withProgress<T>(
+  wanted: boolean,
+  work: (onProgress: RunOptions["onProgress"]) => Promise<T>,
+): Promise<T> {
+  const line = wanted && isInteractive(process.stderr) ? new ProgressLine(process.stderr) : undefined;
+  try {
+    return await work(line?.update);
+  } finally {
+    line?.clear();
   }
 }

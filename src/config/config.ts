@@ -1,4 +1,7 @@
 import type { ImportExtension, TypeOverride } from "../emit/options.js";
+import type { Input } from "../sources/request.js";
+
+export type { HelmChart } from "../sources/request.js";
 
 /** Settings that a config may give once for all its targets, and a target may give for itself. */
 export interface SharedOptions {
@@ -14,8 +17,8 @@ export interface SharedOptions {
 export interface Target extends Omit<SharedOptions, "importExtension"> {
   /** What `--target` calls it. */
   name?: string | undefined;
-  /** Files, folders, globs, http(s) URLs, `-` for standard input, and Go or TypeScript packages. */
-  inputs?: readonly string[] | undefined;
+  /** Files, folders, globs, URLs, Git repositories, charts, kustomizations, packages, and `-` for standard input. */
+  inputs?: readonly Input[] | undefined;
   /** The folder to write to. */
   output: string;
   /** Generate only the kinds that match one of these patterns. Default: all. */

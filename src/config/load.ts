@@ -13,12 +13,19 @@ import { formatKeyPath, validate } from "./validate.js";
 const SCRIPT_EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"];
 const EXTENSIONS = [...SCRIPT_EXTENSIONS, ".json", ".yaml", ".yml"];
 
-/** The nearest config at or above `cwd`, within its repository. */
-export function findConfig(cwd: string, diagnostics: Diagnostics): string | undefined {
+/** The configs of the nearest folder at or above `cwd` that has any, within its repository. */
+export function configsAbove(cwd: string): string[] {
   for (const folder of projectFolders(cwd)) {
     const found = EXTENSIONS.map((extension) => join(folder, `kgen.config${extension}`)).filter(existsSync);
-    if (found.length === 1) return found[0];
-    if (found.length === 0) continue;
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function findConfig(cwd: string, diagnostics: Diagnostics): string | undefined {
+  const found = configsAbove(cwd);
+  if (found.length === 1) return found[0];
+  if (found.length > 1) {
     diagnostics.error({
       message: `found more than one config: ${found.map((file) => displayPath(cwd, file)).join(", ")}`,
       fix: "keep one of them, or choose one with --config",

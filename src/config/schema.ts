@@ -3,6 +3,7 @@ import type {
   ClientsetTarget,
   Config,
   CrdTarget,
+  HelmChart,
   RbacTarget,
   SharedOptions,
   Target,
@@ -11,7 +12,8 @@ import type {
 
 /** The part of JSON Schema that validate.ts interprets. */
 export interface ConfigSchema {
-  type: "string" | "boolean" | "integer" | "array" | "object";
+  /** Absent only beside `anyOf`. */
+  type?: "string" | "boolean" | "integer" | "array" | "object";
   description?: string;
   enum?: readonly string[];
   minLength?: 1;
@@ -25,6 +27,8 @@ export interface ConfigSchema {
   required?: readonly string[];
   /** Objects, told apart by their required keys. */
   oneOf?: readonly ConfigSchema[];
+  /** Told apart by their types. */
+  anyOf?: readonly ConfigSchema[];
 }
 
 /** Makes the compiler hold the schema to the keys of the type that users see. */
@@ -76,9 +80,30 @@ const sharedKeys = {
   },
 } satisfies Keys<SharedOptions>;
 
+const helmKeys = {
+  chart: text("A folder, a .tgz, an oci://, http(s) or git+ URL, or the chart's name in repo"),
+  repo: text("The URL of a chart repository or an oci:// registry"),
+  version: text("A version, or a range such as ^1.2 (default: the newest)"),
+  values: { type: "object", description: "Values to render the chart with" },
+  valuesFiles: list("YAML files of values, which values take precedence over"),
+  kubeVersion: matching(
+    "The version of Kubernetes that the templates see (default: 1.34.0)",
+    "^v?\\d+\\.\\d+(?:\\.\\d+)?(?:[-+][0-9A-Za-z.+-]+)?$",
+    "a version such as 1.31.0",
+  ),
+} satisfies Keys<HelmChart>;
+
 export const targetKeys = {
   name: text("What --target calls this target"),
-  inputs: list("Files, folders, globs, http(s) URLs, - for standard input, Go or TypeScript packages"),
+  inputs: list(
+    "Files, folders, globs, URLs, git+ URLs, charts, kustomizations, Go or TypeScript packages, - for standard input",
+    {
+      anyOf: [
+        { type: "string", minLength: 1 },
+        object({ helm: { ...object(helmKeys, ["chart"]), description: "A chart to render" } }, ["helm"]),
+      ],
+    },
+  ),
   output: text("The folder to write to"),
   include: list("Generate only the kinds that match"),
   exclude: list("Leave out the kinds that match"),

@@ -7,9 +7,8 @@ import type { Model } from "../model/model.js";
 import { renderHeader } from "../output/header.js";
 import { displayPath, isInside, toPosix } from "../output/paths.js";
 import { PACKAGE_FILES, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
-import type { SourceRequest } from "../sources/request.js";
 import type { Context, Generator } from "./generator.js";
-import { kindNames, withModel } from "./sources.js";
+import { kindNames, supplementsOf, withModel } from "./sources.js";
 
 const generator = "clientset";
 
@@ -24,23 +23,13 @@ export const clientsetGenerator: Generator<ClientsetTarget> = {
     const overrides = overridesFor(target, context);
     const { model, ...product } = await withModel(
       target,
-      requestFor(target, context),
+      supplementsOf(target, context.base),
       context,
       (loaded, found) => layOut(loaded.model, { ...target, overrides }, context, found),
     );
     return { ...product, kinds: kindNames(model.kinds.filter(({ served }) => served)) };
   },
 };
-
-function requestFor(
-  { builtin, fromCluster, kubeconfig, context }: ClientsetTarget,
-  { base }: Context,
-): Partial<SourceRequest> {
-  return {
-    builtin,
-    cluster: fromCluster ? { kubeconfig: kubeconfig && resolve(base, kubeconfig), context } : undefined,
-  };
-}
 
 async function layOut(
   model: Model,

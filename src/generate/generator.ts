@@ -2,6 +2,7 @@ import type { GeneratorName, Targets } from "../config/config.js";
 import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import type { Territory } from "../output/scan.js";
+import type { ResolvedInputs } from "./sources.js";
 
 export interface Context {
   /** The target's relative paths start here. */
@@ -10,6 +11,8 @@ export interface Context {
   cwd: string;
   /** The output folder, absolute. */
   folder: string;
+  /** Resolved beforehand, so that those of all targets are fetched side by side. */
+  inputs: ResolvedInputs;
   /** The text of the header file. */
   licence: string | undefined;
   diagnostics: Diagnostics;

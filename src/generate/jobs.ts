@@ -29,12 +29,14 @@ export interface Selection {
 
 export interface Jobs {
   jobs: Job[];
+  /** Every target of the config, chosen or not. */
+  all?: Job[] | undefined;
   configFile?: string | undefined;
 }
 
 export async function selectJobs(selection: Selection, diagnostics: Diagnostics): Promise<Jobs> {
   const { cwd, config } = selection;
-  if (typeof config === "object") return { jobs: jobsOf(config, cwd, selection, reporter(diagnostics)) };
+  if (typeof config === "object") return jobsOf(config, cwd, selection, reporter(diagnostics));
   const { findConfig, loadConfig } = await import("../config/load.js");
   const configFile = config === undefined ? findConfig(cwd, diagnostics) : resolve(cwd, config);
   if (configFile === undefined) return { jobs: [] };
@@ -42,7 +44,7 @@ export async function selectJobs(selection: Selection, diagnostics: Diagnostics)
   const report = reporter(diagnostics, { file: displayPath(cwd, configFile) });
   return {
     configFile,
-    jobs: loaded === undefined ? [] : jobsOf(loaded, dirname(configFile), selection, report),
+    ...(loaded === undefined ? { jobs: [] } : jobsOf(loaded, dirname(configFile), selection, report)),
   };
 }
 
@@ -52,7 +54,7 @@ function reporter(diagnostics: Diagnostics, location?: Location): Report {
   return (problem) => diagnostics.error({ ...problem, location });
 }
 
-function jobsOf(config: Config, base: string, selection: Selection, report: Report): Job[] {
+function jobsOf(config: Config, base: string, selection: Selection, report: Report): Jobs {
   const { headerFile, format, importExtension } = config;
   const shared = { headerFile, format, importExtension };
   const all = GENERATOR_NAMES.flatMap((command) =>
@@ -73,7 +75,7 @@ function jobsOf(config: Config, base: string, selection: Selection, report: Repo
     problems.push({ message: "only one target can read standard input" });
   }
   problems.forEach(report);
-  return problems.length === 0 ? jobs : [];
+  return { all, jobs: problems.length === 0 ? jobs : [] };
 }
 
 /** `--context` is for the targets that read a cluster, and `--package-version` for the packages. */

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { GeneratorName } from "../config/config.js";
 import { Diagnostics } from "../model/diagnostics.js";
@@ -9,17 +9,16 @@ import { displayPath, isInside, realPath } from "../output/paths.js";
 import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
+import { Fetches } from "../sources/remote/fetches.js";
 import { GENERATORS, GENERATOR_NAMES } from "./generator.js";
 import { type Job, type Selection, selectJobs } from "./jobs.js";
+import { Lock, lockPathOf } from "./lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
+import { type ResolvedInputs, resolveTarget } from "./sources.js";
 
-export interface Progress {
-  /** The output folder being worked on. */
-  output: string;
-  step: "reading" | "formatting";
-  done: number;
-  total: number;
-}
+export type Progress = { done: number; total: number } & (
+  { step: "fetching"; input: string } | { step: "reading" | "formatting"; output: string }
+);
 
 export interface RunOptions extends Selection {
   write: boolean;
@@ -30,6 +29,8 @@ export interface Run extends GenerateResult {
   failed: boolean;
   /** Files and folders whose change calls for another run. */
   watchPaths: string[];
+  /** Absolute. */
+  configFile?: string | undefined;
 }
 
 interface Prepared {
@@ -40,16 +41,38 @@ interface Prepared {
 /** Reports what is wrong in its result instead of throwing. */
 export async function run(options: RunOptions): Promise<Run> {
   const diagnostics = new Diagnostics();
-  const { jobs, configFile } = await selectJobs(options, diagnostics);
-  const watchPaths = configFile === undefined ? [] : [configFile];
+  const { jobs, all, configFile } = await selectJobs(options, diagnostics);
+  const lock = await Lock.beside(configFile, options.cwd, diagnostics);
+  if (all !== undefined && jobs.length > 0) lock?.checkTargets(all, diagnostics);
+  // With a lock that cannot be read, there is no telling which versions to fetch.
+  const isUnreadable = lock === undefined && configFile !== undefined && existsSync(lockPathOf(configFile));
+  const result = await runJobs(isUnreadable ? [] : jobs, { ...options, lock }, diagnostics);
+  const own =
+    configFile === undefined ? [] : [configFile, ...(lock || isUnreadable ? [lockPathOf(configFile)] : [])];
+  return { ...result, configFile, watchPaths: [...own, ...result.watchPaths] };
+}
+
+export function fetchesOf({ onProgress }: Pick<RunOptions, "onProgress">): Fetches {
+  return new Fetches(({ name, done, total }) => onProgress?.({ input: name, step: "fetching", done, total }));
+}
+
+export async function runJobs(
+  jobs: readonly Job[],
+  options: RunOptions & { lock: Lock | undefined },
+  diagnostics: Diagnostics,
+): Promise<Run> {
+  const resolveOptions = { lock: options.lock, fetches: fetchesOf(options) };
+  const watchPaths: string[] = [];
   const targets: TargetResult[] = [];
   let upToDate = true;
   for (const name of GENERATOR_NAMES) {
     const prepared: Prepared[] = [];
-    for (const job of jobs.filter(({ command }) => command === name)) {
+    const chosen = jobs.filter(({ command }) => command === name);
+    const inputs = await Promise.all(chosen.map((job) => resolveTarget(job, resolveOptions)));
+    for (const job of chosen) {
       // Its own collector, so that one target's errors do not keep those of the next from being found.
       const own = new Diagnostics();
-      prepared.push(...(await prepare(job, options, watchPaths, own)));
+      prepared.push(...(await prepare(job, inputs.shift()!, options, watchPaths, own)));
       for (const diagnostic of own.all) diagnostics.add(diagnostic);
     }
     const plans = prepared.map(({ plan }) => plan);
@@ -66,13 +89,14 @@ export async function run(options: RunOptions): Promise<Run> {
 /** Does everything short of writing. Returns nothing if there is an error. */
 async function prepare<Name extends GeneratorName>(
   { command, target, base }: Job<Name>,
+  inputs: ResolvedInputs,
   { cwd, onProgress }: RunOptions,
   watchPaths: string[],
   diagnostics: Diagnostics,
 ): Promise<Prepared[]> {
   const folder = resolve(base, target.output);
   const output = displayPath(cwd, folder);
-  const progress = (step: Progress["step"]) => (done: number, total: number) =>
+  const progress = (step: "reading" | "formatting") => (done: number, total: number) =>
     onProgress?.({ output, step, done, total });
   const headerFile = target.headerFile === undefined ? undefined : resolve(base, target.headerFile);
   const licence = headerFile === undefined ? undefined : readHeaderFile(headerFile, cwd, diagnostics);
@@ -82,6 +106,7 @@ async function prepare<Name extends GeneratorName>(
     base,
     cwd,
     folder,
+    inputs,
     licence,
     diagnostics,
     onProgress: progress("reading"),

@@ -1,25 +1,75 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Target } from "../config/config.js";
+import type { ClientsetTarget, Target } from "../config/config.js";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import type { Kind } from "../model/model.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import { displayPath } from "../output/paths.js";
-import { loadModel } from "../sources/index.js";
+import { readSources } from "../sources/index.js";
 import type { LoadedModel, SourceRequest } from "../sources/request.js";
+import { resolveInputs } from "../sources/resolve/index.js";
+import type { Source } from "../sources/resolve/source.js";
 import type { Context } from "./generator.js";
+import type { Job } from "./jobs.js";
+import type { Lock } from "./lock.js";
+
+/** A target's inputs as sources, and what went wrong on the way. */
+export interface ResolvedInputs {
+  sources: readonly Source[];
+  diagnostics: Diagnostics;
+}
+
+/** `pins` take precedence over the lock. */
+export type ResolveOptions = Pick<SourceRequest, "pins" | "fetches" | "home"> & { lock?: Lock | undefined };
+
+/** The other commands scan their inputs for markers. */
+export function hasModel({ command }: Job): boolean {
+  return command === "clientset" || command === "crd";
+}
+
+export function purposeOf({ command }: Job): SourceRequest["purpose"] {
+  return command === "crd" ? "crds" : "clients";
+}
+
+export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptions): Promise<ResolvedInputs> {
+  const diagnostics = new Diagnostics();
+  if (!hasModel(job)) return { sources: [], diagnostics };
+  const pins = options.pins ?? lock?.pinsFor(job);
+  const request = {
+    ...options,
+    inputs: job.target.inputs ?? [],
+    cwd: job.base,
+    purpose: purposeOf(job),
+    pins,
+  };
+  const sources = await resolveInputs(request, diagnostics);
+  if (pins !== undefined && !diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
+  return { sources, diagnostics };
+}
+
+/** What a clientset takes besides its inputs. */
+export function supplementsOf(
+  { builtin, fromCluster, kubeconfig, context }: ClientsetTarget,
+  base: string,
+): Partial<SourceRequest> {
+  return {
+    builtin,
+    cluster: fromCluster ? { kubeconfig: kubeconfig && resolve(base, kubeconfig), context } : undefined,
+  };
+}
 
 /** Loads a target's model and hands it to `use`, unless the inputs have errors. */
 export async function withModel<T>(
   target: Target,
   request: Partial<SourceRequest>,
-  context: Context,
+  context: Pick<Context, "base" | "cwd" | "inputs" | "diagnostics"> & Partial<Pick<Context, "onProgress">>,
   use: (loaded: LoadedModel, diagnostics: Diagnostics) => Promise<T[]> | T[],
 ): Promise<LoadedModel & { files: T[] }> {
   const { inputs = [], include, exclude, allowUnresolved } = target;
   const { base: cwd, onProgress } = context;
-  const diagnostics = new Diagnostics();
-  const loaded = await loadModel(
+  const { sources, diagnostics } = context.inputs;
+  const loaded = await readSources(
+    sources,
     { inputs, include, exclude, allowUnresolved, cwd, onProgress, ...request },
     diagnostics,
   );
@@ -33,11 +83,12 @@ export function kindNames(kinds: readonly Kind[]): string[] {
 }
 
 /** Sources give paths from the config's folder, and the user may be in another. */
-function relocate(diagnostic: Diagnostic, { base, cwd }: Context): Diagnostic {
+function relocate(diagnostic: Diagnostic, { base, cwd }: Pick<Context, "base" | "cwd">): Diagnostic {
   const { location } = diagnostic;
   if (location === undefined || base === cwd) return diagnostic;
-  const path = resolve(base, location.file);
+  const [, file = "", note = ""] = /^(.*?)( \((?:rendered|built)\))?$/s.exec(location.file) ?? [];
+  const path = resolve(base, file);
   return existsSync(path)
-    ? { ...diagnostic, location: { ...location, file: displayPath(cwd, path) } }
+    ? { ...diagnostic, location: { ...location, file: displayPath(cwd, path) + note } }
     : diagnostic;
 }

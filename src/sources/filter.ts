@@ -48,7 +48,7 @@ function patternsOf(lists: readonly string[] = []): string[] {
 }
 
 /** kubectl's looser spellings count only when no exact one matches: `apps` is the group before it is a plural. */
-export function kindsMatching(pattern: string, kinds: readonly Kind[]): Kind[] {
+function kindsMatching(pattern: string, kinds: readonly Kind[]): Kind[] {
   const source = pattern.replaceAll(/[^*\w/]/g, String.raw`\$&`).replaceAll(/\*+/g, "[^/]*");
   const exact = new RegExp(`^${source}$`);
   const matched = kinds.filter((kind) => exactNames(kind).some((name) => exact.test(name)));

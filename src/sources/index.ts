@@ -1,22 +1,47 @@
-import type { Diagnostics } from "../model/diagnostics.js";
+import { join, resolve } from "node:path";
+import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
+import { isInside } from "../output/paths.js";
 import { asOnTheWire } from "./builtin/on-the-wire.js";
-import { displayInput } from "./documents/read.js";
 import { filterModel } from "./filter.js";
-import { Inputs } from "./inputs.js";
 import { loadManifests } from "./manifests.js";
 import { combineModels, mergeKinds } from "./merge.js";
 import type { LoadedModel, SourceRequest } from "./request.js";
+import { resolveInputs } from "./resolve/index.js";
+import { displayInput, nameOf } from "./resolve/names.js";
+import { combinePackages, packagesAt } from "./resolve/packages.js";
+import type { Packages, Source } from "./resolve/source.js";
 import { addSupplements } from "./supplements.js";
 
 export type { LoadedModel, SourceRequest };
 
-/** Reads every source into the one model. Problems go to `diagnostics`, and the model holds what was sound. */
+/** Reads every input into the one model. Problems go to `diagnostics`, and the model holds what was sound. */
 export async function loadModel(request: SourceRequest, diagnostics: Diagnostics): Promise<LoadedModel> {
-  const inputs = new Inputs(request, diagnostics);
-  for (const input of request.inputs) await inputs.add(input);
-  const manifests = await loadManifests(inputs.manifests, request, diagnostics);
-  const emptyFolders = inputs.searchOtherFolders(manifests.useful);
-  const packages = await loadPackages(inputs, request, diagnostics);
+  return readSources(await resolveInputs(request, diagnostics), request, diagnostics);
+}
+
+/** The second half of `loadModel`, for a caller that resolves the inputs of several requests at once. */
+export async function readSources(
+  sources: readonly Source[],
+  request: SourceRequest,
+  diagnostics: Diagnostics,
+): Promise<LoadedModel> {
+  const manifests = await loadManifests(
+    sources.flatMap((source) => source.manifests ?? []),
+    request,
+    diagnostics,
+  );
+  // A folder in which no manifest defined a kind means the packages below it.
+  const withoutCrds = sources.filter(
+    (source) => !source.manifests?.some(({ id }) => manifests.useful.has(id)),
+  );
+  const below = withoutCrds.map(({ folder }) =>
+    folder === undefined ? undefined : packagesAt(join(folder, "...")),
+  );
+  const empty = withoutCrds.filter((_, index) => below[index] === undefined);
+  const folders = combinePackages([...sources.map((source) => source.packages), ...below]);
+  const found = new Diagnostics();
+  const packages = await loadPackages(folders, request, found);
+  for (const diagnostic of found.all) diagnostics.add(withRepositoryName(diagnostic, sources, request.cwd));
   const parts = [...packages, manifests];
 
   const given = combineModels(parts.map((part) => part.model));
@@ -25,33 +50,49 @@ export async function loadModel(request: SourceRequest, diagnostics: Diagnostics
   const combined = request.purpose === "crds" ? chosen : asOnTheWire(chosen);
   const model = { ...combined, kinds: mergeKinds(combined.kinds, diagnostics) };
   if (!diagnostics.hasErrors) {
-    if (model.kinds.length === 0) reportNothingFound(request, manifests, packages.length > 0, diagnostics);
-    else for (const file of emptyFolders) diagnostics.warn({ location: { file }, ...EMPTY_FOLDER });
+    const isFatal = model.kinds.length === 0;
+    // That a plain folder has no CRD goes without saying beside the error below.
+    for (const source of empty.filter(({ isRendered }) => !isFatal || isRendered)) {
+      const problem = await source.explainEmpty?.();
+      if (problem !== undefined) diagnostics.add({ ...problem, severity: isFatal ? "error" : "warning" });
+    }
+    if (isFatal && !diagnostics.hasErrors)
+      reportNothingFound(request, manifests, packages.length > 0, diagnostics);
   }
-  const watchPaths = [inputs, ...parts].flatMap((part) => part.watchPaths);
+  const watchPaths = [...sources, ...parts]
+    .flatMap((part) => part.watchPaths ?? [])
+    .filter((path) => !sources.some(({ checkout }) => checkout && isInside(checkout.folder, path)));
   return { model, skipped: manifests.skipped, watchPaths };
 }
 
-const EMPTY_FOLDER = {
-  message: "holds no CustomResourceDefinition and no annotated package",
-  fix: "check the path, or remove it from the inputs",
-};
-
 async function loadPackages(
-  { go, typescript }: Inputs,
+  { go, typescript }: Packages,
   request: SourceRequest,
   diagnostics: Diagnostics,
 ): Promise<LoadedModel[]> {
   const parts: LoadedModel[] = [];
-  if (typescript.size > 0) {
+  if (typescript.length > 0) {
     const { readTypeScriptPackages } = await import("./typescript/index.js");
-    parts.push(readTypeScriptPackages([...typescript], request, diagnostics));
+    parts.push(readTypeScriptPackages(typescript, request, diagnostics));
   }
-  if (go.size > 0) {
+  if (go.length > 0) {
     const { readGoPackages } = await import("./go/index.js");
-    parts.push(await readGoPackages([...go], request, diagnostics));
+    parts.push(await readGoPackages(go, request, diagnostics));
   }
   return parts;
+}
+
+/** The readers of packages know a fetched file only by its path in the cache. */
+function withRepositoryName(diagnostic: Diagnostic, sources: readonly Source[], cwd: string): Diagnostic {
+  const { location } = diagnostic;
+  if (location === undefined) return diagnostic;
+  const path = resolve(cwd, location.file);
+  const checkout = sources.find(
+    (source) => source.checkout && isInside(source.checkout.folder, path),
+  )?.checkout;
+  return checkout
+    ? { ...diagnostic, location: { ...location, file: nameOf(path, { cwd, checkout }) } }
+    : diagnostic;
 }
 
 function reportNothingFound(

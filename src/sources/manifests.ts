@@ -4,48 +4,58 @@ import { isCrd, readCrd } from "./crd/index.js";
 import { BlockYamlReader } from "./documents/block-yaml.js";
 import { kindOf, unpackLists } from "./documents/lists.js";
 import type { Document } from "./documents/parse.js";
-import { readDocuments } from "./documents/read.js";
 import { combineModels } from "./merge.js";
 import { isOpenApiInput } from "./openapi/detect.js";
 import type { LoadedModel, SourceRequest } from "./request.js";
+import type { Manifest } from "./resolve/source.js";
 
 export interface LoadedManifests extends LoadedModel {
   /** OpenAPI documents refer to each other, so they are only collected. */
   openApi: Document[];
-  /** The sources that hold a CRD or an OpenAPI document. */
+  /** The ids of the manifests that hold a CRD or an OpenAPI document. */
   useful: Set<string>;
 }
 
-/** Reads YAML and JSON from absolute paths, URLs and `-`. */
 export async function loadManifests(
-  sources: ReadonlySet<string>,
-  { cwd, onProgress }: SourceRequest,
+  manifests: readonly Manifest[],
+  { onProgress }: SourceRequest,
   diagnostics: Diagnostics,
 ): Promise<LoadedManifests> {
+  const byId = new Map(manifests.map((manifest) => [manifest.id, manifest]));
   const watchPaths: string[] = [];
   const useful = new Set<string>();
   const models: Model[] = [];
-  const skipped = new Map<string, number>();
+  const others: Document[] = [];
   const openApi: Document[] = [];
   const shortcut = new BlockYamlReader();
   const soundSchemas = new Set<object>();
   let done = 0;
-  for (const source of sources) {
-    for (const document of (await readDocuments(source, cwd, diagnostics, shortcut)).flatMap(unpackLists)) {
+  for (const [id, manifest] of byId) {
+    for (const document of (await manifest.read(diagnostics, shortcut)).flatMap(unpackLists)) {
       if (isCrd(document.value)) {
         const model = await readCrd(document, diagnostics, soundSchemas);
         models.push(model);
-        useful.add(source);
+        useful.add(id);
         watchPaths.push(...model.files);
       } else if (isOpenApiInput(document.value)) {
         openApi.push(document);
-        useful.add(source);
-      } else {
-        const kind = kindOf(document.value) ?? "(no kind)";
-        skipped.set(kind, (skipped.get(kind) ?? 0) + 1);
-      }
+        useful.add(id);
+      } else others.push(document);
     }
-    onProgress?.(++done, sources.size);
+    onProgress?.(++done, byId.size);
   }
-  return { model: combineModels(models), skipped, watchPaths, openApi, useful };
+  if (others.length > 0) {
+    const { warnOfOverlooked } = await import("./overlooked.js");
+    warnOfOverlooked({ skipped: others, all: new Set(byId.keys()), useful }, diagnostics);
+  }
+  return { model: combineModels(models), skipped: countByKind(others), watchPaths, openApi, useful };
+}
+
+function countByKind(documents: readonly Document[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { value } of documents) {
+    const kind = kindOf(value) ?? "(no kind)";
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  return counts;
 }

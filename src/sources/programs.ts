@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { findProgram, foldersOf } from "../testing/cluster/conda.js";
 import { MAX_INPUT_BYTES } from "./documents/limits.js";
+import { SourceError } from "./resolve/source.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_WORDS = 2000;
@@ -73,6 +74,19 @@ export function runProgram(
   });
 }
 
+/** For a `catch`: makes a program's failure that of the input `name`. `fix` is for when the program did run. */
+export function explainProgram(name: string, what: string, fix: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof ProgramError)) throw error;
+    const fixes = {
+      missing: "install it, or add its folder to PATH",
+      timeout: "try again, or allow more seconds with KGEN_PROGRAM_TIMEOUT",
+      failed: fix,
+    };
+    throw new SourceError(name, `${what}: ${error.message}`, fixes[error.reason]);
+  };
+}
+
 function wordsOf(stderr: Buffer): string {
   const lines = stripVTControlCharacters(stderr.toString()).split(/[\r\n]+/);
   const words = withoutLogins(lines.filter((line) => line.trim() !== "").join("\n  "));
@@ -80,6 +94,6 @@ function wordsOf(stderr: Buffer): string {
 }
 
 /** Text with the logins and queries of its URLs left out, since either may hold a token. */
-export function withoutLogins(text: string): string {
+function withoutLogins(text: string): string {
   return text.replaceAll(/:\/\/[^/\s]*@/g, "://").replaceAll(/(https?:\/\/[^\s?"']*)\?[^\s"']*/g, "$1");
 }

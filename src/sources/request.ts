@@ -1,11 +1,37 @@
 import type { Model } from "../model/model.js";
+import type { Fetches } from "./remote/fetches.js";
+import type { Pins } from "./remote/pins.js";
+
+/** A Helm chart, with the values to render it by. */
+export interface HelmChart {
+  /** A folder, a `.tgz`, an `oci://`, http(s) or `git+` URL, or the chart's name in `repo`. */
+  chart: string;
+  /** The URL of a chart repository or an `oci://` registry. */
+  repo?: string | undefined;
+  /** A version or a range such as `^1.2`, for a chart of a repository or a registry. Default: the newest. */
+  version?: string | undefined;
+  /** Laid over the chart's own values, and over those of `valuesFiles`. */
+  values?: Readonly<Record<string, unknown>> | undefined;
+  /** YAML files of values. A later one takes precedence. */
+  valuesFiles?: readonly string[] | undefined;
+  /** The version of Kubernetes that the chart's templates see. Default: 1.34.0. */
+  kubeVersion?: string | undefined;
+}
+
+export type Input = string | { helm: HelmChart };
 
 /** Everything that says where a model comes from. */
 export interface SourceRequest {
-  /** Files, folders, globs, http(s) URLs, `-` for standard input, and packages (`dir` or `dir/...`). */
-  inputs: readonly string[];
+  /** Files, folders, globs, URLs, `-` for standard input, charts, kustomizations and packages. */
+  inputs: readonly Input[];
   /** Relative inputs, and the paths in messages, start here. */
   cwd: string;
+  /** Where the relative paths of Git repositories start, if `cwd` is a copy of the project. Default: `cwd`. */
+  home?: string | undefined;
+  /** Which versions of remote inputs to take. Default: the newest. */
+  pins?: Pins | undefined;
+  /** Shared by the requests of one run. */
+  fetches?: Fetches | undefined;
   /** Built-in GroupVersions (`apps/v1`, `core/v1`), or `all`. */
   builtin?: readonly string[] | undefined;
   /** Present to read a live cluster. */

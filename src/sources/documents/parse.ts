@@ -1,5 +1,6 @@
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
 import { BlockYamlReader } from "./block-yaml.js";
+import { withExactIntegers } from "./exact-integers.js";
 import { expansionFault } from "./limits.js";
 import { type Chunk, splitDocuments } from "./split.js";
 import { type Explanation, explainFault, explainTemplate, hasTemplateKey } from "./syntax-errors.js";
@@ -19,10 +20,14 @@ export interface Document {
   boundary?: string | undefined;
 }
 
-export interface TextInput {
+export interface ParseOptions {
+  /** Keep the digits of integers beyond 2^53, as the runtime's `parseJson` does. Default: false. */
+  exactIntegers?: boolean | undefined;
+}
+
+export interface TextInput extends ParseOptions, Pick<Document, "path" | "boundary"> {
   /** For messages. */
   name: string;
-  path?: string | undefined;
   text: string;
 }
 
@@ -30,24 +35,25 @@ type Report = (severity: "error" | "warn", explanation: Explanation) => void;
 
 /** Every document that is neither empty nor broken. Documents that share a `shortcut` may share parts. */
 export function parseDocuments(
-  { name, path, text }: TextInput,
+  { name, path, boundary, text, exactIntegers }: TextInput,
   diagnostics: Diagnostics,
   shortcut: BlockYamlReader = new BlockYamlReader(),
 ): Document[] {
   return splitDocuments(text).flatMap((chunk) => {
     const at = (line: number): Location => ({ file: name, line: chunk.firstLine() + line + 1 });
-    const value =
+    const parsed =
       shortcut.read(chunk.text) ??
       parseChunk(chunk, (severity, { line, ...problem }) =>
         diagnostics[severity]({ ...problem, location: at(line) }),
       );
-    if (value == null) return [];
+    if (parsed == null) return [];
+    const value = exactIntegers ? withExactIntegers(parsed, chunk.text) : parsed;
     let findPosition: ((path: ValuePath) => Position) | undefined;
     const locate: Document["locate"] = (steps, precision) => {
       const { line, column } = (findPosition ??= positionFinder(chunk.text))(steps);
       return precision === "column" ? { ...at(line), column: column + 1 } : at(line);
     };
-    return [{ value, path, locate }];
+    return [{ value, path, boundary, locate }];
   });
 }
 

@@ -1,10 +1,13 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import type { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
+import { displayInput } from "../resolve/names.js";
 import type { BlockYamlReader } from "./block-yaml.js";
 import { textOf } from "./decode.js";
 import { MAX_INPUT_BYTES } from "./limits.js";
-import { type Document, parseDocuments } from "./parse.js";
+import { type Document, type ParseOptions, parseDocuments, type TextInput } from "./parse.js";
+
+type Origin = Omit<TextInput, "text">;
 
 class TooLarge extends Error {}
 
@@ -13,30 +16,58 @@ export function isUrl(input: string): boolean {
 }
 
 /** Reads `-`, an http(s) URL or an absolute path. What goes wrong is reported, not thrown. */
-export async function readDocuments(
+export function readDocuments(
   source: string,
   cwd: string,
   diagnostics: Diagnostics,
   shortcut?: BlockYamlReader,
+  options: ParseOptions = {},
 ): Promise<Document[]> {
-  const path = source === "-" || isUrl(source) ? undefined : source;
-  const name = path === undefined ? displayInput(source) : displayPath(cwd, path);
-  let bytes: Buffer;
-  try {
-    bytes = await (path !== undefined
-      ? readFile(path)
-      : source === "-"
-        ? collect(process.stdin)
-        : readUrl(source));
-  } catch (error) {
-    diagnostics.error({ location: { file: name }, ...explainFailure(error as Error, isUrl(source)) });
-    return [];
-  }
-  const text = textOf(bytes, name, diagnostics);
-  return text === undefined ? [] : parseDocuments({ name, path, text }, diagnostics, shortcut);
+  if (source !== "-" && !isUrl(source))
+    return readDocumentsOfFile(
+      { ...options, name: displayPath(cwd, source), path: source },
+      diagnostics,
+      shortcut,
+    );
+  const bytes = source === "-" ? collect(process.stdin) : readUrl(source);
+  return parseWhenRead(bytes, { ...options, name: displayInput(source) }, diagnostics, shortcut);
 }
 
-function explainFailure(error: Error, remote: boolean): { message: string; fix: string } {
+export function readDocumentsOfFile(
+  origin: Origin & { path: string },
+  diagnostics: Diagnostics,
+  shortcut?: BlockYamlReader,
+): Promise<Document[]> {
+  return parseWhenRead(readFile(origin.path), origin, diagnostics, shortcut);
+}
+
+export function documentsIn(
+  bytes: Uint8Array,
+  origin: Origin,
+  diagnostics: Diagnostics,
+  shortcut?: BlockYamlReader,
+): Document[] {
+  const text = textOf(bytes, origin.name, diagnostics);
+  return text === undefined ? [] : parseDocuments({ ...origin, text }, diagnostics, shortcut);
+}
+
+function parseWhenRead(
+  reading: Promise<Buffer>,
+  origin: Origin,
+  diagnostics: Diagnostics,
+  shortcut?: BlockYamlReader,
+): Promise<Document[]> {
+  return reading.then(
+    (bytes) => documentsIn(bytes, origin, diagnostics, shortcut),
+    (error: Error) => {
+      const remote = origin.path === undefined && isUrl(origin.name);
+      diagnostics.error({ location: { file: origin.name }, ...explainFailure(error, remote) });
+      return [];
+    },
+  );
+}
+
+export function explainFailure(error: Error, remote: boolean): { message: string; fix: string } {
   if (error instanceof TooLarge) {
     return {
       message: `larger than the limit of ${MAX_INPUT_BYTES / 2 ** 20} MiB`,
@@ -51,12 +82,6 @@ function explainFailure(error: Error, remote: boolean): { message: string; fix: 
     : { message: `cannot be read: ${error.message}`, fix: "check that it exists and that you may read it" };
 }
 
-/** An input fit for a message: a URL loses its login and its query, which may hold a token. */
-export function displayInput(input: string): string {
-  if (input === "-") return "<stdin>";
-  return isUrl(input) ? input.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "") : input;
-}
-
 async function readFile(path: string): Promise<Buffer> {
   const stats = statSync(path);
   if (stats.size > MAX_INPUT_BYTES) throw new TooLarge();
@@ -64,7 +89,7 @@ async function readFile(path: string): Promise<Buffer> {
   return stats.isFile() ? readFileSync(path) : collect(createReadStream(path));
 }
 
-async function readUrl(address: string): Promise<Buffer> {
+export async function readUrl(address: string): Promise<Buffer> {
   const { download } = await import("./download.js");
   return collect(download(address, process.env));
 }

@@ -18,17 +18,25 @@ export interface YamlFault extends Position {
 
 let library: { yaml: typeof JsYaml; schema: JsYaml.Schema } | undefined;
 
-function load(text: string, options: JsYaml.LoadOptions): unknown {
+function loadLibrary(): NonNullable<typeof library> {
   if (library === undefined) {
     const yaml = createRequire(import.meta.url)("js-yaml") as typeof JsYaml;
-    library = { yaml, schema: kubectlSchema(yaml) };
+    library = { yaml, schema: kubectlSchema(yaml, resolveScalar) };
   }
-  const limits = { maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_EXPANSION };
-  return library.yaml.load(text, { schema: library.schema, ...limits, ...options });
+  return library;
 }
 
-function kubectlSchema({ FAILSAFE_SCHEMA, Type }: typeof JsYaml): JsYaml.Schema {
-  const resolve = (text: string | null): unknown => resolveScalar(text ?? "");
+function load(text: string, options: JsYaml.LoadOptions): unknown {
+  const { yaml, schema } = loadLibrary();
+  const limits = { maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_EXPANSION };
+  return yaml.load(text, { schema, ...limits, ...options });
+}
+
+function kubectlSchema(
+  { FAILSAFE_SCHEMA, Type }: typeof JsYaml,
+  valueOf: (text: string) => unknown,
+): JsYaml.Schema {
+  const resolve = (text: string | null): unknown => valueOf(text ?? "");
   const scalar = (name: string, resolves: (text: string) => boolean): JsYaml.Type =>
     new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve: resolves, construct: resolve });
   // Like kubectl, read past a tag that means nothing here.
@@ -47,6 +55,11 @@ function kubectlSchema({ FAILSAFE_SCHEMA, Type }: typeof JsYaml): JsYaml.Schema 
 /** Parses one document as kubectl does. Throws what `asYamlFault` recognises. */
 export function parseYaml(text: string, duplicateKeys: "refuse" | "last wins"): unknown {
   return load(text, { json: duplicateKeys === "last wins" });
+}
+
+/** As `parseYaml`, with another meaning for unquoted scalars. */
+export function parseYamlWith(text: string, valueOf: (scalar: string) => unknown): unknown {
+  return load(text, { json: true, schema: kubectlSchema(loadLibrary().yaml, valueOf) });
 }
 
 export function asYamlFault(error: unknown): YamlFault | undefined {

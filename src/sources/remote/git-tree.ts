@@ -1,0 +1,112 @@
+// The files of one commit, as the cache holds them.
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { toPosix } from "../../model/paths.js";
+import { isInside, realPath } from "../../output/paths.js";
+import { entriesOf } from "../folders.js";
+import { SourceError } from "../resolve/source.js";
+import { discard, entryPath, publish, withStaging } from "./cache.js";
+import type { GitAddress } from "./git-address.js";
+import { git, type IndexEntry, parseIndex } from "./git-program.js";
+import { COMMIT, type Revision } from "./git-refs.js";
+
+/** The commit's own bytes on every system, whatever its .gitattributes ask for. No filter program runs. */
+const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
+/** An old server gives a commit only by the name of a ref. */
+const ONLY_BY_NAME = /unadvertised object|not our ref|couldn't find remote ref/;
+
+export interface Tree {
+  folder: string;
+  /** Submodules, and links that lead out of the tree or nowhere. */
+  omitted: IndexEntry[];
+}
+
+export function cachedTree(commit: string): Tree | undefined {
+  const entry = entryPath("git", commit);
+  try {
+    const omitted = JSON.parse(readFileSync(join(entry, "omitted.json"), "utf8")) as IndexEntry[];
+    return { folder: join(entry, "tree"), omitted };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Fetches one commit into the cache, and gives its whole id. `replace` is for an entry that is damaged. */
+export function fetchTree({ url, name }: GitAddress, revision: Revision, replace: boolean): Promise<string> {
+  return withStaging(async (staging) => {
+    const [repository, entry] = [join(staging, "repository"), join(staging, "entry")];
+    const folder = join(entry, "tree");
+    const format = revision.commit.length === 64 ? ["--object-format=sha256"] : [];
+    await git(["init", "--quiet", "--bare", "--template=", ...format, "--", repository]);
+    const run = (...args: string[]): Promise<string> =>
+      git([`--git-dir=${repository}`, ...args], { cwd: staging });
+    const fetch = (...args: string[]): Promise<string> =>
+      run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args);
+
+    const wanted = revision.refName ?? (COMMIT.test(revision.commit) ? revision.commit : undefined);
+    const shallow =
+      wanted !== undefined &&
+      (await fetch("--depth=1", "--", url, wanted).then(
+        () => true,
+        (error: Error) => (ONLY_BY_NAME.test(error.message) ? false : Promise.reject(error)),
+      ));
+    if (!shallow) await fetch("--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
+    const found = await run(
+      "rev-parse",
+      "--verify",
+      `${shallow ? "FETCH_HEAD" : revision.commit}^{commit}`,
+    ).catch((error: Error) => {
+      const fix = "check the ref; if kgen.lock pins a commit that is gone, run `kgen update`";
+      throw new SourceError(name, `the repository has no commit ${revision.commit}; ${error.message}`, fix);
+    });
+    const commit = found.trim();
+
+    mkdirSync(join(repository, "info"), { recursive: true });
+    writeFileSync(join(repository, "info", "attributes"), ATTRIBUTES);
+    mkdirSync(folder, { recursive: true });
+    await run(`--work-tree=${folder}`, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit);
+    const entries = parseIndex(await run(`--work-tree=${folder}`, "ls-files", "--stage", "-z"));
+    const omitted = [...entries.filter(({ kind }) => kind === "submodule"), ...defuseLinks(folder, entries)];
+    writeFileSync(join(entry, "omitted.json"), JSON.stringify(omitted));
+    if (replace) await discard(entryPath("git", commit));
+    await publish(entry, entryPath("git", commit));
+    return commit;
+  });
+}
+
+/** Each link that leaves the tree becomes a file with its target's name, as Git writes it where there are no links. */
+function defuseLinks(folder: string, entries: readonly IndexEntry[]): IndexEntry[] {
+  const root = realPath(folder);
+  const unsafe = entries.filter(({ kind, path }) => {
+    const link = join(folder, path);
+    if (kind !== "link") return false;
+    return !lstatSync(link).isSymbolicLink() || !existsSync(link) || !isInside(root, realPath(link));
+  });
+  for (const link of unsafe.map(({ path }) => join(folder, path))) {
+    const target = contentOf(link);
+    rmSync(link);
+    writeFileSync(link, target);
+  }
+  return unsafe;
+}
+
+/** Of the names and contents at and below a path. The same on every system. */
+export function digestOfTree(path: string): string {
+  const hash = createHash("sha256");
+  const add = (place: string, name: string): void => {
+    const stats = lstatSync(place, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) {
+      for (const entry of entriesOf(place)) add(join(place, entry.name), `${name}/${entry.name}`);
+    } else if (stats !== undefined) {
+      const content = contentOf(place);
+      hash.update(`${name}\0${content.length}\0`).update(content);
+    }
+  };
+  add(path, "");
+  return `sha256:${hash.digest("hex")}`;
+}
+
+function contentOf(path: string): Buffer {
+  return lstatSync(path).isSymbolicLink() ? Buffer.from(toPosix(readlinkSync(path))) : readFileSync(path);
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Diagnostics } from "../../model/diagnostics.js";
+import { decodeText } from "../../runtime/text.js";
+import { isObject } from "../../runtime/json-values.js";
+import type { BlockYamlReader } from "../documents/block-yaml.js";
+import { type Document, parseDocuments } from "../documents/parse.js";
+import { documentsIn } from "../documents/read.js";
+import { explainProgram, type ProgramOptions, runProgram } from "../programs.js";
+import type { HelmChart } from "../request.js";
+import type { Source } from "../resolve/source.js";
+import { explainNoCrds } from "./crd-switches.js";
+
+/** Helm's own default moves with its releases, and a chart may render differently for each. */
+const KUBE_VERSION = "1.34.0";
+/** Helm puts this above what each file of the chart gave. The path starts with the chart's name. */
+const ORIGIN = /^---\n# Source: [^/\n]*\/(.*)\n/m;
+
+export interface LocalChart extends HelmChart {
+  /** A folder or an archive. Absolute, as are the values files. */
+  path: string;
+  /** For messages. */
+  name: string;
+}
+
+/** Runs the user's helm with no plugin, and with no cluster to look at. */
+export function helm(args: readonly string[], options: ProgramOptions = {}): Promise<Buffer> {
+  const nowhere = join(tmpdir(), `kgen-${randomUUID()}`);
+  const env = { HELM_PLUGINS: nowhere, HELM_NO_PLUGINS: "1", KUBECONFIG: nowhere, HELM_DEBUG: undefined };
+  return runProgram("helm", args, { ...options, env });
+}
+
+/** The chart's Chart.yaml or values.yaml. */
+export async function showChart(part: "chart" | "values", path: string): Promise<Record<string, unknown>> {
+  const output = await helm(["show", part, "--", path]);
+  const value = documentsIn(output, { name: part }, new Diagnostics())[0]?.value;
+  return isObject(value) ? value : {};
+}
+
+export async function renderChart(chart: LocalChart): Promise<Pick<Source, "manifests" | "explainEmpty">> {
+  const { path, name, values, valuesFiles = [], kubeVersion = KUBE_VERSION } = chart;
+  const flags = [
+    "--include-crds",
+    "--skip-tests",
+    "--namespace=default",
+    `--kube-version=${kubeVersion}`,
+    // Helm reads this flag as a line of CSV.
+    ...valuesFiles.map((file) => `--values="${file.replaceAll('"', '""')}"`),
+    // On standard input, values stay off the disk and out of the list of processes.
+    ...(values === undefined ? [] : ["--values=-"]),
+  ];
+  const output = await helm(["template", ...flags, "--", path], {
+    input: values && JSON.stringify(values),
+  }).catch((error: Error) => {
+    const fix = /missing in charts/.test(error.message)
+      ? "run `helm dependency build` in the chart's folder, or use the packaged chart"
+      : "correct the chart, or give it the values that it needs with { helm: { chart, values } } in a config";
+    error.message = error.message.replaceAll(path, name).replace(/\s*Use --debug flag.*/, "");
+    return explainProgram(name, "the chart cannot be rendered", fix)(error);
+  });
+  const id = JSON.stringify([path, flags, values]);
+  return {
+    manifests: [
+      {
+        id,
+        read: (diagnostics, shortcut) => documentsByOrigin(decodeText(output), name, diagnostics, shortcut),
+      },
+    ],
+    explainEmpty: async () => explainNoCrds(chart, await showChart("values", path).catch(() => ({}))),
+  };
+}
+
+function documentsByOrigin(
+  output: string,
+  chart: string,
+  diagnostics: Diagnostics,
+  shortcut: BlockYamlReader,
+): Document[] {
+  const [, ...parts] = output.replaceAll("\r\n", "\n").split(ORIGIN);
+  const documents: Document[] = [];
+  for (let index = 0; index < parts.length; index += 2) {
+    const [file = "", text = ""] = [parts[index], parts[index + 1]];
+    // Files in crds/ are copied, so their lines are the file's. Those of a template count in what it gave.
+    const name = `${chart}/${file}${/(?:^|\/)templates\//.test(file) ? " (rendered)" : ""}`;
+    documents.push(...parseDocuments({ name, text }, diagnostics, shortcut));
+  }
+  return documents;
+}

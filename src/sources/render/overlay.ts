@@ -1,0 +1,150 @@
+// kustomize would fetch remote bases on every build, past the lock. So kgen fetches them, and has kustomize
+// build a copy of the overlay that refers to what was fetched.
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { Diagnostics } from "../../model/diagnostics.js";
+import { isInside, realPath } from "../../output/paths.js";
+import { isObject } from "../../runtime/json-values.js";
+import { documentsIn } from "../documents/read.js";
+import { statOf } from "../folders.js";
+import { LeftOut } from "../remote/pins.js";
+import { fetchUrlToFile } from "../remote/url.js";
+import { enterRepository } from "../resolve/git.js";
+import { displayInput, nameOf } from "../resolve/names.js";
+import { type ResolveContext, SourceError } from "../resolve/source.js";
+import { asGitInput, kustomizationFileIn, type Reference, referencesIn } from "./kustomization.js";
+
+/** A file or folder that a reference leads to, on this machine. */
+export interface Part extends Reference {
+  path: string;
+  name: string;
+}
+
+/** One kustomization of an overlay. */
+export interface Layer {
+  folder: string;
+  file: string;
+  /** The folder's, for messages. */
+  name: string;
+  isLocal: boolean;
+  content: Record<string, unknown>;
+  parts: Part[];
+}
+
+/** A kustomization and all below it, the top one first. What is wrong with one is left for kustomize to say. */
+export async function gatherLayers(top: string, context: ResolveContext): Promise<Layer[]> {
+  const layers = new Map<string, Layer>();
+  const visit = async (folder: string, within: ResolveContext): Promise<void> => {
+    const file = kustomizationFileIn(folder);
+    if (file === undefined || layers.has(folder)) return;
+    const value = documentsIn(readFileSync(file), { name: file }, new Diagnostics())[0]?.value;
+    const content = isObject(value) ? value : {};
+    const name = nameOf(folder, within);
+    const layer: Layer = { folder, file, name, content, isLocal: within.checkout === undefined, parts: [] };
+    layers.set(folder, layer);
+    const parts = referencesIn(content).map(async (reference) => {
+      const found = await follow(reference, layer, within);
+      if (found !== undefined) await visit(found.path, found.context);
+      return { ...reference, path: found?.path ?? "", name: found?.name ?? "" };
+    });
+    // Every fetch ends before the first failure is reported, so that none outlives the run.
+    await Promise.allSettled(parts);
+    layer.parts = await Promise.all(parts);
+  };
+  await visit(top, context);
+  return [...layers.values()];
+}
+
+async function follow(
+  { target, isRemote }: Reference,
+  layer: Layer,
+  context: ResolveContext,
+): Promise<{ path: string; name: string; context: ResolveContext } | undefined> {
+  const refuse = (): SourceError =>
+    new SourceError(
+      nameOf(layer.file, context),
+      `"${displayInput(target)}" leads out of the repository`,
+      "name another folder, or copy the kustomization",
+    );
+  if (!isRemote) {
+    // kustomize takes `..` from where a folder really is.
+    const path =
+      target.startsWith("..") && isLink(layer.folder)
+        ? resolve(realPath(layer.folder), target)
+        : resolve(layer.folder, target);
+    if (context.checkout && !isInside(realPath(context.checkout.folder), realPath(path))) throw refuse();
+    return { path, name: nameOf(path, context), context };
+  }
+  const input = asGitInput(target);
+  if (input?.startsWith("git+file:") && context.checkout?.name.startsWith("git+file:") === false)
+    throw refuse();
+  try {
+    if (input === undefined)
+      return { path: await fetchUrlToFile(target, context), name: displayInput(target), context };
+    const inner = await enterRepository(input, context);
+    const path = resolve(inner.context.cwd, inner.path);
+    return { path, name: nameOf(path, inner.context), context: inner.context };
+  } catch (error) {
+    if (error instanceof LeftOut) return undefined;
+    throw error;
+  }
+}
+
+function isLink(folder: string): boolean {
+  return realPath(folder) !== folder;
+}
+
+/** Copies each layer into `staging`, with only local references. Gives the copies' folders, in the same order. */
+export function copyLayers(layers: readonly Layer[], staging: string): string[] {
+  const nameOfCopy = (index: number): string => `layer-${index}-copy`;
+  return layers.map(({ folder, file, name, content, parts }, index) => {
+    const copy = join(staging, nameOfCopy(index));
+    const filter = (path: string): boolean =>
+      path === folder ||
+      (!/^(?:\.git|node_modules)$/.test(basename(path)) &&
+        !isInside(path, staging) &&
+        isCopyable(path, folder));
+    cpSync(folder, copy, { recursive: true, dereference: true, filter });
+    const local = structuredClone(content);
+    for (const [number, part] of [...parts.entries()].toReversed()) {
+      const layer = layers.findIndex((other) => other.folder === part.path);
+      if (layer >= 0) replace(local, part.at, `../${nameOfCopy(layer)}`);
+      else if (part.path === "") replace(local, part.at, undefined);
+      else if (part.isRemote) {
+        if (!statOf(part.path)?.isFile())
+          throw new SourceError(
+            name,
+            `its base ${part.name} has no kustomization`,
+            "name a folder that has one",
+          );
+        cpSync(part.path, join(copy, `fetched-${number}.yaml`));
+        replace(local, part.at, `fetched-${number}.yaml`);
+      }
+    }
+    if (parts.length > 0) writeFileSync(join(copy, basename(file)), JSON.stringify(local));
+    return copy;
+  });
+}
+
+/** kustomize reads no file whose link leaves the kustomization's folder, and a link to a folder may form a loop. */
+function isCopyable(path: string, folder: string): boolean {
+  const real = realPath(path);
+  const stats = statOf(path);
+  if (stats?.isFile()) return isInside(realPath(folder), real);
+  return stats?.isDirectory() === true && real === join(realPath(join(path, "..")), basename(path));
+}
+
+/** Undefined removes the entry from its list. */
+function replace(
+  content: Record<string, unknown>,
+  [field = "", ...steps]: Reference["at"],
+  target: string | undefined,
+): void {
+  const value = content[field];
+  if (target === undefined && Array.isArray(value)) return void value.splice(Number(steps[0]), 1);
+  const path = [field, ...steps];
+  const holder = path
+    .slice(0, -1)
+    .reduce<object>((outer, step) => Reflect.get(outer, step) as object, content);
+  Reflect.set(holder, path.at(-1)!, target);
+}

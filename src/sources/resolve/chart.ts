@@ -1,0 +1,99 @@
+import { join, resolve } from "node:path";
+import { Diagnostics } from "../../model/diagnostics.js";
+import { isCrd } from "../crd/index.js";
+import { BlockYamlReader } from "../documents/block-yaml.js";
+import { unpackLists } from "../documents/lists.js";
+import { isUrl } from "../documents/read.js";
+import { statOf } from "../folders.js";
+import type { HelmChart } from "../request.js";
+import { resolveFiles } from "./files.js";
+import { enterRepository, isGitInput } from "./git.js";
+import { displayInput, nameOf } from "./names.js";
+import { packagesAt } from "./packages.js";
+import { type ResolveContext, type Resolver, type Source, SourceError } from "./source.js";
+
+const ARCHIVE = /\.(?:tgz|tar\.gz)$/i;
+const OCI = /^oci:\/\//i;
+
+/** A folder with a Chart.yaml, an archive, `oci://…`, or `{ helm: … }`. */
+export const resolveChart: Resolver = async (input, context) => {
+  if (typeof input !== "string") return render(input.helm, context);
+  if (context.packagesOnly) return undefined;
+  if (OCI.test(input) || (isUrl(input) && ARCHIVE.test(displayInput(input))))
+    return render({ chart: input }, context);
+  const path = resolve(context.cwd, input);
+  if (ARCHIVE.test(input) && statOf(path)?.isFile()) return render({ chart: input }, context);
+  if (!isChartFolder(path) || packagesAt(path) !== undefined) return undefined;
+
+  const { programPath } = await import("../programs.js");
+  if (programPath("helm") === undefined) {
+    const files = await resolveFiles(input, context);
+    if (await needsNoRendering(files)) return files;
+  }
+  return { ...(await render({ chart: input }, context)), folder: path };
+};
+
+function isChartFolder(path: string): boolean {
+  return statOf(join(path, "Chart.yaml"))?.isFile() === true;
+}
+
+/** Whether a chart's files, read as they are, are sound YAML and give some kind. */
+async function needsNoRendering({ manifests = [], folder = "" }: Source): Promise<boolean> {
+  const diagnostics = new Diagnostics();
+  const shortcut = new BlockYamlReader();
+  const documents = await Promise.all(
+    manifests.map(async (manifest) => manifest.read(diagnostics, shortcut)),
+  );
+  if (diagnostics.hasErrors) return false;
+  const hasCrd = documents
+    .flat()
+    .flatMap(unpackLists)
+    .some(({ value }) => isCrd(value));
+  return hasCrd || packagesAt(join(folder, "...")) !== undefined;
+}
+
+async function render(settings: HelmChart, context: ResolveContext): Promise<Source> {
+  const { renderChart } = await import("../render/helm.js");
+  const valuesFiles = (settings.valuesFiles ?? []).map((file) => resolve(context.cwd, file));
+  const { path, name, local } = await locate(settings, context);
+  const rendered = await renderChart({ ...settings, valuesFiles, path, name });
+  return {
+    type: "chart",
+    isRendered: true,
+    ...rendered,
+    watchPaths: [...(local ? [path] : []), ...valuesFiles],
+  };
+}
+
+/** The chart as a folder or an archive on this machine. */
+async function locate(
+  settings: HelmChart,
+  context: ResolveContext,
+): Promise<{ path: string; name: string; local?: true }> {
+  const { chart, repo, version } = settings;
+  if (repo !== undefined || OCI.test(chart)) {
+    return (await import("../remote/chart.js")).pullChart(settings, context);
+  }
+  if (version !== undefined) {
+    const fix = isGitInput(chart)
+      ? "write ?ref= in the chart's URL instead"
+      : 'add "repo", or leave "version" out';
+    throw new SourceError(
+      displayInput(chart),
+      "only a chart from a repository or a registry has a version to choose",
+      fix,
+    );
+  }
+  if (isUrl(chart)) {
+    const { fetchUrlToFile } = await import("../remote/url.js");
+    return { path: await fetchUrlToFile(chart, context), name: displayInput(chart) };
+  }
+  const inner = isGitInput(chart) ? await enterRepository(chart, context) : { path: chart, context };
+  const path = resolve(inner.context.cwd, inner.path);
+  const name = nameOf(path, inner.context);
+  if (!isChartFolder(path) && statOf(path)?.isFile() !== true) {
+    const fix = 'check the path, or add "repo" with the URL of the repository that has the chart';
+    throw new SourceError(name, "this is neither a folder with a Chart.yaml nor a chart's archive", fix);
+  }
+  return inner.context.checkout === undefined ? { path, name, local: true } : { path, name };
+}

@@ -1,0 +1,14 @@
+import { readDocuments } from "../documents/read.js";
+import { noPackage } from "./packages.js";
+import type { Resolver } from "./source.js";
+
+export const resolveStdin: Resolver = (input, { cwd, packagesOnly }) => {
+  if (input !== "-") return undefined;
+  if (packagesOnly) throw noPackage("<stdin>", true);
+  return {
+    type: "stdin",
+    manifests: [
+      { id: input, read: (diagnostics, shortcut) => readDocuments(input, cwd, diagnostics, shortcut) },
+    ],
+  };
+};

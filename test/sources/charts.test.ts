@@ -1,0 +1,244 @@
+import { chmodSync, existsSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
+import { crd } from "../build/project.js";
+import { behindLogin, chartHost, packageChart, serve } from "./servers.js";
+import { app, chart, coldCache, folder, onlyPrograms, upstream } from "./support.js";
+
+const templated = {
+  "values.yaml": "field: size\n",
+  "templates/widget.yaml": crd("Widget", { field: "{{ .Values.field }}" }),
+};
+const release = (field: string, version: string) =>
+  packageChart({ "crds/widget.yaml": crd("Widget", { field }) }, version);
+
+describe("a local chart", () => {
+  test("gives the CRDs of crds/, of templates, of hooks and of subcharts, as plain files would", async () => {
+    const hook = crd("Hook").replace("metadata:", "metadata:\n  annotations: { helm.sh/hook: pre-install }");
+    const project = app({
+      ...chart({
+        ...templated,
+        "crds/two.yaml": `${crd("Gadget")}---\n${crd("Gizmo")}`,
+        "templates/hook.yaml": hook,
+      }),
+      "chart/charts/barn/Chart.yaml": "apiVersion: v2\nname: barn\nversion: 1.0.0\n",
+      "chart/charts/barn/crds/barn.yaml": crd("Barn"),
+      "plain.yaml": ["Widget", "Gadget", "Gizmo", "Hook", "Barn"].map((kind) => crd(kind)).join("---\n"),
+    });
+    await project.from("plain.yaml");
+    expect(await project.from("chart")).toMatchObject({ messages: [], upToDate: true });
+  });
+
+  test("takes values from files and from the config, and may be an archive with any name", async () => {
+    const project = app({ "--set=a, b.tgz": packageChart(templated), 'one, "1".yaml': "field: one\n" });
+    const helm = { chart: "--set=a, b.tgz", valuesFiles: ['one, "1".yaml'] };
+    expect((await project.from(helm.chart)).messages).toEqual([]);
+    expect(project.fields()).toEqual(["size"]);
+    await project.from({ helm });
+    expect(project.fields()).toEqual(["one"]);
+    await project.from({ helm: { ...helm, values: { field: "two" } } });
+    expect(project.fields()).toEqual(["two"]);
+  });
+
+  test("sees a fixed version of Kubernetes, unless the config names another", async () => {
+    const project = app(
+      chart({ "templates/a.yaml": crd("Widget", { field: "v{{ .Capabilities.KubeVersion.Minor }}" }) }),
+    );
+    await project.from("chart");
+    expect(project.fields()).toEqual(["v34"]);
+    await project.from({ helm: { chart: "chart", kubeVersion: "1.29.0" } });
+    expect(project.fields()).toEqual(["v29"]);
+  });
+
+  test("that renders no CRD names the values that may switch them on", async () => {
+    const files = {
+      "values.yaml":
+        "crds: { enabled: false, keep: true }\nskipCRDs: true\nmetrics: false\napi: { install: false }\n",
+      "templates/a.yaml": `{{- if and .Values.crds.enabled .Values.api.install (not .Values.skipCRDs) }}\n${crd("Widget")}{{- end }}\n`,
+    };
+    const project = app({ ...chart(files), "farm.tgz": packageChart(files), "other.yaml": crd("Gadget") });
+    expect((await project.from("chart")).messages).toEqual([
+      expect.stringMatching(
+        /^chart: error: the chart renders no .*: crds.enabled=true, skipCRDs=false, api.install=true\n.*values: { crds: { enabled: true } }/,
+      ),
+    ]);
+    expect((await project.from("farm.tgz", "other.yaml")).messages).toEqual([
+      expect.stringMatching(/^farm.tgz: warning: .*: crds.enabled=true, skipCRDs=false\n/),
+    ]);
+  });
+
+  test("has its faults reported in the template or file that they came from", async () => {
+    const bad = (kind: string) => crd(kind).replace("Namespaced", "Nowhere");
+    const project = app(
+      chart({
+        "templates/deep/a.yaml": bad("Widget"),
+        "crds/b.yaml": `---\n${crd("Gadget")}---\n${bad("Gizmo")}`,
+      }),
+    );
+    expect((await project.from("chart")).messages).toEqual([
+      expect.stringMatching(/^chart\/crds\/b.yaml:30: error: spec.scope must be/),
+      expect.stringMatching(/^chart\/templates\/deep\/a.yaml \(rendered\):7: error: spec.scope must be/),
+    ]);
+  });
+
+  test("that fails gives one error in helm's words, and leaves the output alone", async () => {
+    const project = app(chart(templated));
+    await project.from("chart");
+    const before = project.snapshot("gen");
+    project.write({ "chart/templates/bad.yaml": '{{ required "name the barn" .Values.barn }}' });
+    expect((await project.from("chart")).messages).toEqual([
+      expect.stringMatching(
+        /^chart: error: the chart cannot be rendered: helm says: .*farm\/templates\/bad.yaml:1.*name the barn/,
+      ),
+    ]);
+    expect(project.snapshot("gen")).toEqual(before);
+  });
+});
+
+describe("without helm", () => {
+  const plain = { "crds/widget.yaml": crd("Widget"), "values.yaml": "a: 1\n" };
+
+  test("a chart of plain files is read as a folder", async () => {
+    onlyPrograms();
+    expect(await app(chart(plain)).from("chart")).toMatchObject({
+      messages: [],
+      targets: [{ kinds: ["demo.example.com/v1/Widget"] }],
+    });
+  });
+
+  test.each([
+    ["charts/barn-1.0.0.tgz", "", "its dependencies are ignored"],
+    [
+      "templates/a.yaml",
+      crd("Gadget", { field: '"{{ .Values.a }}"' }),
+      "the actions in templates/a.yaml are ignored",
+    ],
+    [
+      "templates/crds.tpl",
+      `{{ if true }}\n${crd("Gadget")}{{ end }}`,
+      "the actions in templates/crds.tpl are ignored",
+    ],
+  ])("but %s gets a warning", async (name, text, warning) => {
+    onlyPrograms();
+    expect((await app(chart({ ...plain, [name]: text })).from("chart")).messages).toEqual([
+      expect.stringContaining(`chart/Chart.yaml:1: warning: the chart is not rendered, so ${warning}`),
+    ]);
+  });
+
+  test("a chart of templates gives one error", async () => {
+    onlyPrograms();
+    expect((await app(chart({ ...plain, ...templated })).from("chart")).messages).toEqual([
+      expect.stringMatching(
+        /^chart: error: the chart cannot be rendered: helm is not on PATH\n {2}fix: install it/,
+      ),
+    ]);
+  });
+});
+
+describe("a remote chart", () => {
+  test.each<[string, (host: string) => object]>([
+    ["repository", (host) => ({ repo: `http://${host}`, chart: "farm" })],
+    ["registry", (host) => ({ chart: `oci://${host}/charts/farm` })],
+  ])("in a %s is held by the lock, and moved by an update", async (_, at) => {
+    const versions = new Map([
+      ["1.0.0", release("size", "1.0.0")],
+      ["2.0.0", release("two", "2.0.0")],
+    ]);
+    const { host, requests } = await serve(chartHost(versions));
+    const project = app();
+    project.configure({ inputs: [{ helm: { ...at(host), version: "^1" } }], output: "gen" });
+    expect((await project.update()).messages).toEqual([]);
+    expect(project.fields()).toEqual(["size"]);
+
+    versions.set("1.1.0", release("next", "1.1.0"));
+    requests.length = 0;
+    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+    expect(requests).toEqual([]);
+    coldCache();
+    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+
+    expect((await project.update()).updates).toMatchObject([
+      { inputs: [{ from: { version: "1.0.0" }, to: { version: "1.1.0" } }], diff: { bump: "major" } },
+    ]);
+    expect(project.fields()).toEqual(["next"]);
+
+    versions.set("1.1.0", release("forged", "1.1.0"));
+    coldCache();
+    expect((await project.build()).messages).toEqual([
+      expect.stringMatching(/farm@1.1.0: error: its digest is .* but kgen.lock has/),
+    ]);
+  });
+
+  test("may be named by a URL alone", async () => {
+    const { host } = await serve(
+      chartHost(
+        new Map([
+          ["1.0.0", release("one", "1.0.0")],
+          ["2.0.0", release("two", "2.0.0")],
+        ]),
+      ),
+    );
+    const project = app();
+    const fieldsFrom = async (input: string) => [
+      ...(await project.from(input)).messages,
+      ...project.fields(),
+    ];
+    expect(await fieldsFrom(`oci://${host}/charts/farm:1.0.0`)).toEqual(["one"]);
+    expect(await fieldsFrom(`oci://${host}/charts/farm`)).toEqual(["two"]);
+    expect(await fieldsFrom(`http://${host}/farm-1.0.0.tgz`)).toEqual(["one"]);
+  });
+
+  test("may lie in a Git repository", async () => {
+    const { url } = upstream(chart(templated));
+    const project = app();
+    await project.from(`${url}//chart`);
+    expect(project.fields()).toEqual(["size"]);
+    await project.from({ helm: { chart: `${url}//chart?ref=v1.0.0`, values: { field: "mine" } } });
+    expect(project.fields()).toEqual(["mine"]);
+  });
+
+  test("keeps its repository's login out of messages and the lock", async () => {
+    const { host } = await serve(
+      behindLogin("me:hunter2", chartHost(new Map([["1.0.0", release("one", "1.0.0")]]))),
+    );
+    const project = app();
+    const helm = { repo: `http://me:hunter2@${host}`, chart: "farm" };
+    project.configure({ inputs: [{ helm }], output: "gen" });
+    expect((await project.update()).messages).toEqual([]);
+    expect(project.read("kgen.lock")).toContain(`"helm+http://${host}//farm"`);
+    const { messages } = await project.from(
+      { helm: { ...helm, version: "9.9.9" } },
+      { helm: { ...helm, repo: `http://me:hunter3@${host}` } },
+    );
+    expect(messages).toEqual([
+      expect.stringMatching(/helm says: .*"9.9.9" not found/),
+      expect.stringMatching(/helm says: .*401/),
+    ]);
+    expect(messages.join()).not.toContain("hunter");
+  });
+
+  test("is never fetched by a plugin, and its name and version never become flags", async () => {
+    const plugins = folder({
+      "get/plugin.yaml":
+        "name: get\nversion: 1.0.0\ncommand: get.sh\ndownloaders: [{ command: get.sh, protocols: [farm] }]\n",
+    });
+    plugins.write({ "get/get.sh": `#!/bin/sh\ntouch '${plugins.path("ran")}'\n` });
+    chmodSync(plugins.path("get/get.sh"), 0o755);
+    vi.stubEnv("HELM_PLUGINS", plugins.cwd);
+    const entry = { apiVersion: "v2", name: "farm", version: "1.0.0", urls: ["farm://127.0.0.1/farm.tgz"] };
+    const { host } = await serve(
+      (_, response) => void response.end(JSON.stringify({ apiVersion: "v1", entries: { farm: [entry] } })),
+    );
+    const repo = `http://${host}`;
+    const { messages } = await app().from(
+      { helm: { repo, chart: "farm" } },
+      { helm: { repo, chart: "--post-renderer=x" } },
+      { helm: { repo, chart: "farm", version: "--help" } },
+    );
+    expect(messages).toEqual([
+      expect.stringMatching(/helm says: .*scheme "farm" not supported/),
+      expect.stringContaining("is not the name of a chart"),
+      expect.stringMatching(/helm says: .*version "--help" not found/),
+    ]);
+    expect(existsSync(plugins.path("ran"))).toBe(false);
+  });
+});
