@@ -2,6 +2,7 @@ export {
   type ClientsetTarget,
   type Config,
   type CrdTarget,
+  type HelmChart,
   type RbacTarget,
   type WebhookTarget,
   defineConfig,

@@ -7,6 +7,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   rbac: async () => (await import("./commands/rbac.js")).rbac,
   webhook: async () => (await import("./commands/webhook.js")).webhook,
   generate: async () => (await import("./commands/generate.js")).generate,
+  update: async () => (await import("./commands/update.js")).update,
   diff: async () => (await import("./commands/diff.js")).diff,
   validate: async () => (await import("./commands/validate.js")).validate,
   init: async () => (await import("./commands/init.js")).init,
