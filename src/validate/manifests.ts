@@ -28,7 +28,8 @@ export async function readManifests(
   }
   const shortcut = new BlockYamlReader();
   const files: Document[][] = [];
-  for (const source of sources) files.push(await readDocuments(source, cwd, diagnostics, shortcut));
+  for (const source of sources)
+    files.push(await readDocuments(source, cwd, diagnostics, shortcut, { exactIntegers: true }));
   return files.flat().flatMap(unpackLists);
 }
 

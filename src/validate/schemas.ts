@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { findConfig } from "../config/load.js";
+import { configsAbove } from "../config/load.js";
 import { type Job, selectJobs } from "../generate/jobs.js";
 import { loadTargetModel } from "../generate/models.js";
-import { Diagnostics } from "../model/diagnostics.js";
+import type { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { displayPath } from "../model/paths.js";
 import { loadModel } from "../sources/index.js";
@@ -20,7 +20,7 @@ export async function loadSchemas(
   diagnostics: Diagnostics,
 ): Promise<Model[]> {
   if (schemas !== undefined) return [(await loadModel({ inputs: schemas, cwd }, diagnostics)).model];
-  if (config === undefined && !hasConfig(cwd)) return [];
+  if (config === undefined && configsAbove(cwd).length === 0) return [];
   const { jobs, configFile } = await selectJobs({ cwd, config }, diagnostics);
   const models: Model[] = [];
   for (const job of jobs) {
@@ -38,13 +38,6 @@ export async function loadSchemas(
       );
   }
   return models;
-}
-
-function hasConfig(cwd: string): boolean {
-  const problems = new Diagnostics();
-  return (
-    findConfig(cwd, problems) !== undefined || problems.all.some(({ message }) => message.startsWith("found"))
-  );
 }
 
 /** A kind that needs no client may still be deployed. A cluster is read no further than the config says. */
