@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { importsOf } from "../config/imports.js";
 import type { Run } from "../generate/run.js";
 import { causeOf } from "../output/errors.js";
 import { Changes } from "./changes.js";
@@ -19,8 +20,9 @@ export async function watchAndRun(
     for (;;) {
       const started = Date.now();
       const run = await runOnce();
+      const imports = run.configFile === undefined ? [] : await importsOf(run.configFile);
       // A failed run may not have got as far as some of the inputs.
-      await changes.follow(run.failed ? [...changes.paths, ...run.watchPaths] : run.watchPaths, started);
+      await changes.follow([...(run.failed ? changes.paths : []), ...run.watchPaths, ...imports], started);
       if (changes.paths.length === 0) {
         const message = "no input is a local file, so there is nothing to watch";
         if (!run.failed) printDiagnostics([{ severity: "error", message }]);

@@ -60,6 +60,26 @@ test("notices a new package below dir/...", async () => {
   expect(app.read("gen/index.ts")).toContain("Second");
 });
 
+test.each([
+  ["names.ts", "./names.js", (name: string) => `export default "${name}" as string;`],
+  ["names.mjs", "./names.mjs", (name: string) => `export default "${name}";`],
+  ["names.json", "./names.json", (name: string) => `{ "default": "${name}" }`],
+])("follows what the config imports, also through another module: %s", async (file, specifier, exporting) => {
+  const app = project({
+    "kgen.config.ts": `import { defineConfig } from "kgen";
+      import { output } from "./build/output.js";
+      export default defineConfig({ clientset: [{ inputs: ["crds"], output }] });`,
+    "build/output.ts": `import name from "${specifier}";\nexport const output = name;`,
+  });
+  const { until } = watch(app.cwd, "clientset");
+  await until("failed");
+  for (const name of ["a", "b"]) {
+    app.write({ [`build/${file}`]: exporting(name) });
+    await until(`${name}: Widget`);
+  }
+  expect(app.read("b/index.ts")).toContain("Widget");
+});
+
 test("follows the config, to inputs that do not exist yet", async () => {
   const config = (input: string, output: string) =>
     `export default { clientset: [{ inputs: ["${input}"], output: "${output}" }] };`;
