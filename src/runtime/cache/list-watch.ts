@@ -67,7 +67,7 @@ export class ListWatch {
     const { labelSelector, fieldSelector, metadataOnly } = this.#filter;
     const shape = verb === "list" ? "PartialObjectMetadataList" : "PartialObjectMetadata";
     const query = { labelSelector, fieldSelector, ...call.query };
-    const headers = metadataOnly
+    const headers: Record<string, string> = metadataOnly
       ? { accept: `application/json;as=${shape};g=meta.k8s.io;v=v1,application/json` }
       : {};
     return this.#connector.open(
