@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readDataFile } from "../../data-files.js";
 import {
   type GroupVersion,
   type Kind,
@@ -10,12 +10,10 @@ import {
 import { mapDeep, reachableTypes, splitTypeId } from "../type-graph.js";
 import type { PackageEntry, PackageFile, SnapshotIndex } from "./format.js";
 
-const FOLDER = new URL("../../../data/builtin/", import.meta.url);
-
 const files = new Map<string, unknown>();
 
 function read(file: string): unknown {
-  if (!files.has(file)) files.set(file, JSON.parse(readFileSync(new URL(file, FOLDER), "utf8")));
+  if (!files.has(file)) files.set(file, JSON.parse(readDataFile(`builtin/${file}`)));
   return files.get(file);
 }
 

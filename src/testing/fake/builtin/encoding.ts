@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readDataFile } from "../../../data-files.js";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import { type Fault, invalid } from "../../../runtime/validation/faults.js";
 import { checkGoValue, isQuantity } from "../../../runtime/validation/go-types.js";
@@ -32,7 +32,7 @@ function encodingOf({ id }: LinkedSchema): GoEncoding | undefined {
 }
 
 function loadEncodings(): Map<string, GoEncoding> {
-  const text = readFileSync(new URL("../../../../data/go-encoding.json", import.meta.url), "utf8");
+  const text = readDataFile("go-encoding.json");
   return new Map([
     ...Object.entries(JSON.parse(text) as Record<string, GoEncoding>),
     [OBJECT_META_ID, { pointers: ["deletionGracePeriodSeconds"] }],
