@@ -1,11 +1,14 @@
 // Rewrites data/builtin from Kubernetes' Go modules, with kgen's own Go reader. Go is needed only to
-// download them. With --check, it writes nothing and fails if the snapshot is stale.
+// download them. Then it asks a real server which of the required fields it does without.
+// With --check, it writes nothing and fails if either is stale.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Diagnostics, formatDiagnostic } from "../src/model/diagnostics.js";
 import { readGoPackages } from "../src/sources/go/index.js";
 import { moduleFolder } from "./builtin/go-module.js";
+import { askAboutRequiredFields } from "./builtin/required-fields/ask.js";
+import { tableModule } from "./builtin/required-fields/table.js";
 import { snapshotFiles } from "./builtin/snapshot-files.js";
 
 /** The release of the kube-apiserver that the tests check the snapshot against. */
@@ -46,8 +49,9 @@ async function readSnapshot(): Promise<Map<string, string>> {
   return snapshotFiles(model, VERSION);
 }
 
+const isCheck = process.argv.includes("--check");
 const files = await readSnapshot();
-if (process.argv.includes("--check")) {
+if (isCheck) {
   const current = (name: string): string | undefined =>
     existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : undefined;
   const stale = [...new Set([...files.keys(), ...readdirSync(folder)])].filter(
@@ -60,4 +64,16 @@ if (process.argv.includes("--check")) {
   mkdirSync(folder, { recursive: true });
   for (const name of readdirSync(folder)) if (!files.has(name)) rmSync(join(folder, name));
   for (const [name, text] of files) writeFileSync(join(folder, name), text);
+}
+
+const TABLE = "src/runtime/validation/undemanded-fields.ts";
+const tableFile = fileURLToPath(new URL(`../${TABLE}`, import.meta.url));
+const verdicts = await askAboutRequiredFields();
+const table = await tableModule(verdicts, tableFile);
+const spared = verdicts.filter(({ isDemanded }) => !isDemanded).length;
+console.log(`The server did without a required field in ${spared} of ${verdicts.length} places.`);
+if (!isCheck) writeFileSync(tableFile, table);
+else if (readFileSync(tableFile, "utf8") !== table) {
+  console.error(`${TABLE} is stale; run npx tsx hack/update-builtin.ts`);
+  process.exitCode = 1;
 }

@@ -6,8 +6,6 @@ import { checkObject } from "../../../runtime/validation/rules.js";
 import { type LinkedSchema, walk } from "../../../runtime/validation/linked-schema.js";
 import { type ApiObject, isEqual } from "../objects.js";
 
-/** Required by their schemas, but allowed to be empty. */
-const MAY_BE_EMPTY = ["value", "message", "apiGroup", "endpoints"];
 const STANDARD_FINALIZERS = ["kubernetes", "orphan", "foregroundDeletion"];
 
 /** What a built-in kind's schema says. Go cannot tell an empty field from an absent one, so neither does this. */
@@ -25,7 +23,7 @@ export function checkGoObject(object: ApiObject, descriptor: KindDescriptor, sha
   );
   const isStrict = ["", "apps", "batch"].includes(descriptor.group);
   return [
-    ...checkObject(sparse, descriptor, shape).filter((fault) => !mayBeEmpty(fault)),
+    ...checkObject(sparse, descriptor, shape),
     ...(isStrict ? bare : []).map((name) =>
       invalid(
         `metadata.finalizers[${object.metadata.finalizers!.indexOf(name)}]`,
@@ -34,10 +32,6 @@ export function checkGoObject(object: ApiObject, descriptor: KindDescriptor, sha
       ),
     ),
   ];
-}
-
-function mayBeEmpty({ path, reason }: Fault): boolean {
-  return reason === "FieldValueRequired" && MAY_BE_EMPTY.includes(path.split(".").at(-1)!);
 }
 
 export function valueAt(object: unknown, path: string): unknown {

@@ -1,0 +1,17 @@
+// Made with `openssl req` from a throwaway Ed25519 key. The server only parses them, so they never expire.
+
+export const certificateRequest = `-----BEGIN CERTIFICATE REQUEST-----
+MIGLMD8CAQAwDDEKMAgGA1UEAwwBYTAqMAUGAytlcAMhAPkiUvXIgpx+/ECnyk1q
+Th6pcTesCE6aMDBuae2sfoIVoAAwBQYDK2VwA0EAMuAnByiA5JaB9JnFziZMfe1C
+doYg9W0B/7iuNba8R30QV+rlJH1mKDXRaZJ2S+4PD/zMW1aNg4nq+asw6SA0Cg==
+-----END CERTIFICATE REQUEST-----`;
+
+export const authorityCertificate = `-----BEGIN CERTIFICATE-----
+MIIBLjCB4aADAgECAhRsaGVbHUzhxhBkkTkVef2ayuhj6DAFBgMrZXAwDDEKMAgG
+A1UEAwwBYTAgFw0yNjEyMjUxNjM3MjhaGA8yMTI2MTIwMTE2MzcyOFowDDEKMAgG
+A1UEAwwBYTAqMAUGAytlcAMhAPkiUvXIgpx+/ECnyk1qTh6pcTesCE6aMDBuae2s
+foIVo1MwUTAdBgNVHQ4EFgQUFLViATShxQWywRlKSTfTBDF91PowHwYDVR0jBBgw
+FoAUFLViATShxQWywRlKSTfTBDF91PowDwYDVR0TAQH/BAUwAwEB/zAFBgMrZXAD
+QQD3R3lzdciLK6dzKQS4pE4N0WVsXU0cvINc2xI9S1qQPXOWuGvT5L3+DJ3B665i
+MHMGjNP/ditEG2wxlXGtxFAG
+-----END CERTIFICATE-----`;

@@ -1,0 +1,82 @@
+import { fieldOf, isObject, type JsonObject } from "../../../src/runtime/json-values.js";
+import type { LinkedSchema } from "../../../src/runtime/validation/linked-schema.js";
+import { goTypeName } from "../../../src/runtime/validation/undemanded.js";
+import { BESIDE, FIRST_ITEMS, SAMPLES } from "./samples.js";
+
+/** A way from a kind down to one of its structs. It names fields; lists and maps on the way are implied. */
+export interface Place {
+  fields: string[];
+  struct: LinkedSchema;
+}
+
+/** The struct that a field holds, alone or in a list or a map. */
+function structIn(shape: LinkedSchema): LinkedSchema | undefined {
+  if (shape.properties !== undefined) return shape;
+  const inner = shape.items ?? shape.additionalProperties;
+  return typeof inner === "object" ? structIn(inner) : undefined;
+}
+
+/** Every place that has required fields. A recursive type is entered once. */
+export function placesIn(struct: LinkedSchema, fields: string[] = [], above: unknown[] = []): Place[] {
+  if (above.includes(struct.id)) return [];
+  const below = [...(struct.properties ?? [])].flatMap(([name, field]) => {
+    const inner = structIn(field);
+    return inner === undefined ? [] : placesIn(inner, [...fields, name], [...above, struct.id]);
+  });
+  return struct.required?.length ? [{ fields, struct }, ...below] : below;
+}
+
+/** A small value that has its required fields, and reaches down through `fields`. */
+export function sampleOf(shape: LinkedSchema, fields?: readonly string[]): unknown {
+  const { properties, items, additionalProperties: values, required = [] } = shape;
+  if (items) return [sampleOf(items, fields)];
+  if (typeof values === "object" && !properties) return { a: sampleOf(values, fields) };
+  if (!properties) return scalarOf(shape);
+  const type = goTypeName(shape);
+  const [next, ...rest] = fields ?? [];
+  const { [next ?? ""]: within, ...beside } = BESIDE[`${type}.${next}`] ?? {};
+  const stated = structuredClone({ ...SAMPLES[type], ...beside });
+  const struct: JsonObject = {};
+  for (const [name, field] of properties) {
+    const isImplied = name in stated ? stated[name] === true && structIn(field) : required.includes(name);
+    struct[name] = isImplied ? sampleOf(field) : stated[name];
+  }
+  if (next === undefined) return struct;
+  const inner = amend(sampleOf(properties.get(next)!, rest), within);
+  const first = FIRST_ITEMS[`${type}.${next}`];
+  return { ...struct, [next]: first ? [first, ...(inner as unknown[])] : inner };
+}
+
+/** Merges deeply. The fields given for a list go into each of its items. */
+function amend(value: unknown, fields: unknown): unknown {
+  if (!isObject(fields)) return fields ?? value;
+  if (Array.isArray(value)) return value.map((item) => amend(item, fields));
+  const amended = Object.keys(fields).map((key) => [key, amend(fieldOf(value, key), fields[key])]);
+  return { ...(value as object), ...Object.fromEntries(amended) };
+}
+
+function scalarOf(shape: LinkedSchema): unknown {
+  if (shape.enum) return shape.enum[0];
+  if (shape.format === "date-time") return "2030-01-02T03:04:05.000000Z";
+  if (shape["x-kubernetes-int-or-string"] || shape.type === "integer") return 1;
+  return shape.type === "string" ? "a" : shape.type === "boolean" ? true : { a: "a" };
+}
+
+/** The struct that `sampleOf` put at a place, in the sample or in the server's answer to it. */
+export function structAt(
+  value: unknown,
+  shape: LinkedSchema,
+  fields: readonly string[],
+): JsonObject | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (shape.properties === undefined) {
+    return structAt(
+      Object.values(value).at(-1),
+      (shape.items ?? shape.additionalProperties) as LinkedSchema,
+      fields,
+    );
+  }
+  const [next, ...rest] = fields;
+  if (next === undefined) return value as JsonObject;
+  return structAt((value as JsonObject)[next], shape.properties.get(next)!, rest);
+}

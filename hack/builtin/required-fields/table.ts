@@ -1,0 +1,46 @@
+import { format, resolveConfig } from "prettier";
+import { compareText } from "../../../src/model/text.js";
+import { isEmpty, isObject } from "../../../src/runtime/json-values.js";
+import type { Verdict } from "./ask.js";
+
+type Table = Record<string, Record<string, unknown>>;
+
+/** The text of undemanded-fields.ts. */
+export async function tableModule(verdicts: readonly Verdict[], file: string): Promise<string> {
+  const demanded = new Set(
+    verdicts.filter(({ isDemanded }) => isDemanded).map(({ type, field }) => `${type}.${field}`),
+  );
+  const [everywhere, inPlaces]: [Table, Table] = [{}, {}];
+  const undemanded = verdicts.filter(({ isDemanded }) => !isDemanded);
+  for (const verdict of undemanded.toSorted((a, b) => compareText(a.field, b.field))) {
+    const { kind, place, type, field } = verdict;
+    const fields = demanded.has(`${type}.${field}`)
+      ? (inPlaces[`${kind} ${place}`] ??= {})
+      : (everywhere[type] ??= {});
+    // Where places differ, the server has computed the value, and the zero stands for it.
+    if (!(field in fields) || isEmpty(verdict.filled)) fields[field] = fillOf(verdict);
+  }
+  const print = (table: Table): string =>
+    `{\n${Object.keys(table)
+      .sort()
+      .map((key) => `${JSON.stringify(key)}: ${JSON.stringify(table[key])}`)
+      .join(",\n")}}`;
+  const text = `// Written by hack/update-builtin.ts from a real server's answers. Do not edit.
+
+/** What the server puts in the place of each field. Null if it puts nothing. */
+export type Fills = Readonly<Record<string, unknown>>;
+
+/** By Go type. */
+export const UNDEMANDED_EVERYWHERE: Readonly<Record<string, Fills>> = ${print(everywhere)};
+
+/** By kind and path, for the types that the server checks in some places only. */
+export const UNDEMANDED_IN_PLACES: Readonly<Record<string, Fills>> = ${print(inPlaces)};
+`;
+  return format(text, { ...(await resolveConfig(file)), filepath: file });
+}
+
+/** A struct starts empty, and its own fields are then filled in turn. Go's nil list is an empty one. */
+function fillOf({ filled, isList }: Verdict): unknown {
+  if (isList) return [];
+  return isObject(filled) ? {} : (filled ?? null);
+}
