@@ -1,7 +1,19 @@
 export { findClusterBinaries, type ClusterBinaries, type FindBinariesOptions } from "./cluster/binaries.js";
 export type { CertificatePair } from "./cluster/certificates.js";
-export type { CrdSource, TestClusterOptions, TestUser, TokenUser } from "./cluster/options.js";
+export type {
+  CrdSource,
+  TestClusterOptions,
+  TestUser,
+  TokenUser,
+  WebhookConfigurationSource,
+} from "./cluster/options.js";
 export { startTestCluster, type TestCluster } from "./cluster/test-cluster.js";
+export {
+  checkConversion,
+  type CheckConversionOptions,
+  ConversionLossError,
+  type ConversionReport,
+} from "./conversion/check-conversion.js";
 export type { InjectedFailure, RequestFilter } from "./fake/failures.js";
 export { FakeServer, type FakeServerOptions, type Interceptor } from "./fake/fake-server.js";
 export type { FakeTransportOptions } from "./fake/fake-transport.js";
