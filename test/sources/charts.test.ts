@@ -187,6 +187,40 @@ describe("a remote chart", () => {
     expect(await fieldsFrom(`http://${host}/farm-1.0.0.tgz`)).toEqual(["one"]);
   });
 
+  test("may be a dependency that a folder lacks, which is locked and leaves the folder as it is", async () => {
+    const versions = new Map([["1.0.0", release("size", "1.0.0")]]);
+    const { host } = await serve(chartHost(versions));
+    const dependencies = [
+      { name: "farm", version: "^1", repository: `http://${host}` },
+      { name: "barn", version: "1.0.0", repository: "file://../barn" },
+      { name: "off", version: "2.0.0", repository: `http://${host}`, condition: "off.enabled" },
+    ];
+    const project = app({
+      "all/Chart.yaml": JSON.stringify({ apiVersion: "v2", name: "all", version: "1.0.0", dependencies }),
+      "all/values.yaml": '"off": { enabled: false }\nbarn: { field: hay }\n',
+      "barn/Chart.yaml": "apiVersion: v2\nname: barn\nversion: 1.0.0\n",
+      "barn/templates/barn.yaml": crd("Barn", { field: "{{ .Values.field }}" }),
+    });
+    const before = project.snapshot("all");
+    project.configure({ inputs: ["all"], output: "gen" });
+    expect((await project.update()).messages).toEqual([]);
+    expect([project.fields(), project.fields("barns"), project.snapshot("all")]).toEqual([
+      ["size"],
+      ["hay"],
+      before,
+    ]);
+
+    versions.set("1.1.0", release("next", "1.1.0"));
+    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+    project.write({
+      "all/Chart.lock": JSON.stringify({ dependencies: [{ ...dependencies[0], version: "1.0.0" }] }),
+    });
+    expect((await project.update()).updates).toMatchObject([{ diff: { bump: "none" } }]);
+    expect(
+      (await project.from({ helm: { chart: "all", values: { off: { enabled: true } } } })).messages,
+    ).toEqual([expect.stringMatching(/cannot be pulled: .*"off"/)]);
+  });
+
   test("may lie in a Git repository", async () => {
     const { url } = upstream(chart(templated));
     const project = app();

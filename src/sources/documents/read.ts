@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
-import type { Diagnostics } from "../../model/diagnostics.js";
+import { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
+import { isObject } from "../../runtime/json-values.js";
 import { displayInput } from "../resolve/names.js";
 import type { BlockYamlReader } from "./block-yaml.js";
 import { textOf } from "./decode.js";
@@ -49,6 +50,16 @@ export function documentsIn(
 ): Document[] {
   const text = textOf(bytes, origin.name, diagnostics);
   return text === undefined ? [] : parseDocuments({ ...origin, text }, diagnostics, shortcut);
+}
+
+/** The keys of another program's own file. Empty if it is absent or broken, which that program will report. */
+export function readFields(path: string): Readonly<Record<string, unknown>> {
+  try {
+    const value = documentsIn(readFileSync(path), { name: path }, new Diagnostics())[0]?.value;
+    return isObject(value) ? value : {};
+  } catch {
+    return {};
+  }
 }
 
 function parseWhenRead(

@@ -9,7 +9,7 @@ export interface Explanation extends Omit<Problem, "location"> {
 }
 
 export const HELM_FIX =
-  "render the chart first: helm template <chart> --include-crds | kgen clientset - -o <dir>";
+  "name the chart's folder as the input, or pipe `helm template <chart> --include-crds` into kgen";
 
 /** An action where a line, an item or an unquoted value starts. Descriptions may mention `{{` too. */
 const TEMPLATE_ACTION = /^[ ]*(?:- +)?(?:[\w./-]+: +)?\{\{/m;

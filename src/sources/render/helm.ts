@@ -38,8 +38,12 @@ export async function showChart(part: "chart" | "values", path: string): Promise
   return isObject(value) ? value : {};
 }
 
-export async function renderChart(chart: LocalChart): Promise<Pick<Source, "manifests" | "explainEmpty">> {
-  const { path, name, values, valuesFiles = [], kubeVersion = KUBE_VERSION } = chart;
+/** `path` is for a copy of the chart that has been completed. */
+export async function renderChart(
+  chart: LocalChart,
+  path: string = chart.path,
+): Promise<Pick<Source, "manifests" | "explainEmpty">> {
+  const { name, values, valuesFiles = [], kubeVersion = KUBE_VERSION } = chart;
   const flags = [
     "--include-crds",
     "--skip-tests",
@@ -59,7 +63,7 @@ export async function renderChart(chart: LocalChart): Promise<Pick<Source, "mani
     error.message = error.message.replaceAll(path, name).replace(/\s*Use --debug flag.*/, "");
     return explainProgram(name, "the chart cannot be rendered", fix)(error);
   });
-  const id = JSON.stringify([path, flags, values]);
+  const id = JSON.stringify([chart.path, flags, values]);
   return {
     manifests: [
       {
@@ -67,7 +71,7 @@ export async function renderChart(chart: LocalChart): Promise<Pick<Source, "mani
         read: (diagnostics, shortcut) => documentsByOrigin(decodeText(output), name, diagnostics, shortcut),
       },
     ],
-    explainEmpty: async () => explainNoCrds(chart, await showChart("values", path).catch(() => ({}))),
+    explainEmpty: async () => explainNoCrds(chart, await showChart("values", chart.path).catch(() => ({}))),
   };
 }
 

@@ -1,11 +1,9 @@
 // kustomize would fetch remote bases on every build, past the lock. So kgen fetches them, and has kustomize
 // build a copy of the overlay that refers to what was fetched.
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { Diagnostics } from "../../model/diagnostics.js";
 import { isInside, realPath } from "../../output/paths.js";
-import { isObject } from "../../runtime/json-values.js";
-import { documentsIn } from "../documents/read.js";
+import { readFields } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import { LeftOut } from "../remote/pins.js";
 import { fetchUrlToFile } from "../remote/url.js";
@@ -37,8 +35,7 @@ export async function gatherLayers(top: string, context: ResolveContext): Promis
   const visit = async (folder: string, within: ResolveContext): Promise<void> => {
     const file = kustomizationFileIn(folder);
     if (file === undefined || layers.has(folder)) return;
-    const value = documentsIn(readFileSync(file), { name: file }, new Diagnostics())[0]?.value;
-    const content = isObject(value) ? value : {};
+    const content = readFields(file);
     const name = nameOf(folder, within);
     const layer: Layer = { folder, file, name, content, isLocal: within.checkout === undefined, parts: [] };
     layers.set(folder, layer);
@@ -68,11 +65,10 @@ async function follow(
     );
   if (!isRemote) {
     // kustomize takes `..` from where a folder really is.
-    const path =
-      target.startsWith("..") && isLink(layer.folder)
-        ? resolve(realPath(layer.folder), target)
-        : resolve(layer.folder, target);
-    if (context.checkout && !isInside(realPath(context.checkout.folder), realPath(path))) throw refuse();
+    const real = realPath(resolve(realPath(layer.folder), target));
+    const written = resolve(layer.folder, target);
+    const path = realPath(written) === real ? written : real;
+    if (context.checkout && !isInside(realPath(context.checkout.folder), real)) throw refuse();
     return { path, name: nameOf(path, context), context };
   }
   const input = asGitInput(target);
@@ -88,10 +84,6 @@ async function follow(
     if (error instanceof LeftOut) return undefined;
     throw error;
   }
-}
-
-function isLink(folder: string): boolean {
-  return realPath(folder) !== folder;
 }
 
 /** Copies each layer into `staging`, with only local references. Gives the copies' folders, in the same order. */

@@ -3,7 +3,7 @@ import { Diagnostics } from "../../model/diagnostics.js";
 import { isCrd } from "../crd/index.js";
 import { BlockYamlReader } from "../documents/block-yaml.js";
 import { unpackLists } from "../documents/lists.js";
-import { isUrl } from "../documents/read.js";
+import { isUrl, readFields } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import type { HelmChart } from "../request.js";
 import { resolveFiles } from "./files.js";
@@ -53,23 +53,29 @@ async function needsNoRendering({ manifests = [], folder = "" }: Source): Promis
 }
 
 async function render(settings: HelmChart, context: ResolveContext): Promise<Source> {
+  const { withStaging } = await import("../remote/cache.js");
   const { renderChart } = await import("../render/helm.js");
   const valuesFiles = (settings.valuesFiles ?? []).map((file) => resolve(context.cwd, file));
-  const { path, name, local } = await locate(settings, context);
-  const rendered = await renderChart({ ...settings, valuesFiles, path, name });
-  return {
-    type: "chart",
-    isRendered: true,
-    ...rendered,
-    watchPaths: [...(local ? [path] : []), ...valuesFiles],
-  };
+  const { path, name, within } = await locate(settings, context);
+  const chart = { ...settings, valuesFiles, path, name };
+  const { copyWithSubcharts, foldersOf, gatherSubcharts } = await import("../render/subcharts.js");
+  const overrides = [settings.values ?? {}, ...valuesFiles.toReversed().map(readFields)];
+  const subcharts = await gatherSubcharts(path, overrides, within ?? context);
+  const rendered = await (subcharts.length === 0
+    ? renderChart(chart)
+    : withStaging((staging) => {
+        copyWithSubcharts(path, subcharts, join(staging, "chart"));
+        return renderChart(chart, join(staging, "chart"));
+      }));
+  const local = within !== undefined && within.checkout === undefined ? [path, ...foldersOf(subcharts)] : [];
+  return { type: "chart", isRendered: true, ...rendered, watchPaths: [...local, ...valuesFiles] };
 }
 
-/** The chart as a folder or an archive on this machine. */
+/** The chart as a folder or an archive on this machine. Unless it was downloaded, `within` says where it lies. */
 async function locate(
   settings: HelmChart,
   context: ResolveContext,
-): Promise<{ path: string; name: string; local?: true }> {
+): Promise<{ path: string; name: string; within?: ResolveContext }> {
   const { chart, repo, version } = settings;
   if (repo !== undefined || OCI.test(chart)) {
     return (await import("../remote/chart.js")).pullChart(settings, context);
@@ -95,5 +101,5 @@ async function locate(
     const fix = 'check the path, or add "repo" with the URL of the repository that has the chart';
     throw new SourceError(name, "this is neither a folder with a Chart.yaml nor a chart's archive", fix);
   }
-  return inner.context.checkout === undefined ? { path, name, local: true } : { path, name };
+  return { path, name, within: inner.context };
 }

@@ -1,0 +1,5 @@
+resources:
+  - ../base
+patches:
+  - path: doors.yaml
+    target: { kind: CustomResourceDefinition, name: sheds.yard.example.com }
