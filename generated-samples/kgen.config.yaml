@@ -20,8 +20,18 @@ crd:
     inputs: [go/...]
     output: go/crds
   - name: operator
-    inputs: [operator/api/...]
+    inputs: [operator/api/farm/v1]
     output: operator/config/crd
+  - name: operator-v2
+    inputs: [operator/api/...]
+    output: operator/config/crd-v2
+    conversionService: farm-system/manor-operator
+webhook:
+  - name: operator
+    inputs: [operator/src]
+    output: operator/config/webhook
+    service: farm-system/manor-operator
+    configurationName: manor-operator
 rbac:
   - name: operator
     inputs: [operator/src]

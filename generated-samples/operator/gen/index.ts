@@ -4,11 +4,13 @@ import * as kgen from "kgen/runtime";
 import * as appsV1 from "./apps/v1/index.js";
 import * as coreV1 from "./core/v1/index.js";
 import * as farmV1 from "./farm.example.com/v1/index.js";
+import * as farmV2 from "./farm.example.com/v2/index.js";
 
 /** Each GroupVersion's client, by apiVersion. */
 export interface Clients {
   "apps/v1": appsV1.AppsV1Client;
   "farm.example.com/v1": farmV1.FarmV1Client;
+  "farm.example.com/v2": farmV2.FarmV2Client;
   v1: coreV1.CoreV1Client;
 }
 
@@ -18,6 +20,7 @@ export class Clientset extends kgen.BaseClientset<Clients> {
     super(transport, {
       "apps/v1": appsV1.AppsV1Client,
       "farm.example.com/v1": farmV1.FarmV1Client,
+      "farm.example.com/v2": farmV2.FarmV2Client,
       v1: coreV1.CoreV1Client,
     });
   }
@@ -30,6 +33,11 @@ export class Clientset extends kgen.BaseClientset<Clients> {
   /** farm.example.com/v1 */
   farmV1(): farmV1.FarmV1Client {
     return this.group("farm.example.com/v1");
+  }
+
+  /** farm.example.com/v2 */
+  farmV2(): farmV2.FarmV2Client {
+    return this.group("farm.example.com/v2");
   }
 
   /** v1 */
@@ -50,6 +58,11 @@ export class InformerFactory extends kgen.SharedInformerFactory {
     return new farmV1.FarmV1Informers(this);
   }
 
+  /** farm.example.com/v2 */
+  farmV2(): farmV2.FarmV2Informers {
+    return new farmV2.FarmV2Informers(this);
+  }
+
   /** v1 */
   coreV1(): coreV1.CoreV1Informers {
     return new coreV1.CoreV1Informers(this);
@@ -64,6 +77,9 @@ export interface Kinds {
   "farm.example.com/v1": {
     Manor: farmV1.Manor;
   };
+  "farm.example.com/v2": {
+    Manor: farmV2.Manor;
+  };
   v1: {
     Service: coreV1.Service;
   };
@@ -77,6 +93,9 @@ export interface Descriptors {
   "farm.example.com/v1": {
     Manor: typeof farmV1.Manor;
   };
+  "farm.example.com/v2": {
+    Manor: typeof farmV2.Manor;
+  };
   v1: {
     Service: typeof coreV1.Service;
   };
@@ -86,5 +105,6 @@ export interface Descriptors {
 export const scheme: kgen.Scheme<Descriptors> = /* @__PURE__ */ new kgen.Scheme([
   appsV1.Deployment,
   farmV1.Manor,
+  farmV2.Manor,
   coreV1.Service,
 ]);

@@ -4,10 +4,12 @@ import type * as validation from "kgen/validation";
 import * as appsV1Schemas from "./apps/v1/schemas.js";
 import * as coreV1Schemas from "./core/v1/schemas.js";
 import * as farmV1Schemas from "./farm.example.com/v1/schemas.js";
+import * as farmV2Schemas from "./farm.example.com/v2/schemas.js";
 
 /** Every kind's schema, for `new FakeServer({ schemas })`. */
 export const schemas: readonly validation.KindSchema[] = [
   ...appsV1Schemas.schemas,
   ...farmV1Schemas.schemas,
+  ...farmV2Schemas.schemas,
   ...coreV1Schemas.schemas,
 ];

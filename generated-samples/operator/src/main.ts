@@ -2,6 +2,8 @@ import { parseArgs } from "node:util";
 import { Manager } from "kgen/controller";
 import { connect } from "kgen/runtime";
 import { addManorController } from "./manor-controller.js";
+import { addManorConversion } from "./manor-conversion.js";
+import { addManorWebhooks } from "./manor-webhooks.js";
 
 // +kubebuilder:rbac:groups=core,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=farm-system
@@ -14,10 +16,13 @@ const { values: flags } = parseArgs({
     "lease-seconds": { type: "string", default: "15" },
     "health-probe-bind-address": { type: "string" },
     "metrics-bind-address": { type: "string" },
+    "webhook-bind-address": { type: "string" },
+    "webhook-cert-path": { type: "string" },
   },
 });
 
 const leaseDurationMs = Number(flags["lease-seconds"]) * 1000;
+const certDir = flags["webhook-cert-path"];
 const transport = await connect({ kubeconfig: flags.kubeconfig });
 const manager = new Manager(transport, {
   name: "manor-operator",
@@ -29,7 +34,12 @@ const manager = new Manager(transport, {
   },
   healthAddress: flags["health-probe-bind-address"],
   metricsAddress: flags["metrics-bind-address"],
+  webhooks: { address: flags["webhook-bind-address"], certDir },
 });
 addManorController(manager);
+if (certDir !== undefined) {
+  addManorWebhooks(manager);
+  addManorConversion(manager);
+}
 await manager.run();
 await transport.close();

@@ -23,7 +23,8 @@ export function addManorWebhooks(manager: Manager): void {
       const { image, size, ports } = manor.spec;
       const faults: FieldFault[] = [];
       // An image that is stored already must not block other edits.
-      if (image.endsWith(":latest") && image !== old?.spec.image) faults.push(fault("spec.image", "pin a tag"));
+      if (image.endsWith(":latest") && image !== old?.spec.image)
+        faults.push(fault("spec.image", "pin a tag"));
       ports.forEach(({ nodePort }, index) => {
         const users = nodePort === undefined ? [] : byNodePort.get(nodePort);
         const other = users.find(({ metadata }) => metadata.uid !== manor.metadata.uid);
@@ -34,7 +35,13 @@ export function addManorWebhooks(manager: Manager): void {
     })
     .validateDelete(({ metadata }) =>
       metadata.annotations?.[PROTECTED] === "true"
-        ? [{ path: `metadata.annotations[${PROTECTED}]`, reason: "FieldValueForbidden", message: "remove it first" }]
+        ? [
+            {
+              path: `metadata.annotations[${PROTECTED}]`,
+              reason: "FieldValueForbidden",
+              message: "remove it first",
+            },
+          ]
         : [],
     );
 }

@@ -2,6 +2,7 @@ import type { Int32, Int64 } from "kgen/api";
 import type { EnvVar, ResourceRequirements } from "kgen/api/core/v1";
 import type { Condition } from "kgen/api/meta/v1";
 
+// +kubebuilder:storageversion
 // +kubebuilder:resource:shortName=mn
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.size,statuspath=.status.replicas,selectorpath=.status.selector
