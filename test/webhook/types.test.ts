@@ -32,13 +32,15 @@ const mistakes: Record<string, RegExp> = {
   'hook.validate(async (m) => m.spec.size ? [{ path: "spec.szie", message: "x" }] : []);': /unlike spec.szie/,
   'hook.validate((m) => { if (m.spec.size) return [{ path: "spec", message: "x" }]; return [{ path: "spec.size", message: "x" }, { path: "spce", message: "x" }]; });':
     /unlike spce/,
-  'hook.validate((m) => m.spec.ports.map((_, i) => ({ path: `spec.prots[${i}]`, message: "x" })));': /unlike spec.prots/,
+  'hook.validate((m) => m.spec.ports.map((_, i) => ({ path: `spec.prots[${i}]`, message: "x" })));':
+    /unlike spec.prots/,
   'hook.validateDelete(() => [{ path: "status.redy", message: "x" }]);': /unlike status.redy/,
   'hook.validate((_, { fault }) => [fault("spec.imgae", "x")]);': /unlike spec.imgae/,
   'hook.validate(() => [{ path: "spec" }]);': /'message' is missing/,
   "hook.validate(() => false);": /not assignable/,
   "hook.validate((_, { old }) => { old.spec; });": /'old' is possibly 'undefined'/,
-  'hook.validate((_, { operation, old }) => { if (operation === "CREATE") old.spec; });': /'old' is possibly 'undefined'/,
+  'hook.validate((_, { operation, old }) => { if (operation === "CREATE") old.spec; });':
+    /'old' is possibly 'undefined'/,
   'hook.validate((_, { operation }) => { operation === "DELETE"; });': /no overlap/,
   "hook.validateDelete((_, { old }) => {});": /'old' does not exist/,
   "hook.validate((manor) => { manor.spec.size = 1; });": /read-only/,
@@ -47,14 +49,19 @@ const mistakes: Record<string, RegExp> = {
   "hook.default((manor) => { manor.metadata.name.length; });": /possibly 'undefined'/,
   "hook.default((_, { old }) => { if (old) old.spec.size = 1; });": /read-only/,
   "hub.spoke(ManorV2, { toHub });": /'fromHub' is missing/,
-  "hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { size: v2.spec.replicas } }) });": /'image' is missing/,
+  "hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { size: v2.spec.replicas } }) });":
+    /'image' is missing/,
   "hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ spec: v1.spec }) });": /'container' is missing/,
-  "hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: v2.spec.image } }) });": /'image' does not exist/,
-  "hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ spec: { container: { image: v1.spec.size } } }) });": /not assignable to type 'string'/,
-  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: "x", szie: v2.spec.replicas } }) });': /a field that this version has/,
+  "hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: v2.spec.image } }) });":
+    /'image' does not exist/,
+  "hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ spec: { container: { image: v1.spec.size } } }) });":
+    /not assignable to type 'string'/,
+  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: "x", szie: v2.spec.replicas } }) });':
+    /a field that exists, unlike (szie|envs)/,
   'hub.spoke(ManorV2, { toHub, fromHub: async (v1) => ({ spec: { container: { image: "x", envs: v1.spec.envs } } }) });':
-    /a field that this version has/,
-  'hub.spoke(ManorV2, { fromHub, toHub: () => ({ metadata: { name: "other" }, spec: { image: "x" } }) });': /metadata/,
+    /a field that exists, unlike (szie|envs)/,
+  'hub.spoke(ManorV2, { fromHub, toHub: () => ({ metadata: { name: "other" }, spec: { image: "x" } }) });':
+    /'name' does not exist|metadata/,
 };
 
 const valid = [
@@ -81,7 +88,7 @@ const valid = [
   "const check = (manor: Admitted<ManorTypes>, { old }: WriteContext<ManorTypes>): FieldFault[] => []; hook.validate(check);",
   'manager.webhook(Deployment).default(({ spec }) => spec?.template.spec?.containers.push({ name: "proxy" })).validate(() => [{ path: "spec.template.spec.containers[0].image", message: "x" }]);',
   "hub.spoke(ManorV2, { toHub, fromHub });",
-  "hub.spoke(ManorV2, { fromHub, toHub: async (v2, { signal }) => ({ spec: { ...v2.spec, ...v2.spec.container }, status: v2.status }) });",
+  "hub.spoke(ManorV2, { fromHub, toHub: async (v2, { signal }) => ({ spec: { ...v2.spec, image: v2.spec.container.image }, status: v2.status }) });",
   'hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ ...fromHub(v1), metadata: { annotations: { ...v1.metadata.annotations, a: "b" } } }) });',
   'hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ ...fromHub(v1), metadata: { ...v1.metadata, labels: { a: "b" } } }) });',
   'hub.spoke(ManorV2, { fromHub, toHub: (v2) => maybe ? { spec: { image: "x", ports: v2.spec.service?.ports?.map(({ port }) => ({ port })) } } : toHub(v2) });',
@@ -95,7 +102,10 @@ describe.each(["5.9", "7"] as const)("on TypeScript %s", (typescript) => {
   beforeAll(async () => {
     const snippets = [...Object.keys(mistakes), ...valid].map((code) => [code, code]);
     const compilerOptions = { types: ["node"], skipLibCheck: true };
-    errors = await compileSnippets(scratch(), prelude, Object.fromEntries(snippets), { typescript, compilerOptions });
+    errors = await compileSnippets(scratch(), prelude, Object.fromEntries(snippets), {
+      typescript,
+      compilerOptions,
+    });
   });
 
   test.each(Object.entries(mistakes))("refuses %s", (code, message) => {
