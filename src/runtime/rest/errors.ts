@@ -1,4 +1,5 @@
 import type { Status } from "../meta.js";
+import { STATUS_REASONS, type StatusReason } from "./status-reasons.js";
 import type { Operation } from "./transport.js";
 
 // Brands, because two generated SDKs in one program each carry their own copy of these classes.
@@ -100,65 +101,46 @@ export function isTransportClosed(error: unknown): error is NetworkError & { cod
   return isNetworkError(error) && error.code === "ERR_TRANSPORT_CLOSED";
 }
 
-const KNOWN_REASONS: readonly string[] = [
-  "AlreadyExists",
-  "BadRequest",
-  "Conflict",
-  "Expired",
-  "Forbidden",
-  "Gone",
-  "InternalError",
-  "Invalid",
-  "MethodNotAllowed",
-  "NotAcceptable",
-  "NotFound",
-  "RequestEntityTooLarge",
-  "ServerTimeout",
-  "ServiceUnavailable",
-  "StorageReadError",
-  "Timeout",
-  "TooManyRequests",
-  "Unauthorized",
-  "UnsupportedMediaType",
-];
-
 /** Narrower than `ApiError`, so that a guard that fails does not rule out every other `ApiError`. */
 type Failure<Name extends string> = ApiError & { readonly "~is": { [Key in Name]: true } };
 
 /** The reason decides. The code counts only when the reason is one that Kubernetes does not define. */
-function failedWith(error: unknown, reason: string, code: number): boolean {
+function failedWith(error: unknown, reason: StatusReason): boolean {
   if (!isApiError(error)) return false;
-  return error.reason === reason || (error.code === code && !KNOWN_REASONS.includes(error.reason));
+  return (
+    error.reason === reason ||
+    (error.code === STATUS_REASONS[reason] && !Object.hasOwn(STATUS_REASONS, error.reason))
+  );
 }
 
 /** 400: the request itself makes no sense. */
 export function isBadRequest(error: unknown): error is Failure<"BadRequest"> {
-  return failedWith(error, "BadRequest", 400);
+  return failedWith(error, "BadRequest");
 }
 
 /** 401: the credentials are missing or refused. */
 export function isUnauthorized(error: unknown): error is Failure<"Unauthorized"> {
-  return failedWith(error, "Unauthorized", 401);
+  return failedWith(error, "Unauthorized");
 }
 
 /** 403: the user may not do this. */
 export function isForbidden(error: unknown): error is Failure<"Forbidden"> {
-  return failedWith(error, "Forbidden", 403);
+  return failedWith(error, "Forbidden");
 }
 
 /** 404: there is no such object, or no such resource. */
 export function isNotFound(error: unknown): error is Failure<"NotFound"> {
-  return failedWith(error, "NotFound", 404);
+  return failedWith(error, "NotFound");
 }
 
 /** 405: the resource does not have this verb. */
 export function isMethodNotAllowed(error: unknown): error is Failure<"MethodNotAllowed"> {
-  return failedWith(error, "MethodNotAllowed", 405);
+  return failedWith(error, "MethodNotAllowed");
 }
 
 /** 409: the resourceVersion is stale, a precondition failed, or another manager owns an applied field. */
 export function isConflict(error: unknown): error is Failure<"Conflict"> {
-  return failedWith(error, "Conflict", 409);
+  return failedWith(error, "Conflict");
 }
 
 /** 409: an object of that name exists. */
@@ -178,12 +160,12 @@ export function isRequestEntityTooLarge(error: unknown): error is Failure<"Reque
 
 /** 415: the resource does not take this kind of patch. */
 export function isUnsupportedMediaType(error: unknown): error is Failure<"UnsupportedMediaType"> {
-  return failedWith(error, "UnsupportedMediaType", 415);
+  return failedWith(error, "UnsupportedMediaType");
 }
 
 /** 422: the object fails validation. `status.details.causes` names the fields. */
 export function isInvalid(error: unknown): error is Failure<"Invalid"> {
-  return failedWith(error, "Invalid", 422);
+  return failedWith(error, "Invalid");
 }
 
 /** 429: the server is shedding load, or a disruption budget forbids an eviction. */
@@ -193,12 +175,12 @@ export function isTooManyRequests(error: unknown): error is Failure<"TooManyRequ
 
 /** 500: the server, or a webhook, failed. */
 export function isInternalError(error: unknown): error is Failure<"InternalError"> {
-  return failedWith(error, "InternalError", 500);
+  return failedWith(error, "InternalError");
 }
 
 /** 503: the server, or the aggregated API behind it, is not available. */
 export function isServiceUnavailable(error: unknown): error is Failure<"ServiceUnavailable"> {
-  return failedWith(error, "ServiceUnavailable", 503);
+  return failedWith(error, "ServiceUnavailable");
 }
 
 /** The server gave up on the request, or the transport gave up waiting. */
@@ -206,5 +188,5 @@ export function isTimeout(
   error: unknown,
 ): error is Failure<"Timeout"> | (NetworkError & { code: "ETIMEDOUT" }) {
   if (isNetworkError(error)) return error.code === "ETIMEDOUT";
-  return failedWith(error, "Timeout", 504) || (isApiError(error) && error.reason === "ServerTimeout");
+  return failedWith(error, "Timeout") || (isApiError(error) && error.reason === "ServerTimeout");
 }

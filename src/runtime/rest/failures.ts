@@ -1,5 +1,6 @@
 import type { Status } from "../meta.js";
 import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.js";
+import { reasonForCode } from "./status-reasons.js";
 import type { ApiRequest, ResponseHeaders } from "./transport.js";
 import type { RequestHeaders, WireResponse } from "./wire.js";
 
@@ -7,23 +8,6 @@ export const NO_EXPLANATION = "the server gave no explanation";
 const LONGEST_QUOTED_REPLY = 2048;
 /** Shorter secrets are ordinary words, which a message may hold for other reasons. */
 const SHORTEST_SECRET = 8;
-
-const REASON_BY_CODE: Readonly<Record<number, string>> = {
-  400: "BadRequest",
-  401: "Unauthorized",
-  403: "Forbidden",
-  404: "NotFound",
-  405: "MethodNotAllowed",
-  406: "NotAcceptable",
-  409: "Conflict",
-  410: "Gone",
-  413: "RequestEntityTooLarge",
-  415: "UnsupportedMediaType",
-  422: "Invalid",
-  429: "TooManyRequests",
-  503: "ServiceUnavailable",
-  504: "Timeout",
-};
 
 /** What opens the message of an error. */
 export function subjectOf({ operation, method, path }: ApiRequest): string {
@@ -68,7 +52,7 @@ function parseStatus(text: string): Status | undefined {
 }
 
 function synthesizeStatus(request: ApiRequest, { status: code }: WireResponse, text: string): Status {
-  const known = code === 409 && request.method === "POST" ? "AlreadyExists" : REASON_BY_CODE[code];
+  const known = code === 409 && request.method === "POST" ? "AlreadyExists" : reasonForCode(code);
   // Browsers show a redirect as status 0.
   const redirected = code === 0 || (code >= 300 && code < 400);
   return {

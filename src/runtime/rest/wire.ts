@@ -1,5 +1,3 @@
-import type { IncomingMessage } from "node:http";
-import type { Socket } from "node:net";
 import type { Cancellation } from "./cancellation.js";
 import type { ApiRequest, HttpMethod, ResponseHeaders } from "./transport.js";
 
@@ -35,14 +33,9 @@ export interface WireRequest {
   tls: TlsMaterial;
   streaming: boolean;
   newConnection: boolean;
-  upgrade?: Upgrade | undefined;
+  /** The Node wire's `Upgrade`, whose type would bring Node's declarations to every user of these. */
+  upgrade?: unknown;
 }
-
-/** Takes over a new connection to ask for a WebSocket. Resolves to its messages, or to the server's refusal. */
-export type Upgrade = (
-  connection: { socket: Socket; target: string; headers: RequestHeaders },
-  call: Cancellation,
-) => Promise<AsyncGenerator<Uint8Array> | IncomingMessage>;
 
 export type UpgradingRequest = ApiRequest & Pick<WireRequest, "upgrade">;
 

@@ -4,7 +4,8 @@ import { HttpTransport } from "../http-transport.js";
 import type { TransportOptions } from "../options.js";
 import type { Link } from "../sender.js";
 import type { ApiSocket, ApiStream, UpgradeRequest } from "../transport.js";
-import type { Upgrade, UpgradingRequest } from "../wire.js";
+import type { UpgradingRequest } from "../wire.js";
+import type { Upgrade } from "./node-wire.js";
 
 /** What a transport lends to the WebSocket client in a request. */
 export interface UpgradeHost {

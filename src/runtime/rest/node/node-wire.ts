@@ -1,10 +1,11 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
 import { isNetworkError } from "../errors.js";
 import type { ResponseHeaders } from "../transport.js";
-import type { RequestHeaders, Upgrade, Wire, WireRequest, WireResponse } from "../wire.js";
+import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js";
 import { readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
@@ -23,6 +24,12 @@ const WRITE_MAX_IDLE_MS = 4000;
 export const MAX_HEADER_BYTES = 1 << 20;
 /** Each chunk costs a trip to the thread pool. zlib's own size is 16 kB. */
 const INFLATED_CHUNK_BYTES = 64 * 1024;
+
+/** Takes over a new connection to ask for a WebSocket. Resolves to its messages, or to the server's refusal. */
+export type Upgrade = (
+  connection: { socket: Socket; target: string; headers: RequestHeaders },
+  call: Cancellation,
+) => Promise<AsyncGenerator<Uint8Array> | IncomingMessage>;
 
 export interface NodeWireSettings {
   route: Route;
@@ -49,7 +56,7 @@ export class NodeWire implements Wire {
   }
 
   async send(request: WireRequest, call: Cancellation): Promise<WireResponse> {
-    if (request.upgrade) return this.#upgrade(request, request.upgrade, call);
+    if (request.upgrade) return this.#upgrade(request, request.upgrade as Upgrade, call);
     return toResponse(await this.#deliver(request, call));
   }
 
