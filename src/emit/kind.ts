@@ -67,7 +67,9 @@ function printDescriptor({ file }: TypePrinter, kind: Kind): string {
 }
 
 /** Spells every key out, so that the order of keys in the input changes nothing. */
-function descriptorOf(kind: Kind): Record<Exclude<keyof KindDescriptor, "~types" | "connections">, unknown> {
+function descriptorOf(
+  kind: Kind,
+): Record<Exclude<keyof KindDescriptor, `~${string}` | "connections">, unknown> {
   const { status, scale } = kind.subresources;
   return {
     apiVersion: apiVersionOf(kind),

@@ -13,8 +13,8 @@ type ClientWithoutNamespace<T extends KindTypes> = T["scope"] extends "Namespace
 /** The client for one kind in one namespace. It is the clientset's, without the other kinds in a bundle. */
 export function clientFor<T extends KindTypes>(
   transport: Transport,
-  descriptor: KindDescriptor<T>,
-  namespace: T["scope"] extends "Cluster" ? never : string,
+  descriptor: KindDescriptor<T> & { readonly "~scope"?: "Namespaced" },
+  namespace: string,
 ): ResourceClient<T>;
 /** The client for a cluster-scoped kind, or for listing and watching a namespaced one everywhere. */
 export function clientFor<T extends KindTypes>(

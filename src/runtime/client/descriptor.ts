@@ -96,4 +96,7 @@ export interface KindDescriptor<T extends KindTypes = KindTypes> {
   ) => object;
   /** Carries the types and never has a value. A string key, so that two copies of the runtime agree on it. */
   readonly "~types"?: T;
+  /** Never has a value either. It lets `clientFor` refuse a namespace only when it knows that the kind has none. */
+  // oxlint-disable-next-line typescript/no-explicit-any
+  readonly "~scope"?: T extends { scope: "Cluster" } ? "Cluster" : any;
 }

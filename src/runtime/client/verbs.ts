@@ -1,4 +1,4 @@
-import type { ObjectList, ObjectMeta, Scale } from "../meta.js";
+import type { KubernetesObject, ObjectList, ObjectMeta, Scale } from "../meta.js";
 import type { KindTypes, Verb } from "./descriptor.js";
 import type { CheckedJsonPatch, JsonPatchOperation } from "./json-patch.js";
 import type {
@@ -95,15 +95,53 @@ type MethodsFor<Verbs extends Verb> =
   | ("get" | "update" extends Verbs ? "modify" : never)
   | ("get" | "updateStatus" extends Verbs ? "modifyStatus" : never);
 
+/**
+ * While `T` is a type parameter, the compiler reads a conditional type with the parameter's bound in its place, and
+ * leaves the other arguments alone. So generic code gets the verbs of the bound, on the objects of `T`.
+ */
+type VerbsOf<
+  T extends KindTypes,
+  All extends Record<MethodsFor<Verb>, unknown>,
+  Among,
+  Generic,
+> = T extends unknown
+  ? Pick<All, Extract<MethodsFor<T["verbs"]>, Among>> &
+      (string extends T["object"]["kind"] ? Pick<Generic, Extract<T["verbs"], keyof Generic>> : unknown)
+  : never;
+
+/** What generic code can prove of its arguments, since it cannot expand `Manifest<T["object"]>` and its like. */
+type GenericWrites<T extends KindTypes> = {
+  create(object: T["object"], options?: WriteOptions): Promise<T["stored"]>;
+  update(object: T["object"] | T["stored"], options?: WriteOptions): Promise<T["stored"]>;
+  updateStatus(object: T["object"] | T["stored"], options?: WriteOptions): Promise<T["stored"]>;
+  patch(name: string, patch: Patch<KindTypes>, options?: PatchOptions<never>): Promise<T["stored"]>;
+  apply(
+    object: T["object"] | ApplyConfiguration<KubernetesObject>,
+    options?: ApplyOptions,
+  ): Promise<T["stored"]>;
+};
+
+/** Never has a value. It lets a generic function infer `T` from a client. */
+type Typed<T> = { readonly "~types"?: T };
+
 /** The client for one kind, in one namespace or at the cluster scope: just the verbs that the kind has. */
-export type ResourceClient<T extends KindTypes = KindTypes> = Pick<AllVerbs<T>, MethodsFor<T["verbs"]>> &
-  T["methods"];
+export type ResourceClient<T extends KindTypes = KindTypes> = VerbsOf<
+  T,
+  AllVerbs<T>,
+  string,
+  GenericWrites<T>
+> &
+  T["methods"] &
+  Typed<T>;
 
 /** The client for a namespaced kind across all namespaces. Other verbs need a namespace. */
-export type AllNamespacesClient<T extends KindTypes = KindTypes> = Pick<
+export type AllNamespacesClient<T extends KindTypes = KindTypes> = VerbsOf<
+  T,
   AllVerbs<T>,
-  Extract<MethodsFor<T["verbs"]>, "list" | "listAll" | "watch">
->;
+  "list" | "listAll" | "watch",
+  unknown
+> &
+  Typed<T>;
 
 /** The verbs of a kind without subresources. */
 export type StandardVerb = Exclude<Verb, StatusVerb | ScaleVerb>;

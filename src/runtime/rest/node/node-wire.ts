@@ -35,8 +35,6 @@ export interface NodeWireSettings {
   route: Route;
   clock: Clock;
   compression: boolean;
-  /** Unused: the sender holds the slots. */
-  maxConcurrentRequests?: number;
 }
 
 /** HTTP/1.1 over kept-alive connections. */
