@@ -2,8 +2,8 @@ import { once } from "node:events";
 import net from "node:net";
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
-import { createFetchTransport, isConfigError, isNetworkError, isTimeout } from "kgen/runtime";
-import { describe, expect, test } from "vitest";
+import { createFetchTransport, DynamicClient, isConfigError, isNetworkError, isTimeout } from "kgen/runtime";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { chooseProxy } from "../../src/runtime/rest/node/proxy-choice.js";
 import { CertificateAuthority } from "../../src/testing/cluster/certificates.js";
 import { ManualClock } from "../support/manual-clock.js";
@@ -221,6 +221,20 @@ describe("TLS", () => {
   });
 });
 
+test("a Bun that would send requests in the clear is refused", async () => {
+  const mock = await serveTls();
+  onTestFinished(() => void delete process.versions.bun);
+  process.versions.bun = "1.3.14";
+  await expect(open({ server: mock.url, ca })).rejects.toThrow("needs Bun 1.4 or later, and this is 1.3.14");
+  process.versions.bun = "1.4.5";
+  const pods = new DynamicClient(await open({ server: mock.url, ca })).resource(
+    { group: "", version: "v1", resource: "pods" },
+    "a",
+  );
+  await expect(pods.exec("web", ["x"])).rejects.toThrow("needs Bun 1.5 or later");
+  expect(mock.sockets).toEqual([]);
+});
+
 describe("proxies", () => {
   test("a plain HTTP request is forwarded whole", async () => {
     const proxy = await httpProxy({ login: "me:pass" });
@@ -257,6 +271,21 @@ describe("proxies", () => {
       expect(inspect(error, { depth: null })).not.toContain("wrong-password");
     }
     await expect(open({ server, proxyUrl: "socks4://127.0.0.1" })).rejects.toThrow("http, https or socks5");
+  });
+
+  test.each([
+    ["SSH-2.0-OpenSSH\r\n", "does not speak HTTP"],
+    ["", "closed the connection"],
+  ])("one that answers %j is named", async (answer, fault) => {
+    const { port } = await listen(
+      net.createServer((socket) => socket.once("data", () => socket.end(answer))),
+    );
+    const transport = await open({
+      server: (await serveTls()).url,
+      ca,
+      proxyUrl: `http://127.0.0.1:${port}`,
+    });
+    await expect(transport.request(GET)).rejects.toThrow(`the proxy 127.0.0.1:${port} ${fault}`);
   });
 
   test("the environment's is used for a host that is not loopback", async () => {

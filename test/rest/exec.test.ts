@@ -2,7 +2,8 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { isConfigError, isTransportClosed, isUnauthorized } from "kgen/runtime";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { launchOnWindows } from "../../src/runtime/rest/auth/windows-command.js";
 import { ManualClock } from "../support/manual-clock.js";
 import {
   authority,
@@ -120,6 +121,7 @@ test("a plugin that failed is tried again", async () => {
 
 test.each([
   ["console.log('hunter2')", {}, "something other than an ExecCredential"],
+  ["console.log('token: [hunter2')", {}, "something other than an ExecCredential"],
   [
     "console.log(JSON.stringify({ apiVersion: 'v0', status: { token: 'hunter2' } }))",
     {},
@@ -135,6 +137,14 @@ test.each([
   expect(error).toSatisfy(isConfigError);
   expect(error.message).toContain(message);
   expect(inspect(error, { depth: null })).not.toContain("hunter2");
+});
+
+test.each(["utf8", "utf16le"])("a plugin may answer in YAML, in %s with its mark", async (encoding) => {
+  const answer = `\ufeff---\r\napiVersion: ${V1}\r\nkind: ExecCredential\r\nstatus:\r\n  expirationTimestamp: 2026-01-01T00:01:00Z\r\n  token: t`;
+  const script = `process.stdout.write(Buffer.from(${JSON.stringify(answer)} + run, "${encoding}"))`;
+  const { transport, clock, tokens } = await setUp(script);
+  for (const ms of [0, 59_999, 1]) await clock.advance(ms).then(() => transport.request(GET));
+  expect(tokens()).toEqual(["t1", "t1", "t2"]);
 });
 
 test("wrong settings fail connect", async () => {
@@ -153,4 +163,39 @@ test("close ends a plugin that hangs", async () => {
   expect(await failure).toSatisfy(isTransportClosed);
   const pid = runs()[0]?.pid ?? NaN;
   await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"), 60_000);
+});
+
+describe("on Windows", () => {
+  const files = [
+    "C:\\Cloud SDK\\gcloud",
+    "C:\\Cloud SDK\\gcloud.cmd",
+    "C:\\bin\\aws.exe",
+    "C:\\bin\\aws.cmd",
+    "az.cmd",
+  ];
+  const exists = (path: string) => files.some((file) => file.toLowerCase() === path.toLowerCase());
+  const env = { Path: '.;;"C:\\Cloud SDK";C:\\bin', ComSpec: "C:\\Windows\\cmd.exe" };
+  const launch = (command: string, ...args: string[]) => launchOnWindows(command, args, env, exists);
+
+  test("a program is started as it is, and the working folder is not searched", () => {
+    expect(launch("aws", "a&b")).toEqual({ file: "C:\\bin\\aws.EXE", args: ["a&b"] });
+    expect(launch("az")).toEqual({ file: "az", args: [] });
+  });
+
+  test("a batch file goes through cmd.exe, with each word quoted", () => {
+    expect(launch("gcloud", "get", "--format=json", "a&b c", "", "C:\\dir\\")).toEqual({
+      file: "C:\\Windows\\cmd.exe",
+      args: [
+        "/d",
+        "/v:off",
+        "/s",
+        "/c",
+        '""C:\\Cloud SDK\\gcloud.CMD" get "--format=json" "a&b c" "" "C:\\dir\\\\""',
+      ],
+      verbatim: true,
+    });
+    expect(launch("C:\\bin\\aws.cmd").args.at(-1)).toBe('""C:\\bin\\aws.cmd""');
+    for (const word of ['a"b', "%PATH%", "a\nb"])
+      expect(() => launch("gcloud", word)).toThrow("cannot be given");
+  });
 });

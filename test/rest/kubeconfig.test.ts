@@ -241,6 +241,23 @@ describe("in a pod", () => {
     expect(await identity(mock, { env, serviceAccountDir, inCluster: true })).toBe("Bearer pod");
   });
 
+  test("a kubeconfig's context without a namespace means the pod's", async () => {
+    const { mock, files, env, serviceAccountDir } = await pod();
+    const namespaceOf = async (namespace: string | undefined, options = {}) => {
+      const contexts = [{ name: "only", context: { cluster: "only", namespace } }];
+      const kubeconfig = files.write("config", { ...kubeconfigOf(trusted(mock)), contexts });
+      return (await open({ kubeconfig, env, serviceAccountDir, ...options })).namespace;
+    };
+    expect(await namespaceOf(undefined)).toBe("apps");
+    expect(await namespaceOf("", { env: { ...env, POD_NAMESPACE: "own" } })).toBe("own");
+    expect(await namespaceOf("default")).toBe("default");
+    expect(await namespaceOf(undefined, { namespace: "given" })).toBe("given");
+    expect(await namespaceOf(undefined, { env: {} })).toBe("default");
+    expect(await namespaceOf(undefined, { inCluster: false })).toBe("default");
+    rmSync(join(serviceAccountDir, "token"));
+    expect(await namespaceOf(undefined)).toBe("default");
+  });
+
   test("an IPv6 address is bracketed", async () => {
     const { env, serviceAccountDir } = await pod();
     const [urls, controller] = [[] as string[], new AbortController()];

@@ -1,9 +1,11 @@
 import { systemClock } from "../clock.js";
 import { credentialsFor } from "./auth/credentials.js";
+import { timeOfDay } from "./auth/expiry.js";
 import { resolveOptions } from "./config/resolve.js";
 import { ConfigError } from "./errors.js";
 import { createFetchTransport } from "./fetch-transport.js";
 import { hasBuiltins } from "./node/builtins.js";
+import { requireBunAtLeast } from "./node/bun.js";
 import { NodeTransport } from "./node/node-transport.js";
 import { NodeWire } from "./node/node-wire.js";
 import { chooseProxy } from "./node/proxy-choice.js";
@@ -36,8 +38,12 @@ const SYSTEM_OPTIONS = [
  */
 export async function connect(given: ConnectOptions = {}): Promise<Transport> {
   if (!hasBuiltins()) return connectWithFetch(given);
+  requireBunAtLeast(4, "connect(), unlike createFetchTransport(),");
   const { env = process.env, clock = systemClock } = given;
-  const { options, server } = await resolveOptions(given, env);
+  const { options, server } = await resolveOptions(given, env, {
+    now: () => timeOfDay(clock),
+    connect: (provider) => connect({ ...provider, env, clock }),
+  });
   const credentials = credentialsFor(options, server, clock, env);
   const wire = new NodeWire({
     route: {

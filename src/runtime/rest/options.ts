@@ -137,7 +137,7 @@ export interface ConnectOptions extends TransportOptions, ClusterOptions, Creden
   kubeconfig?: string | KubeConfigLike | undefined;
   /** Default: the kubeconfig's `current-context`. */
   context?: string | undefined;
-  /** True uses the pod's service account and reads no kubeconfig; false never falls back to it. */
+  /** True uses the pod's service account and reads no kubeconfig; false takes nothing from the pod. */
   inCluster?: boolean | undefined;
   /** Default: `/var/run/secrets/kubernetes.io/serviceaccount`. */
   serviceAccountDir?: string | undefined;

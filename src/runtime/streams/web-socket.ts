@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import type { Cancellation } from "../rest/cancellation.js";
 import { ConfigError, messageOf } from "../rest/errors.js";
 import { builtin } from "../rest/node/builtins.js";
+import { requireBunAtLeast } from "../rest/node/bun.js";
 import { MAX_HEADER_BYTES } from "../rest/node/node-wire.js";
 import { codedError, type RequestHeaders } from "../rest/wire.js";
 
@@ -25,6 +26,7 @@ export interface Ws {
 export type WsClass = new (url: string, protocols: string[], options: object) => Ws;
 
 export async function loadWs(): Promise<WsClass> {
+  requireBunAtLeast(5, "a WebSocket to the API server");
   try {
     // @ts-ignore: a copy of this file must compile without the types of ws.
     return ((await import("ws")) as unknown as { WebSocket: WsClass }).WebSocket;

@@ -1,10 +1,14 @@
-import { systemClock, type Clock } from "../../clock.js";
+import type { Clock } from "../../clock.js";
+import { decodeText } from "../../text.js";
+import { parseYaml } from "../config/yaml.js";
 import { ConfigError } from "../errors.js";
 import { bearer } from "../headers.js";
 import { builtin } from "../node/builtins.js";
 import { createSecureContext } from "../node/secure-context.js";
 import type { ClusterOptions, Environment, ExecOptions } from "../options.js";
 import type { Credentials, CredentialSource, TlsMaterial } from "../wire.js";
+import { timeOfDay } from "./expiry.js";
+import { type Launch, launchOnWindows } from "./windows-command.js";
 
 const V1 = "client.authentication.k8s.io/v1";
 const V1BETA1 = "client.authentication.k8s.io/v1beta1";
@@ -39,7 +43,7 @@ export class ExecPlugin implements CredentialSource {
 
   async current(): Promise<Credentials> {
     const { clock, tls } = this.#settings;
-    const cached = this.#issued && !hasExpired(this.#issued, clock) ? this.#issued : undefined;
+    const cached = this.#issued && timeOfDay(clock) < this.#issued.expiresAt ? this.#issued : undefined;
     const { authorization, cert, key } = cached ?? (await (this.#running ??= this.#refresh()));
     return { authorization, tls: { ca: tls().ca, cert, key } };
   }
@@ -58,7 +62,7 @@ export class ExecPlugin implements CredentialSource {
 
   async #refresh(): Promise<Issued> {
     try {
-      this.#issued = parseOutput(this.#settings.exec, await this.#run());
+      this.#issued = await parseOutput(this.#settings.exec, await this.#run());
       return this.#issued;
     } finally {
       this.#running = undefined;
@@ -67,15 +71,20 @@ export class ExecPlugin implements CredentialSource {
   }
 
   #run(): Promise<string> {
-    const { exec, env } = this.#settings;
+    const { exec } = this.#settings;
     return new Promise((resolve, reject) => {
       const interactive = isInteractive(exec);
-      const child = builtin("node:child_process").spawn(exec.command, exec.args ?? [], {
-        env: {
-          ...env,
-          ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
-          KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(this.#settings, interactive)),
-        },
+      const env = {
+        ...this.#settings.env,
+        ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
+        KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(this.#settings, interactive)),
+      };
+      const { command, args = [] } = exec;
+      const launch: Launch =
+        process.platform === "win32" ? launchOnWindows(command, args, env) : { file: command, args };
+      const child = builtin("node:child_process").spawn(launch.file, launch.args, {
+        env,
+        windowsVerbatimArguments: launch.verbatim,
         stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
         windowsHide: !interactive,
       });
@@ -85,10 +94,11 @@ export class ExecPlugin implements CredentialSource {
         child.kill();
       };
       this.#stopCommand = () => fail("was stopped");
-      let output = "";
-      child.stdout.setEncoding("utf8").on("data", (text: string) => {
-        output += text;
-        if (output.length > LONGEST_OUTPUT) fail("printed more than 1 MB");
+      const output: Buffer[] = [];
+      let outputBytes = 0;
+      child.stdout.on("data", (chunk: Buffer) => {
+        output.push(chunk);
+        if ((outputBytes += chunk.length) > LONGEST_OUTPUT) fail("printed more than 1 MB");
       });
       // The error itself is not kept: it lists the arguments, which may hold a client secret.
       child.on("error", ({ code }: NodeJS.ErrnoException) => {
@@ -96,16 +106,11 @@ export class ExecPlugin implements CredentialSource {
         fail(code === "ENOENT" ? `is not installed, or not on PATH${hint}` : `cannot be run (${code})`);
       });
       child.on("close", (code, signal) => {
-        if (code === 0) resolve(output);
+        if (code === 0) resolve(decodeText(Buffer.concat(output)));
         else fail(signal ? `was ended by ${signal}` : `failed with exit code ${code}; see its error output`);
       });
     });
   }
-}
-
-/** The clock is monotonic and stands still while a laptop sleeps; an expiry is a time of day. */
-function hasExpired({ expiresAt }: Issued, clock: Clock): boolean {
-  return (clock === systemClock ? Date.now() : clock.now()) >= expiresAt;
 }
 
 function pluginError(exec: ExecOptions, fault: string): ConfigError {
@@ -158,14 +163,12 @@ interface ExecCredential {
 }
 
 /** No message quotes the output, which holds the credential. */
-function parseOutput(exec: ExecOptions, output: string): Issued {
-  let credential: ExecCredential | null;
-  try {
-    credential = JSON.parse(output.trim()) as ExecCredential | null;
-  } catch {
-    throw pluginError(exec, "printed something other than an ExecCredential in JSON");
+async function parseOutput(exec: ExecOptions, output: string): Promise<Issued> {
+  const credential = (await parseYaml(output).catch(() => undefined)) as ExecCredential | undefined;
+  if (typeof credential !== "object" || credential === null) {
+    throw pluginError(exec, "printed something other than an ExecCredential in JSON or YAML");
   }
-  if (credential?.apiVersion !== exec.apiVersion) {
+  if (credential.apiVersion !== exec.apiVersion) {
     throw pluginError(exec, `printed an ExecCredential whose apiVersion is not ${exec.apiVersion}`);
   }
   const field = (name: string): string | undefined => {

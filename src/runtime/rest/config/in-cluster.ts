@@ -17,16 +17,27 @@ export function loadInCluster(env: Environment, directory = SERVICE_ACCOUNT_DIR)
       "this is not a pod: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not set",
     );
   }
-  const pathOf = (name: string): string => builtin("node:path").join(directory, name);
-  const existing = (name: string): string | undefined =>
-    builtin("node:fs").existsSync(pathOf(name)) ? pathOf(name) : undefined;
-  const namespaceFile = existing("namespace");
   return {
     cluster: {
       server: `https://${host.includes(":") ? `[${host}]` : host}:${port}`,
-      caFile: existing("ca.crt"),
+      caFile: existing(directory, "ca.crt"),
     },
-    credentials: () => ({ tokenFile: pathOf("token") }),
-    namespace: env.POD_NAMESPACE || (namespaceFile && readText(namespaceFile, "namespace file").trim()),
+    credentials: () => ({ tokenFile: builtin("node:path").join(directory, "token") }),
+    namespace: namespaceIn(env, directory),
   };
+}
+
+/** Undefined outside a pod, and in one without a service account. */
+export function podNamespace(env: Environment, directory = SERVICE_ACCOUNT_DIR): string | undefined {
+  return isInCluster(env) && existing(directory, "token") ? namespaceIn(env, directory) : undefined;
+}
+
+function namespaceIn(env: Environment, directory: string): string | undefined {
+  const file = existing(directory, "namespace");
+  return env.POD_NAMESPACE || (file && readText(file, "namespace file").trim());
+}
+
+function existing(directory: string, name: string): string | undefined {
+  const path = builtin("node:path").join(directory, name);
+  return builtin("node:fs").existsSync(path) ? path : undefined;
 }

@@ -1,5 +1,6 @@
 import { ConfigError } from "../errors.js";
 import { readText } from "../node/builtins.js";
+import { parseYaml } from "./yaml.js";
 
 /** A mapping in a kubeconfig. Its getters name the file and the field when a value has the wrong type. */
 export class Section {
@@ -81,33 +82,16 @@ export class Section {
 
 export async function readKubeconfigFile(file: string): Promise<Section> {
   const text = readText(file, "kubeconfig");
-  return new Section(file, "", parseAsJson(text) ?? (await parseAsYaml(file, text)));
+  return new Section(file, "", await parse(file, text));
 }
 
-/** Spares a JSON file the loading of the YAML parser. */
-function parseAsJson(text: string): unknown {
+async function parse(file: string, text: string): Promise<unknown> {
   try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-interface Yaml {
-  CORE_SCHEMA: { extend(types: { implicit: unknown[] }): unknown };
-  types: { merge: unknown };
-  loadAll(text: string, iterator: null, options: { schema: unknown; json: boolean }): unknown[];
-}
-
-async function parseAsYaml(file: string, text: string): Promise<unknown> {
-  // @ts-ignore: a copy of this file must compile without js-yaml's types.
-  const yaml = (await import("js-yaml")) as unknown as Yaml;
-  try {
-    const schema = yaml.CORE_SCHEMA.extend({ implicit: [yaml.types.merge] });
-    return yaml.loadAll(text, null, { schema, json: true }).find((document) => document !== null);
+    return await parseYaml(text);
   } catch (error) {
     // The parser's error quotes the file, and its reason quotes a password that looks like a tag or an alias.
-    const { reason = "", mark } = error as { reason?: string; mark?: { line: number } };
+    const { reason, mark } = error as { reason?: string; mark?: { line: number } };
+    if (reason === undefined) throw error;
     const fault = reason.replace(/\s*(?:["!]|: ).*/s, "");
     throw new ConfigError(`${file}:${(mark?.line ?? 0) + 1}: the kubeconfig is not valid YAML: ${fault}`);
   }

@@ -1,3 +1,4 @@
+import { oidcToken, type OidcHost } from "../auth/oidc.js";
 import { ConfigError } from "../errors.js";
 import { builtin } from "../node/builtins.js";
 import type {
@@ -7,6 +8,7 @@ import type {
   Environment,
   ExecOptions,
   Impersonation,
+  TokenSource,
 } from "../options.js";
 import { readKubeconfigFile, type Section } from "./kubeconfig-file.js";
 
@@ -16,7 +18,7 @@ const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 export interface Profile {
   cluster: ClusterOptions;
   /** A function, so that credentials which the caller replaces need not be usable. */
-  credentials(): CredentialOptions;
+  credentials(host: OidcHost): CredentialOptions;
   impersonate?: Impersonation | undefined;
   namespace?: string | undefined;
 }
@@ -25,7 +27,11 @@ export interface Profile {
 export function defaultKubeconfigPaths(env: Environment): string[] {
   const path = builtin("node:path");
   if (env.KUBECONFIG) return [...new Set(env.KUBECONFIG.split(path.delimiter).filter(Boolean))];
-  return [path.join(env.HOME || env.USERPROFILE || builtin("node:os").homedir(), ".kube", "config")];
+  // On Windows, kubectl takes the first of these that holds a kubeconfig.
+  const homes = [env.HOME, env.HOMEDRIVE && env.HOMEPATH && env.HOMEDRIVE + env.HOMEPATH, env.USERPROFILE];
+  const files = homes.flatMap((home) => (home ? path.join(home, ".kube", "config") : []));
+  const found = process.platform === "win32" ? files.find(builtin("node:fs").existsSync) : undefined;
+  return [found ?? files[0] ?? path.join(builtin("node:os").homedir(), ".kube", "config")];
 }
 
 /** Undefined if the files select no context. The first file to define something wins it whole. */
@@ -44,7 +50,12 @@ export async function loadKubeconfig(
   const user = userName === undefined ? undefined : optionalEntry(files, "user", userName);
   return {
     cluster: clusterOptions(cluster),
-    credentials: () => (userName ? credentialOptions(findEntry(files, "user", userName), cluster) : {}),
+    credentials: (host) =>
+      userName
+        ? credentialOptions(findEntry(files, "user", userName), cluster, (provider) =>
+            providerToken(provider, userName, host),
+          )
+        : {},
     impersonate: user && impersonation(user),
     namespace: context.text("namespace"),
   };
@@ -96,13 +107,17 @@ function clusterOptions(cluster: Section): ClusterOptions {
   };
 }
 
-function credentialOptions(user: Section, cluster: Section): CredentialOptions {
+function credentialOptions(
+  user: Section,
+  cluster: Section,
+  tokenOf: (provider: Section) => TokenSource,
+): CredentialOptions {
   const [cert, certFile] = dataAndPath(user, "client-certificate");
   const [key, keyFile] = dataAndPath(user, "client-key");
   const exec = user.section("exec");
   const provider = user.section("auth-provider");
   return {
-    token: user.text("token") ?? (provider && providerToken(provider)),
+    token: user.text("token") ?? (provider && tokenOf(provider)),
     tokenFile: pathIn(user, "tokenFile"),
     username: user.text("username"),
     password: user.text("password"),
@@ -114,15 +129,19 @@ function credentialOptions(user: Section, cluster: Section): CredentialOptions {
   };
 }
 
-/** kubectl has dropped every provider but oidc. Renewing its token is left to kubectl, which owns the file. */
-function providerToken(provider: Section): string {
+/** kubectl has dropped every provider but oidc. */
+function providerToken(provider: Section, userName: string, host: OidcHost): TokenSource {
   if (provider.text("name") !== "oidc") {
     throw provider.error("name", "names a provider that kubectl has removed; use the vendor's exec plugin");
   }
-  const token = provider.section("config")?.text("id-token");
-  if (token === undefined)
-    throw provider.error("config.id-token", "is missing; run kubectl once to fetch it");
-  return token;
+  const configOf = (section: Section | undefined): Section => {
+    const config = section?.section("config");
+    if (config) return config;
+    throw provider.error("config", "is missing");
+  };
+  const reread = async (): Promise<Section> =>
+    configOf(findEntry([await readKubeconfigFile(provider.file)], "user", userName).section("auth-provider"));
+  return oidcToken(configOf(provider), reread, host);
 }
 
 function execOptions(exec: Section, cluster: Section): ExecOptions {

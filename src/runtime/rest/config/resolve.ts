@@ -1,9 +1,10 @@
+import type { OidcHost } from "../auth/oidc.js";
 import { ConfigError } from "../errors.js";
 import { builtin } from "../node/builtins.js";
 import { withoutUndefined, type ConnectOptions, type Environment } from "../options.js";
 import { parseServerUrl } from "../url.js";
 import { adaptKubeConfig } from "./client-node.js";
-import { isInCluster, loadInCluster } from "./in-cluster.js";
+import { isInCluster, loadInCluster, podNamespace } from "./in-cluster.js";
 import { defaultKubeconfigPaths, loadKubeconfig, type Profile } from "./kubeconfig.js";
 
 const CREDENTIALS = ["token", "tokenFile", "username", "cert", "certFile", "exec"] as const;
@@ -12,6 +13,7 @@ const CREDENTIALS = ["token", "tokenFile", "username", "cert", "certFile", "exec
 export async function resolveOptions(
   given: ConnectOptions,
   env: Environment,
+  host: OidcHost,
 ): Promise<{ options: ConnectOptions; server: URL }> {
   const profile = await loadProfile(given, env);
   const { ca, caFile, insecureSkipTlsVerify, ...address } = profile.cluster;
@@ -26,7 +28,7 @@ export async function resolveOptions(
   const server = parseServerUrl(options.server ?? "", defaultScheme(given, options));
   // As in kubectl, a kubeconfig's credentials never travel in the clear.
   if (server.protocol === "https:" && !CREDENTIALS.some((name) => given[name])) {
-    Object.assign(options, profile.credentials());
+    Object.assign(options, profile.credentials(host));
   }
   return { options, server };
 }
@@ -44,7 +46,11 @@ async function loadProfile(options: ConnectOptions, env: Environment): Promise<P
   const candidates = kubeconfig ? [kubeconfig] : defaultKubeconfigPaths(env);
   const paths = kubeconfig ? candidates : candidates.filter((path) => builtin("node:fs").existsSync(path));
   const profile = await loadKubeconfig(paths, options);
-  if (profile) return profile;
+  if (profile) {
+    // As in client-go, a context without a namespace means the pod's.
+    if (inCluster !== false) profile.namespace ??= podNamespace(env, serviceAccountDir);
+    return profile;
+  }
   if (!kubeconfig && inCluster !== false && isInCluster(env)) return loadInCluster(env, serviceAccountDir);
   throw new ConfigError(
     paths.length > 0
