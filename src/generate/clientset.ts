@@ -6,7 +6,7 @@ import type { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { renderHeader } from "../output/header.js";
 import { displayPath, isInside, toPosix } from "../output/paths.js";
-import { PACKAGE_FILES, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
+import { PACKAGE_EXPORTS, PACKAGE_FILES, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
 import type { Context, Generator } from "./generator.js";
 import { kindNames, supplementsOf, withModel } from "./sources.js";
 
@@ -51,24 +51,20 @@ async function layOut(
   );
   if (!standalone) return markRoot(code, header, context);
 
-  const { copyRuntime, warnOfMissingDependencies } = await import("../output/sdk/runtime.js");
-  const runtime = copyRuntime(header, importExtension);
+  const { copySources, runtimeModulesOf } = await import("../output/sdk/copy.js");
+  const { needsOf, warnOfMissingDependencies } = await import("../output/sdk/dependencies.js");
+  const extras = PACKAGE_EXPORTS.filter((extra) => target.packageExports?.includes(extra));
+  const entries = [...runtimeModulesOf(code), ...extras.map((extra) => `${extra}/index`)];
+  const { files: copied, specifiers } = copySources(entries, header, importExtension);
+  const needs = needsOf(specifiers, modules, extras.includes("testing"));
   if (name === undefined) {
-    warnOfMissingDependencies(runtime, context, context.diagnostics);
-    return markRoot([...code, ...runtime.files], header, context);
+    warnOfMissingDependencies(needs, context, context.diagnostics);
+    return markRoot([...code, ...copied], header, context);
   }
   const { packageFiles } = await import("../output/sdk/package.js");
   const { packageVersion: version, packageJson: fields } = target;
-  return packageFiles({
-    name,
-    version,
-    fields,
-    folder: context.folder,
-    modules,
-    code,
-    runtime,
-    headerOptions,
-  });
+  const { folder } = context;
+  return packageFiles({ name, version, fields, folder, modules, code, copied, needs, extras, headerOptions });
 }
 
 function markRoot(files: GeneratedFile[], header: string, { licence }: Context): GeneratedFile[] {

@@ -12,3 +12,8 @@ export const PACKAGE_FILES: readonly string[] = [
   "package.json",
   "tsconfig.json",
 ];
+
+/** The parts of kgen that a package carries only on request. */
+export const PACKAGE_EXPORTS = ["controller", "testing"] as const;
+
+export type PackageExport = (typeof PACKAGE_EXPORTS)[number];

@@ -3,12 +3,13 @@ import type { GeneratedFile } from "../../emit/options.js";
 import { ownManifest } from "../../installation.js";
 import type { Module } from "../../model/plan.js";
 import { compareText } from "../../model/text.js";
-import { isObject } from "../../runtime/json-values.js";
+import { isEmpty, isObject } from "../../runtime/json-values.js";
 import { type HeaderOptions, markerText, renderHeader } from "../header.js";
 import { readTextFile } from "../../text-file.js";
-import { RUNTIME_FOLDER, SOURCE_FOLDER } from "./layout.js";
+import { renderBuildScript } from "./build-script.js";
+import type { Needs } from "./dependencies.js";
+import { type PackageExport, RUNTIME_FOLDER, SOURCE_FOLDER } from "./layout.js";
 import { renderReadme } from "./readme.js";
-import type { RuntimeCopy } from "./runtime.js";
 
 export interface PackageOptions {
   name: string;
@@ -19,7 +20,10 @@ export interface PackageOptions {
   folder: string;
   modules: readonly Module[];
   code: readonly GeneratedFile[];
-  runtime: RuntimeCopy;
+  /** The copy of kgen's own code. */
+  copied: readonly GeneratedFile[];
+  needs: Needs;
+  extras: readonly PackageExport[];
   headerOptions: HeaderOptions;
 }
 
@@ -44,47 +48,33 @@ const TSCONFIG = `{
 }
 `;
 
-const BUILD_SCRIPT = `import { spawnSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-
-const typescript = createRequire(import.meta.url).resolve("typescript/package.json");
-
-function compile(...flags) {
-  const tsc = join(dirname(typescript), "bin", "tsc");
-  // Standard output is kept for the tarball's name, which \`npm pack\` prints.
-  const { status } = spawnSync(process.execPath, [tsc, "-p", ".", ...flags], { stdio: ["ignore", 2, 2] });
-  if (status !== 0) process.exit(status ?? 1);
-}
-
-rmSync("dist", { recursive: true, force: true });
-compile();
-compile("--module", "commonjs", "--moduleResolution", "bundler", "--outDir", "dist/cjs");
-writeFileSync("dist/cjs/package.json", '{ "type": "commonjs", "sideEffects": false }\\n');
-`;
-
 /** A complete npm package around the generated code and its copy of the runtime. */
 export function packageFiles(options: PackageOptions): GeneratedFile[] {
-  const { name, modules, code, runtime, headerOptions } = options;
-  const sources = [...code, ...runtime.files];
-  const entries = entryPoints(code);
+  const { name, modules, code, copied, needs, extras, headerOptions } = options;
+  const sources = [...code, ...copied];
+  const entries = entryPoints(code, extras);
   return [
     { path: "package.json", text: `${JSON.stringify(manifestOf(options, entries), undefined, 2)}\n` },
-    { path: "README.md", text: `${renderHeader("markdown", headerOptions)}\n${renderReadme(name, modules)}` },
+    {
+      path: "README.md",
+      text: `${renderHeader("markdown", headerOptions)}\n${renderReadme(name, modules, extras)}`,
+    },
     // Without the licence: tools other than tsc read this file, and take only simple comments.
     {
       path: "tsconfig.json",
       text: renderHeader("typescript", { ...headerOptions, licence: undefined }) + TSCONFIG,
     },
-    { path: "build.js", text: `${renderHeader("typescript", headerOptions)}\n${BUILD_SCRIPT}` },
+    {
+      path: "build.js",
+      text: `${renderHeader("typescript", headerOptions)}\n${renderBuildScript(needs.withoutCommonJs)}`,
+    },
     { path: ".gitignore", text: `${renderHeader("yaml", headerOptions)}/dist/\n/node_modules/\n/*.tgz\n` },
     ...sources.map(({ path, text }) => ({ path: `${SOURCE_FOLDER}/${path}`, text })),
   ];
 }
 
 /** Subpath, empty for the root → module, without its extension. */
-function entryPoints(code: readonly GeneratedFile[]): Map<string, string> {
+function entryPoints(code: readonly GeneratedFile[], extras: readonly PackageExport[]): Map<string, string> {
   const modules = code
     .map(({ path }) => path.replace(/\.ts$/, ""))
     .filter((module) => /(?:^|\/)(?:index|schemas)$/.test(module));
@@ -93,11 +83,12 @@ function entryPoints(code: readonly GeneratedFile[]): Map<string, string> {
     ...entries.sort(([a], [b]) => compareText(a, b)),
     ["runtime", `${RUNTIME_FOLDER}/index`],
     ["validation", `${RUNTIME_FOLDER}/validation/index`],
+    ...extras.map((extra) => [extra, `${extra}/index`] as const),
   ]);
 }
 
 function manifestOf(options: PackageOptions, entries: ReadonlyMap<string, string>): Manifest {
-  const { name, version, fields = {}, folder, modules, runtime, headerOptions } = options;
+  const { name, version, fields = {}, folder, modules, needs, headerOptions } = options;
   const own = ownManifest();
   const groups = [
     ...new Set(modules.filter(({ kinds }) => kinds.length > 0).map(({ group }) => group || "core")),
@@ -124,8 +115,18 @@ function manifestOf(options: PackageOptions, entries: ReadonlyMap<string, string
     },
     files: ["dist"],
     scripts: { build: "node build.js", prepare: "node build.js" },
-    dependencies: runtime.dependencies,
-    devDependencies: { ...runtime.devDependencies, typescript: own.devDependencies["typescript"] },
+    dependencies: needs.dependencies,
+    devDependencies: {
+      ...needs.devDependencies,
+      esbuild: own.devDependencies["esbuild"],
+      typescript: own.devDependencies["typescript"],
+    },
+    ...(!isEmpty(needs.optional) && {
+      peerDependencies: needs.optional,
+      peerDependenciesMeta: Object.fromEntries(
+        Object.keys(needs.optional).map((peer) => [peer, { optional: true }]),
+      ),
+    }),
   };
   const marker = { "//": markerText({ ...headerOptions, root: true }) };
   return {

@@ -1,5 +1,6 @@
 import type { PlannedKind } from "../../model/declarations.js";
 import type { Module } from "../../model/plan.js";
+import type { PackageExport } from "./layout.js";
 
 const ENTRY_POINTS = [
   ["", "`Clientset`, `InformerFactory`, `scheme`"],
@@ -8,7 +9,16 @@ const ENTRY_POINTS = [
   ["/runtime", "`connect`, `clientFor`, error guards such as `isNotFound`"],
 ] as const;
 
-export function renderReadme(name: string, modules: readonly Module[]): string {
+const EXTRAS: Record<PackageExport, string> = {
+  controller: "`Manager`, controllers and webhooks",
+  testing: "`FakeServer`, `startTestCluster`",
+};
+
+export function renderReadme(
+  name: string,
+  modules: readonly Module[],
+  extras: readonly PackageExport[],
+): string {
   const kinds = modules.flatMap((module) => module.kinds.map((planned) => ({ module, planned })));
   const rows = kinds.map(({ module, planned }) => [
     code(planned.kind.kind) + (planned.kind.deprecated === undefined ? "" : " (deprecated)"),
@@ -28,7 +38,9 @@ export function renderReadme(name: string, modules: readonly Module[]): string {
     "## Entry points",
     table(
       ["Import", "Holds"],
-      ENTRY_POINTS.map(([subpath, holds]) => [code(name + subpath), holds]),
+      [...ENTRY_POINTS, ...extras.map((extra) => [`/${extra}`, EXTRAS[extra]] as const)].map(
+        ([subpath, holds]) => [code(name + subpath), holds],
+      ),
     ),
   ];
   return `${sections.join("\n\n")}\n`;

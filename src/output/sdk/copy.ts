@@ -1,0 +1,93 @@
+// kgen's own TypeScript, which ships in its package so that standalone output and SDKs can carry what they use.
+import { readFileSync, readdirSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { posix } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readDataFile } from "../../data-files.js";
+import type { GeneratedFile, ImportExtension } from "../../emit/options.js";
+import { PACKAGE_ROOT } from "../../installation.js";
+import { compareText } from "../../model/text.js";
+import { toPosix } from "../paths.js";
+import { RUNTIME_FOLDER } from "./layout.js";
+
+export interface SourceCopy {
+  files: GeneratedFile[];
+  /** What the files import from packages: `js-yaml`, `@exodus/bytes/encoding-lite.js`. */
+  specifiers: Set<string>;
+}
+
+/** Outside comments, whose examples import things too. */
+const IMPORT = /^((?![ \t]*(?:\*|\/[/*])).*?(?:\bfrom |\bimport\(|^import ))"([\w@.][^"\s]*)"/gm;
+/** TypeScript 7 loads no global types unasked. It leaves this line out of declarations. */
+const NODE_TYPES = '/// <reference types="node" />\n';
+const DATA_FILES = "data-files.ts";
+
+/** The modules, given as paths in kgen's `src` without extension, and all that they import. */
+export function copySources(
+  modules: readonly string[],
+  header: string,
+  importExtension: ImportExtension,
+): SourceCopy {
+  const extension = importExtension === "none" ? "" : importExtension;
+  const copy: SourceCopy = { files: [], specifiers: new Set() };
+  const queue = new Set(modules.map((module) => `${module}.ts`));
+  for (const source of queue) {
+    const path = placeOf(source);
+    const redirect = (statement: string, start: string, specifier: string): string => {
+      if (!specifier.startsWith(".")) {
+        if (!isBuiltin(specifier)) copy.specifiers.add(specifier);
+        return statement;
+      }
+      const target = posix.join(posix.dirname(source), specifier).replace(/\.js$/, ".ts");
+      queue.add(target);
+      const steps = posix
+        .relative(`/${posix.dirname(path)}`, `/${placeOf(target)}`)
+        .replace(/\.ts$/, extension);
+      return `${start}"${steps.startsWith("../") ? steps : `./${steps}`}"`;
+    };
+    const text = source === DATA_FILES ? embeddedData() : readSource(source).replaceAll(IMPORT, redirect);
+    copy.files.push({
+      path,
+      text: `${header}\n${path === `${RUNTIME_FOLDER}/index.ts` ? NODE_TYPES : ""}${text}`,
+    });
+  }
+  copy.files.sort((a, b) => compareText(a.path, b.path));
+  return copy;
+}
+
+/** The modules of the runtime that generated code imports. Only a `schemas` module may add to the usual two. */
+export function runtimeModulesOf(code: readonly GeneratedFile[]): string[] {
+  const imported = code
+    .filter(({ path }) => path.endsWith("schemas.ts"))
+    .flatMap(({ text }) => text.match(/(?<=^import .* from "[./]+)runtime\/[\w/]*index(?=[."])/gm) ?? []);
+  return [...new Set(["runtime/index", "runtime/validation/index", ...imported])];
+}
+
+function placeOf(source: string): string {
+  return /^(?:runtime|controller|testing)\//.test(source) ? source : `internal/${source}`;
+}
+
+function readSource(path: string): string {
+  return readFileSync(new URL(`src/${path}`, PACKAGE_ROOT), "utf8").replaceAll("\r\n", "\n");
+}
+
+/** As a module, the data needs no path, and so works from both builds and from a bundle. */
+function embeddedData(): string {
+  const folder = fileURLToPath(new URL("data", PACKAGE_ROOT));
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map(toPosix);
+  const entries = paths
+    .filter((path) => path.endsWith(".json"))
+    .sort()
+    .map(
+      (path) =>
+        `  ${JSON.stringify(path)}: ${JSON.stringify(JSON.stringify(JSON.parse(readDataFile(path))))},\n`,
+    );
+  return `// prettier-ignore
+const FILES: Readonly<Record<string, string>> = {
+${entries.join("")}};
+
+export function readDataFile(path: string): string {
+  return FILES[path]!;
+}
+`;
+}
