@@ -2,11 +2,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Job, type Selection, selectJobs } from "../generate/jobs.js";
-import { loadTargetModel } from "../generate/models.js";
+import { loadTargetModel, type Project } from "../generate/models.js";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
-import type { Model } from "../model/model.js";
 import { toPosix } from "../model/paths.js";
-import { loadModel, type SourceRequest } from "../sources/index.js";
+import type { SourceRequest } from "../sources/request.js";
 import { asCrds } from "./as-crds.js";
 import { withCheckout } from "./checkout.js";
 import { type Api, type ApiDiff, compareApis } from "./index.js";
@@ -39,7 +38,10 @@ export function diffInputAgainst(
         ? relative(request.cwd, input) || "."
         : input,
     );
-    const sides = await loadSides([{ ...request, inputs, cwd }, request], filter, [past, diagnostics]);
+    const sides = await loadSides([{ ...request, inputs, cwd, home: request.cwd }, request], filter, [
+      past,
+      diagnostics,
+    ]);
     reportPast(past, ref, diagnostics);
     return sides && compareApis({ model: sides[0] }, { model: sides[1] });
   });
@@ -67,12 +69,12 @@ export async function diffTargetsAgainst(
     const former = (await selectJobs({ cwd, config }, past)).jobs.filter(
       (job) => isSelected(job.target) || outputs.has(outputOf(job)),
     );
-    const targets = await loadTargets(former, cwd, config, past);
+    const targets = await loadTargets(former, { cwd, configFile: config, home: dirname(configFile) }, past);
     reportPast(past, ref, diagnostics);
     return targets;
   });
   if (before === undefined) return undefined;
-  const after = await loadTargets(jobs, selection.cwd, configFile, diagnostics);
+  const after = await loadTargets(jobs, { cwd: selection.cwd, configFile }, diagnostics);
   return diagnostics.hasErrors ? undefined : pairUp(before, after);
 }
 
@@ -93,29 +95,20 @@ function outputOf({ base, target }: Job): string {
 
 async function loadTargets(
   jobs: readonly Job[],
-  cwd: string,
-  configFile: string,
+  project: Project,
   diagnostics: Diagnostics,
 ): Promise<Target[]> {
   const targets: Target[] = [];
-  for (const job of jobs) {
-    const identity = { command: job.command, name: job.target.name, output: outputOf(job) };
-    if (job.command === "clientset") {
-      const clientset = job as Job<"clientset">;
-      const model = await loadTargetModel(clientset, { cwd, configFile }, diagnostics);
-      targets.push({ ...identity, model, overrides: clientset.target.overrides });
-    } else if (job.command === "crd") {
-      targets.push({ ...identity, model: await loadCrds(job as Job<"crd">, diagnostics) });
-    }
+  for (const job of jobs.filter(({ command }) => command === "clientset" || command === "crd")) {
+    const model = await loadTargetModel(job, project, diagnostics);
+    if (diagnostics.hasErrors) continue;
+    const api =
+      job.command === "crd"
+        ? { model: asCrds(model, (job as Job<"crd">).target) }
+        : { model, overrides: (job as Job<"clientset">).target.overrides };
+    targets.push({ command: job.command, name: job.target.name, output: outputOf(job), ...api });
   }
   return targets;
-}
-
-async function loadCrds({ base, target }: Job<"crd">, diagnostics: Diagnostics): Promise<Model> {
-  const { inputs, include, exclude, allowUnresolved } = target;
-  const request = { inputs, include, exclude, allowUnresolved, cwd: base, purpose: "crds" } as const;
-  const { model } = await loadModel(request, diagnostics);
-  return diagnostics.hasErrors ? model : asCrds(model, target);
 }
 
 /** A target is the same one if it has kept its folder, or else its name. */

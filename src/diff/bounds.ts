@@ -1,4 +1,5 @@
 // The keywords that limit a single value. The compiler knows none of them, so they can break objects only.
+import { createRequire } from "node:module";
 import type { Schema } from "../model/model.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import { matchesFormat } from "../runtime/validation/formats.js";
@@ -30,12 +31,13 @@ export function compareBounds(before: FlatSchema, after: FlatSchema): Omit<Findi
   return [...compareEnums(before, after), ...verdicts];
 }
 
+function listedStrings(schema: FlatSchema): string[] | undefined {
+  return schema.type === "string" ? enumOf(schema)?.map((json) => String(JSON.parse(json))) : undefined;
+}
+
 /** Whether the old schema listed its strings, and each is of a length that the new one takes. */
 function fitsLengths(before: FlatSchema, after: FlatSchema): boolean {
-  const lengths =
-    before.type === "string"
-      ? enumOf(before)?.map((json) => Array.from(String(JSON.parse(json))).length)
-      : undefined;
+  const lengths = listedStrings(before)?.map((text) => Array.from(text).length);
   const fits = (length: number): boolean =>
     after.parts.every(
       ({ minLength = 0, maxLength = Infinity }) => length >= minLength && length <= maxLength,
@@ -111,7 +113,25 @@ function compareDemands(name: string, before: string[], after: string[], safe = 
 
 function comparePatterns(before: FlatSchema, after: FlatSchema): Verdict[] {
   const patterns = (schema: FlatSchema): string[] => valuesOf(schema, "pattern").filter(Boolean);
-  return compareDemands("pattern", patterns(before), patterns(after));
+  const [old, now] = [patterns(before), patterns(after)];
+  const added = without(now, old);
+  const listed = added.length > 0 ? listedStrings(before) : undefined;
+  return compareDemands(
+    "pattern",
+    old,
+    now,
+    listed?.every((text) => added.every((pattern) => matches(pattern, text))),
+  );
+}
+
+/** As the server matches. Few comparisons get here, and the library is slow to load. */
+function matches(pattern: string, text: string): boolean {
+  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof import("re2js");
+  try {
+    return RE2JS.compile(pattern).test(text);
+  } catch {
+    return false;
+  }
 }
 
 /** `int32` and `float` count, since a controller cannot read more than they hold, and newer servers check. */

@@ -17,10 +17,14 @@ export function compareRules(before: FlatSchema, after: FlatSchema, known: Known
       if (wordingOf(kept) !== wordingOf(rule)) verdicts.push(patch(`rule reworded: ${labelOf(rule)}`));
       continue;
     }
-    const index = removed.findIndex((other) => other.message !== undefined && other.message === rule.message);
-    const [former] = index < 0 ? [] : removed.splice(index, 1);
-    const message = `rule ${former ? "changed" : "added"}: ${labelOf(rule)}`;
-    const harmless = valueBefore(tokensOf(rule.rule), known) === true;
+    const narrower = removed.findIndex((other) => isLoosened(other, rule));
+    const namesake = removed.findIndex(
+      (other) => other.message !== undefined && other.message === rule.message,
+    );
+    const index = narrower < 0 ? namesake : narrower;
+    if (index >= 0) removed.splice(index, 1);
+    const message = `rule ${narrower >= 0 ? "loosened" : index >= 0 ? "changed" : "added"}: ${labelOf(rule)}`;
+    const harmless = narrower >= 0 || valueBefore(tokensOf(rule.rule), known) === true;
     verdicts.push(harmless ? minor(message) : major(message, "objects"));
   }
   return [...verdicts, ...removed.map((rule) => minor(`rule removed: ${labelOf(rule)}`))];
@@ -63,6 +67,23 @@ function labelOf({ message, rule }: CelRule): string {
   return excerpt(message || rule, 160);
 }
 
+/** Whether `after` is `before` with further ways to pass: `a || b || c` for `a || b`. */
+function isLoosened(before: CelRule, after: CelRule): boolean {
+  const ways = ({ rule }: CelRule): string[] => {
+    const tokens = tokensOf(rule);
+    const isConditional = outermost(tokens).some((index) => tokens[index] === ":");
+    return (isConditional ? [tokens] : operandsOf(tokens, "||")).map((operand) => operand.join(" "));
+  };
+  return (
+    !before.optionalOldSelf === !after.optionalOldSelf && without(ways(before), ways(after)).length === 0
+  );
+}
+
+function operandsOf(tokens: readonly string[], operator: string): string[][] {
+  const cuts = [-1, ...outermost(tokens).filter((index) => tokens[index] === operator)];
+  return cuts.map((cut, index) => tokens.slice(cut + 1, cuts[index + 1]));
+}
+
 /**
  * A rule's value for every object that was valid before, if its logic alone decides that. Most rules that come
  * with a new field or enum value, such as `!has(self.tls) || ...`, leave older objects alone.
@@ -81,9 +102,9 @@ function valueBefore(tokens: readonly string[], known: Known): boolean | undefin
     ["||", true],
     ["&&", false],
   ] as const) {
-    const cuts = [-1, ...outer.filter((index) => tokens[index] === operator)];
-    if (cuts.length === 1) continue;
-    const values = cuts.map((cut, index) => value(tokens.slice(cut + 1, cuts[index + 1])));
+    const operands = operandsOf(tokens, operator);
+    if (operands.length === 1) continue;
+    const values = operands.map(value);
     return values.includes(decisive) ? decisive : values.includes(undefined) ? undefined : !decisive;
   }
   const outline = outer.map((index) => tokens[index]).join(" ");

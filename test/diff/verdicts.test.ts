@@ -161,6 +161,27 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     tagged(["a", "b"]),
     ": major code objects",
   ],
+  "a rule with one more way to pass": [
+    { ...integer, ...rules("self > 9 || self < 0") },
+    { ...integer, ...rules("self > 9 || self == 5 || self < 0") },
+    ": minor",
+  ],
+  "a rule that became a condition": [
+    { ...integer, ...rules("self > 9") },
+    { ...integer, ...rules("self > 9 || self < 0 ? false : true") },
+    ": major objects",
+    ": minor",
+  ],
+  "a pattern that the enum meets": [
+    { ...text, enum: ["ab"] },
+    { ...text, enum: ["ab"], pattern: "^a" },
+    ": minor",
+  ],
+  "a pattern that the enum fails": [
+    { ...text, enum: ["ab", "b"] },
+    { ...text, enum: ["ab", "b"], pattern: "^a" },
+    ": major objects",
+  ],
   "a not": [text, { ...text, not: { pattern: "a" } }, ": major objects"],
   "a rule added": [integer, { ...integer, ...rules("self > 0") }, ": major objects"],
   "a rule removed": [{ ...integer, ...rules("self > 0") }, integer, ": minor"],
