@@ -1,11 +1,10 @@
-// The CommonJS parts of dist. hack/build.js runs this after the compiler.
-//   dist/kgen.cjs  the command in one file, which starts much faster than its many ES modules
-//   dist/cjs       the libraries, for Jest; file by file, so that the entry points share their modules
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// dist/cjs: the libraries as CommonJS, for Jest. File by file, so that the entry points share their modules.
+// hack/build.js runs this after the compiler.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
-import { externalBut, INLINED_IN_COMMAND, WITHOUT_COMMONJS } from "./inlined-packages.js";
+import { WITHOUT_COMMONJS } from "./inlined-packages.js";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const STRICT = '"use strict";';
@@ -33,7 +32,7 @@ async function modulesOfLibraries() {
 }
 
 /** Replaces `import.meta.url` with the URL of the ES module, so that paths to data files still lead to them. */
-async function withoutImportMeta(file, destination) {
+export async function withoutImportMeta(file, destination) {
   const source = readFileSync(file, "utf8");
   if (!source.includes("import.meta")) return source;
   const path = `require("node:path").join(__dirname, ${JSON.stringify(relative(dirname(destination), file))})`;
@@ -68,28 +67,6 @@ async function convertPackage(specifier) {
   });
 }
 
-/** What the source imports lazily is still evaluated lazily, and most packages stay outside. */
-async function bundleCommand() {
-  const outfile = join(dist, "kgen.cjs");
-  const load = async ({ path }) =>
-    path.startsWith(dist) ? { contents: await withoutImportMeta(path, outfile) } : undefined;
-  await build({
-    entryPoints: [join(dist, "cli/main.js")],
-    absWorkingDir: dist,
-    outfile,
-    bundle: true,
-    external: externalBut(INLINED_IN_COMMAND),
-    platform: "node",
-    format: "cjs",
-    // For the inlined packages.
-    define: { "import.meta.url": "__filename" },
-    banner: { js: STRICT },
-    plugins: [{ name: "import-meta", setup: (plugin) => plugin.onLoad({ filter: /\.js$/ }, load) }],
-  });
-  chmodSync(outfile, 0o755);
-}
-
-await bundleCommand();
 await Promise.all((await modulesOfLibraries()).map(convert));
 await Promise.all(WITHOUT_COMMONJS.map(convertPackage));
 for (const path of readdirSync(dist, { recursive: true })) {

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+// Becomes dist/kgen.cjs. Compiling the command takes a third of a small run, so the build stores V8's bytecode
+// for the Node that ran it, and this starts from that. Node 20 has no such cache of its own.
+"use strict";
+const { readFileSync } = require("node:fs");
+const { Script } = require("node:vm");
+
+const file = `${__dirname}/command.cjs`;
+const cacheFile = `${__dirname}/command.${process.version}-${process.platform}-${process.arch}.cache`;
+
+function readIfThere(path) {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+const cache = process.versions.bun || process.versions.deno ? undefined : readIfThere(cacheFile);
+const source = cache && readFileSync(file);
+// V8 checks only a source's length, so the cache starts with the very source that it was made from.
+if (source?.equals(cache.subarray(0, source.length))) {
+  const text = `(function (module, require, __dirname, __filename) {${source.toString()}\n})`;
+  exports.script = new Script(text, {
+    filename: "kgen/dist/command.cjs",
+    cachedData: cache.subarray(source.length),
+  });
+  // Code that runs through `vm` cannot use import() itself.
+  exports.script.runInThisContext()({ import: (name) => import(name) }, require, __dirname, file);
+} else {
+  require("node:module").enableCompileCache?.();
+  require(file);
+}
