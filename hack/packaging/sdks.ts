@@ -35,6 +35,8 @@ export async function checkSdks(bench: Bench): Promise<void> {
     "second",
     "--import-extension",
     ".ts",
+    "--package-exports",
+    "testing,controller",
   );
   const app = bench.folder("consumer");
   await app.lintPackage(first);
@@ -47,11 +49,21 @@ export async function checkSdks(bench: Bench): Promise<void> {
     "esm.mjs": `import drive from "./two-sdks.cjs";\nconsole.log(await drive((name) => import(name), ${sample}));`,
     "commonjs.js": `${drive("require")}.then(console.log);`,
     "sdks.test.js": `test("drives", () => expect(${drive("require")}).resolves.toBe("driven"), 60_000);`,
+    "whole-sdk.cjs": program("whole-sdk.cjs"),
+    "whole.mjs": 'import run from "./whole-sdk.cjs";\nconsole.log(await run((name) => import(name)));',
+    "whole.test.js":
+      'test("reconciles", () => expect(require("./whole-sdk.cjs")(require)).resolves.toBe("reconciled"), 60_000);',
     "fake-server.test.js": program("fake-server.test.cjs"),
   });
-  await app.run("npm", "install", first, second);
+  await app.run("npm", "install", first);
+  assert(
+    !existsSync(join(app.path, "node_modules/prom-client")),
+    "a plain SDK has the controller's dependencies",
+  );
+  await app.run("npm", "install", second);
   assert(!existsSync(join(app.path, "node_modules/kgen")), "an SDK depends on kgen");
   assert.equal(await app.run("node", "esm.mjs"), "driven");
+  assert.equal(await app.run("node", "whole.mjs"), "reconciled");
   assert.equal(await app.run("node", "--no-experimental-require-module", "commonjs.js"), "driven");
 
   await app.run("npm", "install", "jest@30.5.2", bench.tarball);
@@ -76,7 +88,11 @@ async function checkDeclarations(app: Folder): Promise<void> {
   const mixed = `import { ${SAMPLE.kind} } from "@acme/first/${SAMPLE.apiVersion}";
     import { connect } from "@acme/first/runtime";
     import { Clientset } from "second";
+    import { Manager } from "second/controller";
     import { clientFor } from "second/runtime";
+    import { schemas } from "second/schemas";
+    import { FakeServer } from "second/testing";
+    export const manager: Manager = new Manager(new FakeServer({ schemas }).transport, { name: "a" });
     export async function main(): Promise<string> {
       const transport = await connect();
       // @ts-expect-error: the types have not decayed to any

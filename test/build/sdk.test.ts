@@ -1,9 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { generate } from "../../src/index.js";
 import { compile } from "../support/compile.js";
-import { sampleCrds, scratch } from "../support/generate.js";
-import { crd, errorsOf, project } from "./project.js";
+import { root, sampleCrds, scratch, writeFiles } from "../support/generate.js";
+import { crd, errorsOf, execute, project } from "./project.js";
+
+const RUNTIME_PACKAGES = ["@exodus/bytes", "js-yaml", "re2js"];
 
 describe("--standalone", () => {
   test.concurrent.each([
@@ -37,7 +40,7 @@ describe("--standalone", () => {
     const specifiers = [...code.matchAll(/(?:from |import ?\(?)"([^"]+)"/g)].map((match) => match[1]!);
     expect(specifiers.length).toBeGreaterThan(100);
     expect(new Set(specifiers.filter((name) => !/^node:|^\..*\.ts$/.test(name)))).toEqual(
-      new Set(["js-yaml", "re2js"]),
+      new Set(["@exodus/bytes/encoding-lite.js", "js-yaml", "re2js", "ws"]),
     );
   });
 
@@ -45,12 +48,12 @@ describe("--standalone", () => {
     const app = project({ "package.json": '{ "dependencies": { "re2js": "*" } }' });
     const { diagnostics } = await app.clientset({ standalone: true });
     expect(diagnostics.map(({ fix }) => fix)).toEqual([
-      "npm install js-yaml@4 && npm install -D @types/node@20",
+      "npm install @exodus/bytes@1 js-yaml@4 && npm install -D @types/node@20",
     ]);
 
     app.write({
       "package.json":
-        '{ "dependencies": { "re2js": "*", "js-yaml": "*" }, "devDependencies": { "@types/node": "*" } }',
+        '{ "dependencies": { "re2js": "*", "js-yaml": "*", "@exodus/bytes": "*" }, "devDependencies": { "@types/node": "*" } }',
     });
     expect((await app.clientset({ standalone: true })).diagnostics).toEqual([]);
   });
@@ -78,15 +81,68 @@ describe("--package", () => {
       );
     }
     expect(Object.keys({ ...dependencies, ...devDependencies })).toEqual([
-      "js-yaml",
-      "re2js",
+      ...RUNTIME_PACKAGES,
       "@types/node",
+      "esbuild",
       "typescript",
     ]);
     expect(sideEffects).toBe(false);
     expect(app.read("gen/README.md")).toMatch(
       /\| `Widget` +\| `demo.example.com\/v1` +\| Namespaced \| `demoV1\(\).widgets\(\)` \|/,
     );
+  });
+
+  test("depends on the CEL parser only with rules, and on ws only with pods", async () => {
+    const rule = '{ type: integer, x-kubernetes-validations: [{ rule: "self > 0" }] }';
+    const app = project({ "ruled/widget.yaml": crd("Widget").replace("{ type: integer }", rule) });
+    const extraPackages = async (options: object) => {
+      await app.clientset({ package: "demo", ...options });
+      return Object.keys(manifestOf(app).dependencies).filter((name) => !RUNTIME_PACKAGES.includes(name));
+    };
+    expect(await extraPackages({ inputs: ["ruled"] })).toEqual(["@marcbachmann/cel-js"]);
+    expect(await extraPackages({ builtin: ["core/v1"] })).toEqual(["ws"]);
+    expect(await extraPackages({})).toEqual([]);
+    expect(manifestOf(app).peerDependenciesMeta).toEqual({ ws: { optional: true } });
+    expect(existsSync(app.path("gen/src/runtime/validation/cel"))).toBe(false);
+  });
+
+  test("carries the controller and testing libraries on request, and drops them again", async () => {
+    const app = project();
+    await app.clientset({ package: "demo" });
+    const plain = app.snapshot("gen");
+    await app.clientset({ package: "demo", packageExports: ["controller"] });
+    expect(manifestOf(app).exports).toHaveProperty(["./controller"]);
+    expect(manifestOf(app).exports).not.toHaveProperty(["./testing"]);
+    expect(manifestOf(app).dependencies).toHaveProperty("prom-client");
+    await app.clientset({ package: "demo", packageExports: ["testing", "controller"] });
+    expect(app.read("gen/README.md")).toContain("`demo/testing`");
+    await app.clientset({ package: "demo" });
+    expect(app.snapshot("gen")).toEqual(plain);
+  });
+
+  test("builds with those libraries, and runs a controller on the fake from both kinds of module", async () => {
+    const program = readFileSync(join(root, "hack/packaging/programs/whole-sdk.cjs"));
+    const cwd = scratch({ "whole-sdk.cjs": program });
+    const packageExports = ["testing", "controller"] as const;
+    await generate({
+      cwd,
+      inputs: [sampleCrds],
+      output: ".",
+      package: "second",
+      packageExports,
+      format: false,
+    });
+    expect(await execute(["build.js"], { cwd })).toMatchObject({ code: 0, stderr: "" });
+    for (const [load, ...flags] of [
+      ["(name) => import(name)"],
+      ["require", "--no-experimental-require-module"],
+    ]) {
+      writeFiles(cwd, { "main.cjs": `require("./whole-sdk.cjs")(${load}).then(console.log);` });
+      expect(await execute([...flags, "main.cjs"], { cwd })).toMatchObject({
+        stdout: "reconciled\n",
+        stderr: "",
+      });
+    }
   });
 
   test("keeps the version that a release gave it, unless told another", async () => {
@@ -105,7 +161,7 @@ describe("--package", () => {
       packageJson: { license: "MIT", dependencies: { a: "1" }, "//": "mine" },
     });
     expect(manifestOf(app).license).toBe("MIT");
-    expect(Object.keys(manifestOf(app).dependencies)).toEqual(["a", "js-yaml", "re2js"]);
+    expect(Object.keys(manifestOf(app).dependencies)).toEqual(["@exodus/bytes", "a", "js-yaml", "re2js"]);
     await app.clientset({ package: "demo" });
     expect(manifestOf(app).license).toBeUndefined();
   });

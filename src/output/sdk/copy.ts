@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { readDataFile } from "../../data-files.js";
 import type { GeneratedFile, ImportExtension } from "../../emit/options.js";
 import { PACKAGE_ROOT } from "../../installation.js";
+import { camelCase } from "../../model/identifiers.js";
 import { compareText } from "../../model/text.js";
 import { toPosix } from "../paths.js";
 import { RUNTIME_FOLDER } from "./layout.js";
@@ -45,7 +46,10 @@ export function copySources(
         .replace(/\.ts$/, extension);
       return `${start}"${steps.startsWith("../") ? steps : `./${steps}`}"`;
     };
-    const text = source === DATA_FILES ? embeddedData() : readSource(source).replaceAll(IMPORT, redirect);
+    const text =
+      source === DATA_FILES
+        ? embeddedData()
+        : withEagerImports(readSource(source)).replaceAll(IMPORT, redirect);
     copy.files.push({
       path,
       text: `${header}\n${path === `${RUNTIME_FOLDER}/index.ts` ? NODE_TYPES : ""}${text}`,
@@ -69,6 +73,17 @@ function placeOf(source: string): string {
 
 function readSource(path: string): string {
   return readFileSync(new URL(`src/${path}`, PACKAGE_ROOT), "utf8").replaceAll("\r\n", "\n");
+}
+
+/** kgen loads some packages late, through `import.meta`, which cannot be compiled to CommonJS. */
+function withEagerImports(text: string): string {
+  let imports = "";
+  const rest = text.replaceAll(/createRequire\(import\.meta\.url\)\(("[^"]+")\)/g, (_, name: string) => {
+    const alias = `${camelCase(name)}Package`;
+    imports += `import * as ${alias} from ${name};\n`;
+    return alias;
+  });
+  return imports + rest;
 }
 
 /** As a module, the data needs no path, and so works from both builds and from a bundle. */
