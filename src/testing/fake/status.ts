@@ -1,33 +1,20 @@
 import type { KindDescriptor } from "../../runtime/client/descriptor.js";
 import type { Status, StatusDetails } from "../../runtime/meta.js";
 import { ApiError } from "../../runtime/rest/errors.js";
+import { reasonForCode } from "../../runtime/rest/status-reasons.js";
 import { distinct, type Fault } from "../../runtime/validation/faults.js";
 
 type Named = Pick<KindDescriptor, "group" | "kind" | "plural">;
 
-const REASONS: Readonly<Record<number, string>> = {
-  400: "BadRequest",
-  401: "Unauthorized",
-  403: "Forbidden",
-  404: "NotFound",
-  405: "MethodNotAllowed",
-  406: "NotAcceptable",
-  409: "Conflict",
-  410: "Expired",
-  413: "RequestEntityTooLarge",
-  415: "UnsupportedMediaType",
-  422: "Invalid",
-  429: "TooManyRequests",
-  500: "InternalError",
-  501: "NotImplemented",
-  503: "ServiceUnavailable",
-  504: "Timeout",
-};
+/** A server's own 410 says Expired. Kubernetes has no reason for the 501 that only the fake sends. */
+function usualReason(code: number): string | undefined {
+  return code === 410 ? "Expired" : code === 501 ? "NotImplemented" : reasonForCode(code);
+}
 
 export function failure(
   code: number,
   message: string,
-  { reason = REASONS[code], details }: { reason?: string | undefined; details?: StatusDetails } = {},
+  { reason = usualReason(code), details }: { reason?: string | undefined; details?: StatusDetails } = {},
 ): ApiError {
   const status: Status = { kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", message, code };
   return new ApiError({ ...status, ...(reason && { reason }), ...(details && { details }) });
