@@ -3,11 +3,14 @@ import { FakeServer } from "../../src/testing/index.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { generateInScratch, sampleCrds } from "../support/generate.js";
 import { describeBuiltinKinds } from "./conformance/builtin.js";
+import { describeCel } from "./conformance/cel.js";
+import { describeCrds } from "./conformance/crds.js";
+import { describePods } from "./conformance/pods.js";
 import { describeReads } from "./conformance/reads.js";
 import { type Server, useContext } from "./conformance/context.js";
 import { describeWrites } from "./conformance/writes.js";
 
-const crds = [sampleCrds, "test/testing/fixtures/widgets.yaml"];
+const crds = [sampleCrds, "test/testing/fixtures/widgets.yaml", "test/testing/fixtures/gateways.yaml"];
 const generated = await generateInScratch({ inputs: crds, builtin: ["apps/v1", "core/v1", "batch/v1"] });
 const [gen, { schemas }] = await Promise.all([generated.load(), generated.load("schemas.ts")]);
 
@@ -17,6 +20,9 @@ function conformance(server: Server) {
   describeWrites(context);
   describeReads(context);
   describeBuiltinKinds(context);
+  describeCel(context);
+  describePods(context);
+  describeCrds(context);
 }
 
 describe("FakeServer", () => conformance(new FakeServer({ schemas, requireNamespaces: true })));

@@ -10,7 +10,7 @@ import { SUBJECTS } from "./differential/subjects.js";
 const SEEDS = Number(process.env["KGEN_SEEDS"] ?? 2);
 const STEPS = 50;
 
-const crds = ["test/testing/fixtures/widgets.yaml"];
+const crds = ["test/testing/fixtures/widgets.yaml", "test/testing/fixtures/gateways.yaml"];
 const { schemas } = await (await generateInScratch({ inputs: crds })).load("schemas.ts");
 
 describeWithCluster(
@@ -21,8 +21,8 @@ describeWithCluster(
       const real = await connect({ kubeconfig: cluster.kubeconfig, onWarning: () => {} });
       onTestFinished(() => real.close());
       const outcomes: Outcome[] = [];
-      for (let seed = 0; seed < SEEDS * (subject.kind === "Widget" ? 4 : 1); seed++) {
-        const outcome = await compare(real, schemas, subject, seed, STEPS);
+      for (let seed = 0; seed < SEEDS * ({ Widget: 4, Gateway: 2 }[subject.kind] ?? 1); seed++) {
+        const outcome = await compare(real, { schemas }, subject, seed, STEPS);
         const { at, real: expected, fake: actual } = outcome.difference ?? {};
         expect.soft(actual, at).toEqual(expected);
         outcomes.push(outcome);

@@ -1,12 +1,17 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, test, vi } from "vitest";
 import { Clientset, InformerFactory } from "../../generated-samples/crd/gen/index.js";
+import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { schemas } from "../../generated-samples/crd/gen/schemas.js";
+import { Webhooks } from "../../src/controller/index.js";
 import { type ApiRequest, isConflict, isNetworkError, isTransportClosed } from "../../src/runtime/index.js";
+import { stringifyJson } from "../../src/runtime/rest/json.js";
+import { SchemaTable } from "../../src/runtime/validation/index.js";
 import { canonicalQuantity } from "../../src/testing/fake/builtin/quantity.js";
 import { FakeServer, type FakeServerOptions } from "../../src/testing/index.js";
 import { crdFor, text, withSpec } from "../support/crds.js";
 import { generateInScratch, scratch } from "../support/generate.js";
+import { ManualClock } from "../support/manual-clock.js";
 
 const web = {
   apiVersion: "farm.example.com/v1",
@@ -165,6 +170,85 @@ test("closing a transport ends its watches and requests, and no others", async (
   await manors.list();
 });
 
+test("a CRD among the objects defines the kind of those after it, in place of its schemas", async () => {
+  const schema = withSpec({ image: text, motto: { ...text, default: "hay" } });
+  const { manors } = start({ objects: [crdFor(schema, { group: "farm.example.com", kind: "Manor" }), web] });
+  expect((await manors.get("web")).spec).toEqual({ image: "x", motto: "hay" });
+});
+
+test("the rules in the first release's output, which has no engine or messages, are evaluated", async () => {
+  const spec =
+    '{"properties":{"image":{"type":"string","x-kubernetes-validations":[{"rule":"self == oldSelf"}]}},"type":"object"}';
+  const table = new SchemaTable([["Manor", `{"properties":{"spec":${spec}},"type":"object"}`]]);
+  const write = (options: FakeServerOptions) =>
+    start({ schemas: [table.kind(Manor, "Manor")], objects: [web], ...options }).manors.patch("web", {
+      merge: { spec: { image: "y" } },
+    });
+  await expect(write({})).rejects.toThrow("failed rule: self == oldSelf (422");
+  expect((await write({ ignoreCelRules: true })).spec.image).toBe("y");
+});
+
+test("the garbage collector has finished by the time a write is answered, and is off by default", async () => {
+  const owned = (name: string, owner: string) => {
+    const ownerReferences = [{ apiVersion: web.apiVersion, kind: "Manor", name: owner, uid: owner }];
+    return { ...web, metadata: { name, uid: name, ownerReferences } };
+  };
+  const objects = [
+    owned("child", "web"),
+    owned("stray", "gone"),
+    { ...web, metadata: { name: "web", uid: "web" } },
+  ];
+  for (const [garbageCollector, before, after] of [
+    [true, 2, 0],
+    [undefined, 3, 2],
+  ] as const) {
+    const { server, manors } = start({ objects, garbageCollector });
+    expect((await manors.list()).items).toHaveLength(before);
+    await manors.delete("web");
+    expect((await manors.list()).items).toHaveLength(after);
+    expect(server.requestsTo({ verb: "delete" })).toHaveLength(1);
+  }
+});
+
+describe("webhooks", () => {
+  test("count from when they are registered until they are removed, and learn who writes", async () => {
+    const { server, manors } = start();
+    const webhooks = new Webhooks();
+    const remove = server.useWebhooks(webhooks);
+    webhooks.webhook(Manor).default((manor, { userInfo }) => void (manor.spec.image = userInfo.username));
+    const ann = new Clientset(server.connect({ user: { name: "ann" } })).farmV1().manors("default");
+    expect((await ann.create(web)).spec.image).toBe("ann");
+    server.add({ ...web, metadata: { name: "seeded" } });
+    expect((await manors.get("seeded")).spec.image).toBe("x");
+    remove();
+    expect((await manors.apply(web, { force: true })).spec.image).toBe("x");
+    expect(() => server.useWebhooks({} as never)).toThrow("expected a Manager");
+  });
+
+  test("that never answer fail the write after ten seconds, and are told so", async () => {
+    const [clock, webhooks, signals] = [new ManualClock(), new Webhooks(), [] as AbortSignal[]];
+    webhooks.webhook(Manor).validate((_, { signal }) => new Promise(() => signals.push(signal)));
+    const { manors } = start({ clock, webhooks });
+    const creating = manors.create(web).catch((error: unknown) => error);
+    await vi.waitFor(() => expect(signals).toHaveLength(1), 60_000);
+    await clock.advance(10_000);
+    expect(await creating).toMatchObject({
+      code: 500,
+      message: expect.stringContaining('calling webhook "vmanor-v1.kb.io"'),
+    });
+    expect([signals[0]!.aborted, (await manors.list()).items]).toEqual([true, []]);
+  });
+
+  test("keep the digits of large integers", async () => {
+    const webhooks = new Webhooks();
+    webhooks.webhook(Manor).default((manor) => void (manor.spec.size = 2));
+    const path = "/apis/farm.example.com/v1/namespaces/default/manors";
+    const body = { ...web, spec: { image: "x", quotaBytes: 9007199254740993n } };
+    const answer = await start({ webhooks }).server.transport.request({ method: "POST", path, body });
+    expect(stringifyJson(answer.body)).toContain('"quotaBytes":9007199254740993,"size":2');
+  });
+});
+
 describe("what is not modelled is refused by name", () => {
   const pods = "/api/v1/namespaces/default/pods";
   test.each<[string, Partial<ApiRequest>]>([
@@ -193,16 +277,20 @@ describe("what is not modelled is refused by name", () => {
     spec,
   });
 
-  test("a CEL rule, when it applies", async () => {
-    const ruled = await schemasOf(
-      crdFor(withSpec({ a: { ...text, "x-kubernetes-validations": [{ rule: "self != 'no'" }] } })),
-    );
+  test("a CEL rule that cannot be evaluated, unless rules are ignored", async () => {
+    const ruled = (rule: string) => ({ ...text, "x-kubernetes-validations": [{ rule }] });
+    const options = {
+      schemas: await schemasOf(crdFor(withSpec({ a: ruled("self != 'no'"), b: ruled("self.shout()") }))),
+    };
     const create = (server: FakeServer, spec: object) =>
       server.transport.request({ method: "POST", path, body: thing("t", spec) });
-    await create(new FakeServer({ schemas: ruled }), {});
-    await create(new FakeServer({ schemas: ruled, ignoreCelRules: true }), { a: "no" });
-    await expect(create(new FakeServer({ schemas: ruled }), { a: "no" })).rejects.toThrow(
-      /CEL rules.*spec\.a \(self != 'no'\).*ignoreCelRules/,
+    await create(new FakeServer(options), {});
+    await create(new FakeServer({ ...options, ignoreCelRules: true }), { a: "no", b: "x" });
+    await expect(create(new FakeServer(options), { a: "no" })).rejects.toThrow(
+      /failed rule: self != 'no' \(422/,
+    );
+    await expect(create(new FakeServer(options), { b: "x" })).rejects.toThrow(
+      /CEL rule on spec\.b \(self.shout\(\)\).*ignoreCelRules.*501/,
     );
   });
 

@@ -12,6 +12,7 @@ import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js
 import { decodeResources } from "../../runtime/validation/normalize.js";
 import { type Call, warn } from "./call.js";
 import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";
+import { misfitsOf } from "./ownership/conformity.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";
 import { jsonPatch } from "./patch/json-patch.js";
@@ -185,11 +186,18 @@ function writerOf(call: Call, resource: Resource): Writer {
   const version: Writer["version"] = (apiVersion) => {
     const other = resource === call.resource && isConverted(call) ? versionOf(call, apiVersion) : undefined;
     if (other === undefined) return { shape: resource.shape, from: async (object) => object };
-    return { shape: other.shape, from: (object) => convert({ ...call, resource: other }, object) };
+    return { shape: other.shape, from: (object) => convertForOwner({ ...call, resource: other }, object) };
   };
   // The server falls back on the client's user agent.
   const manager = query["fieldManager"] || "kgen";
   return { resource, manager, subresource, time: timestamp(clock), ignored, version };
+}
+
+async function convertForOwner(call: Call, object: ApiObject): Promise<ApiObject> {
+  const converted = await convert(call, object);
+  const [misfit] = converted === object ? [] : misfitsOf(converted, call.resource.shape, "allow");
+  if (misfit === undefined) return converted;
+  throw unclassified(`failed to convert merged object at version ${converted.apiVersion}: ${misfit}`);
 }
 
 export function checkDryRun(dryRun: string | undefined): Fault[] {

@@ -46,7 +46,7 @@ export async function view(target: Target, stored: ApiObject): Promise<ApiObject
   if (isKeptAsWritten(target)) return relabel(resource, object);
   // The CRD may have changed since, and a read prunes and defaults by the stored version's schema.
   versionOf(target, object.apiVersion)?.decode(object);
-  return convert(target, object);
+  return convertAndPrune(target, object);
 }
 
 /** For a kind whose conversion is unknown, which is sound only between versions that agree. */
@@ -63,21 +63,26 @@ function relabel(resource: Resource, object: ApiObject): ApiObject {
   );
 }
 
-/** The object in the target's version, pruned but not defaulted. It is not changed, but may be returned. */
+/** The object in the target's version, neither pruned nor defaulted. It is not changed, but may be returned. */
 export async function convert(target: Target, object: ApiObject): Promise<ApiObject> {
   const { resource, webhooks } = target;
   const { apiVersion } = resource.descriptor;
   if (object.apiVersion === apiVersion) return object;
   if (isKeptAsWritten(target)) return relabel(resource, deepCopy(object) as ApiObject);
-  const converted = isConverted(target)
-    ? await webhooks.convert(object, resource.descriptor)
+  return isConverted(target)
+    ? webhooks.convert(object, resource.descriptor)
     : { ...(deepCopy(object) as ApiObject), apiVersion };
-  resource.prune(converted);
+}
+
+/** The server prunes only on the way to and from its storage. */
+async function convertAndPrune(target: Target, object: ApiObject): Promise<ApiObject> {
+  const converted = await convert(target, object);
+  if (converted !== object) target.resource.prune(converted);
   return converted;
 }
 
 /** The object as it would be stored, and the version that then decodes it. */
 export async function toStorage(target: Target, object: ApiObject): Promise<[ApiObject, Resource]> {
   const resource = storageOf(target) ?? target.resource;
-  return [await convert({ ...target, resource }, object), resource];
+  return [await convertAndPrune({ ...target, resource }, object), resource];
 }

@@ -1,5 +1,5 @@
-import { beforeEach } from "vitest";
-import { isApiError, type Transport } from "../../../src/runtime/index.js";
+import { beforeEach, expect } from "vitest";
+import { type ApiRequest, isApiError, type Transport } from "../../../src/runtime/index.js";
 import { createNamespace } from "../../support/cluster.js";
 
 /** What FakeServer and TestCluster have in common. */
@@ -50,4 +50,33 @@ export async function take<Event>(count: number, events: AsyncIterable<Event>): 
   const taken: Event[] = [];
   for await (const event of events) if (taken.push(event) === count) break;
   return taken;
+}
+
+/** Each cause of a refusal, with its field. */
+export async function causes(attempt: Promise<unknown>): Promise<string[] | undefined> {
+  const error = await attempt.then(
+    () => undefined,
+    (thrown: unknown) => (isApiError(thrown) ? thrown : Promise.reject(thrown)),
+  );
+  return error?.status.details?.causes?.map(({ field, message }) => `${field}: ${message}`);
+}
+
+/** For what a real cluster does in the background. */
+export const eventually = (read: () => Promise<unknown>) =>
+  expect.poll(read, { timeout: 90_000, interval: 50 });
+
+/** Requests by path, for kinds that have no generated client. */
+export function raw(server: Pick<Server, "transport">) {
+  const send = async (request: ApiRequest): Promise<any> => {
+    const url = new URL(request.path, "http://test");
+    const query = Object.fromEntries(url.searchParams);
+    return (await server.transport.request({ ...request, path: url.pathname, query })).body;
+  };
+  const headers = { "content-type": "application/merge-patch+json" };
+  return {
+    get: (path: string) => send({ method: "GET", path }),
+    post: (path: string, body: object) => send({ method: "POST", path, body }),
+    patch: (path: string, body: object) => send({ method: "PATCH", path, body, headers }),
+    remove: (path: string, body?: object) => send({ method: "DELETE", path, body }),
+  };
 }

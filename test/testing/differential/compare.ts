@@ -4,8 +4,7 @@ import { isApiError } from "../../../src/runtime/rest/errors.js";
 import { parseJson, stringifyJson } from "../../../src/runtime/rest/json.js";
 import { readLineBatches } from "../../../src/runtime/rest/lines.js";
 import type { ApiRequest, Transport } from "../../../src/runtime/rest/transport.js";
-import type { KindSchema } from "../../../src/runtime/validation/index.js";
-import { FakeServer } from "../../../src/testing/index.js";
+import { FakeServer, type FakeServerOptions } from "../../../src/testing/index.js";
 import { type Answer, FollowingClock, isAccident } from "./accidents.js";
 import { type Memory, randomStep, type Scene } from "./steps.js";
 import type { Subject } from "./subjects.js";
@@ -128,20 +127,20 @@ let runs = 0;
 /** Sends one seed's operations to both servers, and compares every answer and then every watch event. */
 export async function compare(
   real: Transport,
-  schemas: readonly KindSchema[],
+  options: FakeServerOptions,
   subject: Subject,
   seed: number,
   steps: number,
 ): Promise<Outcome> {
   const run = `run${process.pid}x${runs++}`;
-  const root = subject.apiVersion === "v1" ? "/api/v1" : `/apis/${subject.apiVersion}`;
-  const scene: Scene = {
-    subject,
-    run,
-    path: `${root}${subject.clusterScoped ? "" : `/namespaces/${run}`}/${subject.plural}`,
+  const sceneOf = (version: Subject): Scene => {
+    const root = version.apiVersion === "v1" ? "/api/v1" : `/apis/${version.apiVersion}`;
+    const path = `${root}${version.clusterScoped ? "" : `/namespaces/${run}`}/${version.plural}`;
+    return { subject: version, run, path };
   };
+  const scene = sceneOf(subject);
   const clock = new FollowingClock();
-  const sides = [new Side(real), new Side(new FakeServer({ schemas, clock }).transport)] as const;
+  const sides = [new Side(real), new Side(new FakeServer({ ...options, clock }).transport)] as const;
   const onBoth = <T>(act: (side: Side) => Promise<T>) => Promise.all(sides.map(act));
   await onBoth((side) =>
     side.send({ method: "POST", path: "/api/v1/namespaces", body: { metadata: { name: run } } }),
@@ -153,8 +152,10 @@ export async function compare(
 
   const random = new Random(seed);
   const outcome: Outcome = { codes: [], events: 0 };
+  let previous = "";
   for (let index = 0; index < steps; index++) {
-    const step = randomStep(random, scene);
+    const { otherVersion } = subject;
+    const step = randomStep(random, otherVersion && random.chance(0.5) ? sceneOf(otherVersion) : scene);
     const request = step(sides[0].memory);
     const before = sides[0].memory.seen.get(/run\w+-\w/.exec(request.path)?.[0] ?? "")?.at(-1);
     const sentAt = Date.now();
@@ -163,9 +164,11 @@ export async function compare(
     if (isAccident(request, fromReal, before)) continue;
     clock.follow(sentAt, sides[0].lastBody);
     const fromFake = await sides[1].send(step(sides[1].memory));
-    if (isDeepStrictEqual({ ...fromReal, message: "" }, { ...fromFake, message: "" })) continue;
-    const at = `${subject.kind}, seed ${seed}, step ${index}: ${stringifyJson(request)}`;
-    return { ...outcome, difference: { at, real: fromReal, fake: fromFake, before } };
+    if (!isDeepStrictEqual({ ...fromReal, message: "" }, { ...fromFake, message: "" })) {
+      const at = `${subject.kind}, seed ${seed}, step ${index}: ${stringifyJson(request)}, after ${previous}`;
+      return { ...outcome, difference: { at, real: fromReal, fake: fromFake, before } };
+    }
+    if (fromReal.code < 300 && request.method !== "GET") previous = stringifyJson(request);
   }
 
   const { apiVersion, kind } = subject;

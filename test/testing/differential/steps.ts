@@ -35,7 +35,7 @@ function manifest(random: Random, { subject, run }: Scene, name: string) {
       finalizers: () => random.some(["example.com/one", "example.com/two"]),
       ownerReferences: () =>
         random
-          .some(["u1", "u2"])
+          .some(subject.isCollected ? [] : ["u1", "u2"])
           .map((uid) => ({ apiVersion: "v1", kind: "Node", name: uid, uid, controller: random.chance(0.3) })),
     },
     0.2,
@@ -205,7 +205,8 @@ export function randomStep(random: Random, scene: Scene): Step {
       const options = someFields(
         random,
         {
-          propagationPolicy: () => random.pick(["Background", "Foreground", "Orphan"]),
+          propagationPolicy: () =>
+            random.pick(subject.isCollected ? ["Background"] : ["Background", "Foreground", "Orphan"]),
           dryRun: () => ["All"],
           gracePeriodSeconds: () => random.pick([0, 500]),
         },

@@ -6,6 +6,10 @@ export interface Subject {
   kind: string;
   plural: string;
   clusterScoped?: boolean;
+  /** Whether a garbage collector runs beside the server, and must be given nothing to do. */
+  isCollected?: boolean;
+  /** Half of the operations go through this. */
+  otherVersion?: Subject;
   subresources: string[];
   fieldSelectors: string[];
   /** Everything but the metadata. */
@@ -109,6 +113,62 @@ const gadget: Subject = {
     ),
 };
 
+const gateway: Subject = {
+  apiVersion: "roads.example.com/v1",
+  kind: "Gateway",
+  plural: "gateways",
+  subresources: ["status", "status", "scale"],
+  fieldSelectors: ["metadata.namespace!=x"],
+  body: (random) => ({
+    spec: someFields(
+      random,
+      {
+        class: () => random.pick(["public", "public", "private"]),
+        lanes: () => mostly(random, [1, 3, 4], [5, "two"]),
+        tollCents: () => mostly(random, [9007199254740992n], [9007199254740993n]),
+        listeners: () =>
+          random.some(["web", "api", "admin"]).map((name) => ({
+            name,
+            port: mostly(random, [name.charCodeAt(1)], [80, undefined]),
+            ...someFields(random, { protocol: () => random.pick(["HTTP", "HTTPS"]), certificate: () => "x" }),
+          })),
+      },
+      0.5,
+    ),
+    status: someFields(random, { openLanes: () => random.below(4), crossings: () => random.below(4) }, 0.6),
+  }),
+};
+
+const shed = (version: string, [width, roof, tools]: string[]): Subject => ({
+  apiVersion: `yard.example.com/${version}`,
+  kind: "Shed",
+  plural: "sheds",
+  isCollected: true,
+  subresources: ["status"],
+  fieldSelectors: [`spec.${roof}=slate`],
+  body: (random) => ({
+    spec: someFields(
+      random,
+      {
+        [width!]: () => {
+          const value = mostly(random, [1, 2], [0]);
+          return version === "v1" ? value : { width: value };
+        },
+        [roof!]: () => mostly(random, ["tin", "slate", "straw"], ["paper", "shrinking"]),
+        [tools!]: () => random.some(["saw", "axe", "hoe"]),
+        floor: () => random.pick(["wood", "earth"]),
+      },
+      0.5,
+    ),
+    ...someFields(random, { status: () => ({ used: random.below(2) }) }),
+  }),
+});
+
+export const SHED: Subject = {
+  ...shed("v1", ["width", "roof", "tools"]),
+  otherVersion: shed("v2", ["size", "covering", "contents"]),
+};
+
 const builtin = (
   apiVersion: string,
   kind: string,
@@ -180,6 +240,7 @@ const scalable = (kind: string) =>
 export const SUBJECTS: Subject[] = [
   widget,
   gadget,
+  gateway,
   builtin("v1", "ConfigMap", (random) => ({
     data: textMap(random, ["a", "b", mostly(random, ["c"], ["no spaces"]) as string]),
     ...someFields(

@@ -1,6 +1,6 @@
 import { compareText } from "../../../model/text.js";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import type { ApiError } from "../../../runtime/rest/errors.js";
+import { type ApiError, isApiError } from "../../../runtime/rest/errors.js";
 import type { JsonObject } from "../../../runtime/json-values.js";
 import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
 import { type ApiObject, isEqual, setAt } from "../objects.js";
@@ -70,11 +70,13 @@ export async function trackUpdate(writer: Writer, live: ApiObject, next: ApiObje
   const owners = ownersBefore(writer, live, next);
   // An object whose managedFields were cleared stays untracked until the next apply.
   const isTracked = owners.length > 0 || live.metadata.uid === undefined;
-  record(
-    writer,
-    next,
-    isTracked ? afterUpdate(writer, owners, await compare(writer, owners, live, next)) : [],
-  );
+  // The server never fails an update for its managedFields. It clears them.
+  const changes = isTracked ? await compare(writer, owners, live, next).catch(unlessRefused) : undefined;
+  record(writer, next, changes ? afterUpdate(writer, owners, changes) : []);
+}
+
+function unlessRefused(error: unknown): undefined {
+  if (!isApiError(error) || error.code !== 500) throw error;
 }
 
 function record({ resource }: Writer, object: ApiObject, owners: readonly Owner[]): void {
@@ -151,7 +153,9 @@ async function compare(
   for (const { apiVersion } of [writer.resource.descriptor, ...owners]) {
     if (changes.has(apiVersion)) continue;
     const { shape, from } = writer.version(apiVersion);
-    changes.set(apiVersion, changesOf(writer, shape, await from(live), await from(next)));
+    // The server knows what a write cannot change only in the write's own version.
+    const ignored = apiVersion === writer.resource.descriptor.apiVersion ? writer.ignored : [];
+    changes.set(apiVersion, changesOf({ ...writer, ignored }, shape, await from(live), await from(next)));
   }
   return (apiVersion) => changes.get(apiVersion)!;
 }

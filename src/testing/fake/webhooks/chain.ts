@@ -42,7 +42,11 @@ export class WebhookChain {
       throw notModelled(`the conversion webhook of ${to.kind}`, "give it your converters with useWebhooks");
     }
     try {
-      return fromWire(await handlers.convert(toWire(object), to.apiVersion)) as ApiObject;
+      const converted = fromWire(await handlers.convert(toWire(object), to.apiVersion)) as ApiObject;
+      // An apply may have left these null, and the server drops that from a converter's answer.
+      for (const key of ["labels", "annotations"] as const)
+        if (!converted.metadata[key]) delete converted.metadata[key];
+      return converted;
     } catch (error) {
       throw unclassified(
         `conversion webhook for ${object.apiVersion}, Kind=${object.kind} failed: ${messageOf(error)}`,

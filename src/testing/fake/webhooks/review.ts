@@ -6,7 +6,7 @@ import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
 import type { Status } from "../../../runtime/meta.js";
 import { ApiError } from "../../../runtime/rest/errors.js";
 import { type Call, isDryRun, warn } from "../call.js";
-import { type ApiObject, fromWire, toWire } from "../objects.js";
+import { type ApiObject, fromWire, storedUntidily, toWire } from "../objects.js";
 import { jsonPatch } from "../patch/json-patch.js";
 import type { Resource } from "../resource.js";
 import { internalError } from "../status.js";
@@ -59,7 +59,9 @@ export async function mutate(call: Call, given: ApiObject, old: ApiObject | unde
     if (unreadable) throw internalError(`${unreadable.path}: ${unreadable.message}`);
     resource.fillDefaults(object);
   }
-  return convert(call, object);
+  object = await convert(call, object);
+  if (storedUntidily.has(given)) storedUntidily.add(object);
+  return object;
 }
 
 /** Calls the validating webhooks all at once. Throws the first one's denial. */
