@@ -1,11 +1,10 @@
 import { deepCopy } from "../src/runtime/client/deep-copy.js";
-import { isApiError } from "../src/runtime/rest/errors.js";
 import type { Transport } from "../src/runtime/rest/transport.js";
-import { resourcePath } from "../src/runtime/client/paths.js";
 import { type Fault, type KindSchema, validatorFor } from "../src/runtime/validation/index.js";
 import { matchesFormat } from "../src/runtime/validation/formats.js";
 import { isObject, type JsonObject, setField } from "../src/runtime/json-values.js";
 import { type LinkedSchema, shapeOfField, walk } from "../src/runtime/validation/linked-schema.js";
+import { dryRun } from "./dry-run.js";
 import type { Random } from "./random.js";
 
 const TEXTS = [
@@ -129,24 +128,16 @@ export async function judge(
   // The server's type check lets a list through wherever a string with a format is due.
   const isServerGap = ({ path, message }: Fault): boolean =>
     formatted.has(path) && message.endsWith('type string: "array"');
-  const query = { dryRun: "All", fieldValidation: "Strict" };
-  try {
-    await transport.request({ method: "POST", path: resourcePath(descriptor, namespace), query, body });
+  const { accepted, faults: theirs, message } = await dryRun(transport, descriptor, body);
+  if (accepted) {
     const isRefused = faults.some((fault) => !isServerGap(fault));
-    return { accepted: true, disagreement: isRefused ? `only the validator refuses: ${ours}` : undefined };
-  } catch (error) {
-    if (!isApiError(error) || (error.code !== 400 && error.code !== 422)) throw error;
-    if (valid) return { accepted: false, disagreement: `only the server refuses: ${error.message}` };
-    const causes = error.status.details?.causes ?? [];
-    // A 400 stops at the first stage that fails, and a failed oneOf, anyOf, allOf or not names no field.
-    if (error.code === 400 || causes.some(({ field }) => field === "<nil>")) return { accepted: false };
-    const theirs = summary(causes.map(({ field = "", reason = "" }) => ({ path: field, reason })));
-    const isSame = theirs === summary(faults.filter((fault) => !isServerGap(fault)));
-    return {
-      accepted: false,
-      disagreement: isSame ? undefined : `the faults differ: ${ours} | ${error.message}`,
-    };
+    return { accepted, disagreement: isRefused ? `only the validator refuses: ${ours}` : undefined };
   }
+  if (valid) return { accepted, disagreement: `only the server refuses: ${message}` };
+  // A 400 stops at the first stage that fails, and a failed oneOf, anyOf, allOf or not names no field.
+  if (theirs === undefined || theirs.some(({ path }) => path === "")) return { accepted };
+  const isSame = summary(theirs) === summary(faults.filter((fault) => !isServerGap(fault)));
+  return { accepted, disagreement: isSame ? undefined : `the faults differ: ${ours} | ${message}` };
 }
 
 function formattedPaths(object: JsonObject, schema: KindSchema): Set<string> {
@@ -158,7 +149,7 @@ function formattedPaths(object: JsonObject, schema: KindSchema): Set<string> {
 }
 
 /** The server writes a map's key in brackets in some faults, and after a dot in others. */
-function summary(faults: readonly { path: string; reason: string }[]): string {
+export function summary(faults: readonly { path: string; reason: string }[]): string {
   const lines = faults.map(
     ({ path, reason }) => `${path.replace(/\[(.*?)\]/g, ".$1").replace(/^\./, "")} ${reason}`,
   );

@@ -27,10 +27,13 @@ const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
   uuid5: (text) => /^.{12}5...[89ab]/i.test(uuidDigits(text) ?? ""),
 };
 
+export function isKnownFormat(format: string): boolean {
+  return Object.hasOwn(FORMATS, format.replaceAll("-", ""));
+}
+
 /** True for a format that the server does not know, as it is there. */
 export function matchesFormat(format: string, text: string): boolean {
-  const name = format.replaceAll("-", "");
-  return !Object.hasOwn(FORMATS, name) || FORMATS[name]!(text);
+  return !isKnownFormat(format) || FORMATS[format.replaceAll("-", "")]!(text);
 }
 
 function uuidDigits(text: string): string | undefined {

@@ -1,5 +1,6 @@
 import { RE2JS } from "re2js";
 import { isBeyondSafeRange } from "../rest/exact-integers.js";
+import { closestBranch } from "./closest-branch.js";
 import { type Correlation, exact } from "./correlation.js";
 import {
   type Fault,
@@ -62,29 +63,30 @@ function isMember(value: unknown, members: readonly unknown[]): boolean {
   return members.some((member) => canonicalJson(member) === text);
 }
 
-function checkBranches(value: unknown, shape: LinkedSchema, path: string, faults: Fault[]): void {
-  const { allOf = [], anyOf, oneOf, not } = shape;
-  const attempt = (branch: LinkedSchema): Fault[] => checkKeywords(value, branch, path);
-  const fail = (rule: string): Fault => invalid(path, jsonTypeOf(value), `${JSON.stringify(path)} ${rule}`);
-  const closest = (attempts: Fault[][]): Fault[] => attempts.reduce((a, b) => (b.length < a.length ? b : a));
+function passes(value: unknown, shape: LinkedSchema): boolean {
+  return checkKeywords(value, shape, "").length === 0;
+}
 
-  for (const branch of allOf) checkKeywords(value, branch, path, faults);
-  if (anyOf?.length) {
-    const best = closest(anyOf.map(attempt));
-    if (best.length > 0) faults.push(fail("must validate at least one schema (anyOf)"), ...best);
+function checkBranches(value: unknown, shape: LinkedSchema, path: string, faults: Fault[]): void {
+  const { allOf, anyOf, oneOf, not } = shape;
+  if (!allOf && !anyOf && !oneOf && !not) return;
+  const fail = (rule: string): number =>
+    faults.push(invalid(path, jsonTypeOf(value), `${JSON.stringify(path)} ${rule}`));
+  const explain = (branches: LinkedSchema[]): Fault[] =>
+    checkKeywords(value, closestBranch(value, branches, passes), path, faults);
+
+  for (const branch of allOf ?? []) checkKeywords(value, branch, path, faults);
+  if (anyOf?.length && !anyOf.some((branch) => passes(value, branch))) {
+    fail("must validate at least one schema (anyOf)");
+    explain(anyOf);
   }
   if (oneOf?.length) {
-    const attempts = oneOf.map(attempt);
-    const passed = attempts.filter(({ length }) => length === 0).length;
+    const passed = oneOf.filter((branch) => passes(value, branch)).length;
     const found = passed === 0 ? "none valid" : `${passed} valid alternatives`;
-    if (passed !== 1) {
-      faults.push(
-        fail(`must validate one and only one schema (oneOf). Found ${found}`),
-        ...closest(attempts),
-      );
-    }
+    if (passed !== 1) fail(`must validate one and only one schema (oneOf). Found ${found}`);
+    if (passed === 0) explain(oneOf);
   }
-  if (not && attempt(not).length === 0) faults.push(fail("must not validate the schema (not)"));
+  if (not && passes(value, not)) fail("must not validate the schema (not)");
 }
 
 function checkString(text: string, shape: LinkedSchema, path: string, faults: Fault[]): void {

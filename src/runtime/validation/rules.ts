@@ -6,7 +6,6 @@ import { canonicalJson, fieldOf, isObject, type JsonObject } from "../json-value
 import { checkKeywords } from "./keywords.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
-import type { UnevaluatedRule } from "./rule-sites.js";
 import { OBJECT_META_ID, type LinkedSchema, walk } from "./linked-schema.js";
 
 const MAX_INT32 = 2 ** 31 - 1;
@@ -26,10 +25,10 @@ export function checkValue(
   value: unknown,
   shape: LinkedSchema,
   at: string,
-  { builtin }: KindDescriptor,
+  { builtin, kind }: KindDescriptor,
 ): Fault[] {
   // Built-in kinds declare list keys for merging, but many allow duplicates, such as two `env` of one name.
-  if (builtin) return checkGoValue(value, shape, at);
+  if (builtin) return checkGoValue(value, shape, at, kind);
   const { listKeys, embedded } = checkExtensions(value, shape, at);
   return [...checkKeywords(value, shape, at), ...embedded, ...listKeys];
 }
@@ -94,19 +93,4 @@ export function checkScale(object: JsonObject, replicasPaths: readonly (string |
       typeof replicas === "number" && Number.isInteger(replicas) && replicas >= 0 && replicas <= MAX_INT32;
     return fits ? [] : [invalid(path.join("."), replicas, `should be an integer from 0 to ${MAX_INT32}`)];
   });
-}
-
-/** The CEL rules that apply to the fields an object has. Rules about `oldSelf` apply only to an update. */
-export function celRulesFor(
-  object: JsonObject,
-  shape: LinkedSchema,
-  verb: "create" | "update",
-): UnevaluatedRule[] {
-  const rules: UnevaluatedRule[] = [];
-  walk(object, shape, (value, inner, path) => {
-    for (const { rule, optionalOldSelf } of value === null ? [] : (inner["x-kubernetes-validations"] ?? [])) {
-      if (verb === "update" || optionalOldSelf || !/\boldSelf\b/.test(rule)) rules.push({ path, rule });
-    }
-  });
-  return rules;
 }

@@ -9,6 +9,7 @@ import { generatedName } from "./names.js";
 import { applyDefaults, decode, zeroNulls } from "./normalize.js";
 import type { UnevaluatedRule } from "./rule-sites.js";
 import { type LinkedSchema, walk } from "./linked-schema.js";
+import { fillAsServer } from "./undemanded.js";
 import { checkStatus, checkWrite } from "./write.js";
 
 export interface ValidateOptions {
@@ -116,6 +117,7 @@ function read(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchem
   if (descriptor.builtin) walk(object, shape, zeroNulls);
   const faults = decode(object, shape);
   applyDefaults(object, shape);
+  if (descriptor.builtin) fillAsServer(object, shape, descriptor.kind);
   return faults;
 }
 

@@ -10,9 +10,10 @@ function find(holder: Value, key: Value): Value | undefined {
   if (holder instanceof Mapping) return holder.find(key);
   if (!(holder instanceof List)) return undefined;
   const index = wholeNumberIn(key);
-  if (index !== undefined) return index >= 0 && index < holder.size ? holder.at(Number(index)) : undefined;
+  if (index !== undefined && BigInt.asIntN(64, index) === index)
+    return index >= 0 && index < holder.size ? holder.at(Number(index)) : undefined;
   return fail(
-    typeof key === "number"
+    typeof key === "number" || index !== undefined
       ? `unsupported index value ${describe(key)} in list`
       : `unsupported index type '${typeNameOf(key)}' in list`,
   );

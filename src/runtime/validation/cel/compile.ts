@@ -90,7 +90,8 @@ function variable(name: string, scope: Scope): Term {
   found.isUsed = true;
   const run = (frame: Frame): Value => {
     charge(1);
-    return frame[slot] as Value;
+    const value = frame[slot];
+    return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
   };
   return { type: found.type, run, isPath: true };
 }
@@ -102,10 +103,7 @@ function has(args: readonly Node[], scope: Scope): Term {
 }
 
 function call(name: string, args: readonly Term[]): Term {
-  const callee = resolveFunction(
-    name,
-    args.map((argument) => argument.type),
-  );
+  const callee = resolveFunction(name, args);
   const [first, second] = args.map(({ run }) => run);
   const run: Term["run"] =
     args.length === 2

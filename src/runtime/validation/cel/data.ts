@@ -4,7 +4,7 @@ import { exact, isSameJson } from "../correlation.js";
 import type { LinkedSchema } from "../linked-schema.js";
 import { equalMembers, List, Mapping } from "./collections.js";
 import { work } from "./cost.js";
-import { fail, Unevaluable } from "./errors.js";
+import { fail, ServerPanic, Unevaluable } from "./errors.js";
 import { asResource, escapeName, unescapeName } from "./field-names.js";
 import { readFormatted } from "./formatted-strings.js";
 import { Boxed, type Equality, type Value } from "./values.js";
@@ -45,11 +45,14 @@ function integerIn(json: unknown): bigint | undefined {
   return Number.isSafeInteger(json) ? BigInt(json as number) : undefined;
 }
 
+function goTypeOf(json: unknown): string {
+  if (typeof json === "object") return Array.isArray(json) ? "[]interface {}" : "map[string]interface {}";
+  if (typeof json === "string") return "string";
+  return typeof json === "boolean" ? "bool" : integerIn(json) === undefined ? "float64" : "int64";
+}
+
 function mistyped(expected: string, json: unknown): never {
-  const number = integerIn(json) === undefined ? "float64" : "int64";
-  const object = Array.isArray(json) ? "[]interface {}" : "map[string]interface {}";
-  const names: Record<string, string> = { string: "string", boolean: "bool", object };
-  return fail(`invalid data, expected ${expected}, got ${names[typeof json] ?? number}`);
+  return fail(`invalid data, expected ${expected}, got ${goTypeOf(json)}`);
 }
 
 function isSameData(first: unknown, second: unknown): boolean {
@@ -186,10 +189,10 @@ class DataList extends List {
   }
 }
 
-/** The server's sets and list maps find an item by what Go holds for it, which a schema's type may have changed. */
+/** The server's set holds the JSON's own values, and so misses an item whose type the schema changes. */
 function identityOf(json: unknown): unknown {
   if (typeof json === "object" && json !== null)
-    throw new Unevaluable("the server fails on a set whose items are objects or lists");
+    throw new ServerPanic(`runtime error: hash of unhashable type ${goTypeOf(json)}`);
   return integerIn(json) ?? json;
 }
 
@@ -204,6 +207,7 @@ class DataSet extends DataList {
   #has(item: Value): boolean {
     work(10);
     this.#members ??= new Set(this.json.map((_, index) => identityOf(exact(this.json, index))));
+    if (item instanceof Uint8Array) throw new ServerPanic("runtime error: hash of unhashable type []uint8");
     return this.#members.has(item);
   }
 
@@ -216,7 +220,7 @@ class DataSet extends DataList {
     const own = this.json.map((_, index) => exact(this.json, index));
     const added = new Set(other.toArray().filter((item) => !this.#has(item)));
     if ([...added].some((item) => typeof item === "object" && item !== null))
-      throw new Unevaluable("the server cannot add such items to a set");
+      throw new Unevaluable("it adds to a set what is no string, number or bool");
     return new DataSet([...own, ...added], this.shape);
   }
 }

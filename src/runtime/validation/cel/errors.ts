@@ -21,5 +21,8 @@ export function attempt<T>(action: () => T): T | CelError {
   }
 }
 
+/** Where the server's own evaluation crashes. It reports that as the rule's error, which nothing absorbs. */
+export class ServerPanic extends Error {}
+
 /** kgen cannot tell the outcome of an expression. Mostly, the server would not have compiled it. */
 export class Unevaluable extends Error {}

@@ -10,7 +10,7 @@ import { lists } from "./libraries/lists.js";
 import { operators, unmatchedOperator } from "./libraries/operators.js";
 import { optionals } from "./libraries/optionals.js";
 import { quantities } from "./libraries/quantity.js";
-import { regexes } from "./libraries/regex.js";
+import { hasConstantPattern, regexes } from "./libraries/regex.js";
 import { semvers } from "./libraries/semver.js";
 import { sets } from "./libraries/sets.js";
 import { stringFormat } from "./libraries/string-format.js";
@@ -18,6 +18,7 @@ import { strings } from "./libraries/strings.js";
 import { times } from "./libraries/time.js";
 import { urls } from "./libraries/url.js";
 import type { Library } from "./overload.js";
+import type { Term } from "./scope.js";
 import { accepts, type Bindings, commonType, parseTypes, substitute, type Type } from "./types.js";
 import { kindOf, typeNameOf, type Value } from "./values.js";
 
@@ -78,7 +79,8 @@ export interface Callee {
 }
 
 /** Narrows a function to the overloads that the arguments' types allow. Their values choose among those. */
-export function resolveFunction(name: string, argumentTypes: readonly Type[]): Callee {
+export function resolveFunction(name: string, terms: readonly Term[]): Callee {
+  const argumentTypes = terms.map((term) => term.type);
   const bare = name.replace(/^\./, "");
   const overloads = overloadsOf(name);
   if (overloads === undefined) throw new Unevaluable(`undeclared reference to '${bare}'`);
@@ -96,6 +98,7 @@ export function resolveFunction(name: string, argumentTypes: readonly Type[]): C
     const kinds = argumentTypes.map(({ kind }) => kind).join(", ");
     throw new Unevaluable(`found no matching overload for '${bare}' applied to (${kinds})`);
   }
+  const isTerse = hasConstantPattern(name, terms);
   const call = (args: Value[]): Value => {
     candidates: for (const { guards, run, cost, steps } of candidates) {
       let characters = 0;
@@ -108,6 +111,7 @@ export function resolveFunction(name: string, argumentTypes: readonly Type[]): C
       work(2 + steps + (steps === 0 ? characters >> 4 : characters * 5));
       return run(...args);
     }
+    if (isTerse) fail("no such overload");
     return fail(
       unmatchedOperator(bare, args) ?? `no such overload: ${bare}(${args.map(typeNameOf).join(", ")})`,
     );

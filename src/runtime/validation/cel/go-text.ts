@@ -26,13 +26,13 @@ export function goQuote(text: string): string {
   return `"${escaped}"`;
 }
 
-/** Go's `%g`, and with `%v` an exponent only from 1e21. */
-export function goFloat(value: number, firstExponent = 21): string {
+/** Go's `%g`. */
+export function goFloat(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
   if (value === 0) return Object.is(value, -0) ? "-0" : "0";
   const scientific = value.toExponential();
   const exponent = Number(scientific.slice(scientific.indexOf("e") + 1));
-  return exponent < -4 || exponent >= firstExponent ? scientific.replace(/(?<=e.)\d$/, "0$&") : String(value);
+  return exponent < -4 || exponent >= 6 ? scientific.replace(/(?<=e.)\d$/, "0$&") : String(value);
 }
 
 /** Unlike `trim`, it takes U+0085 and leaves U+FEFF. */

@@ -1,13 +1,13 @@
 // The methods that bind variables, or that evaluate an argument only when they need it.
 import { ArrayList, EntryMap, List, Mapping } from "./collections.js";
 import { charge, LIST_COST, work } from "./cost.js";
-import { type CelError, fail, Unevaluable } from "./errors.js";
+import { attempt, CelError, fail, ServerPanic, Unevaluable } from "./errors.js";
 import { selfComparisonCost, sortByKeys } from "./libraries/list-extension.js";
 import { absorb, condition } from "./logic.js";
 import type { Compile, Frame, Scope, Term } from "./scope.js";
 import type { Node } from "./syntax.js";
 import { BOOL, commonType, DYN, INT, type, type Type } from "./types.js";
-import { describe, Optional, typeNameOf, type Value } from "./values.js";
+import { describe, kindOf, Optional, typeNameOf, type Value } from "./values.js";
 
 interface Call {
   readonly target: Term;
@@ -35,6 +35,10 @@ function nameOf(node: Node | undefined): string {
   return node.args;
 }
 
+function goTypeOf(value: Value): string {
+  return value === null ? "Null" : kindOf(value).replace(/^./, (letter) => letter.toUpperCase());
+}
+
 /** One variable is a list's item or a map's key. Two are the index or key, and the value. */
 function loop({ target, args, scope, compile }: Call, variables: 1 | 2): Loop {
   const { kind, of } = target.type;
@@ -55,7 +59,7 @@ function loop({ target, args, scope, compile }: Call, variables: 1 | 2): Loop {
       };
       return { size: range.size, enter };
     }
-    if (!(range instanceof Mapping)) return fail(`got '${typeNameOf(range)}', expected iterable type`);
+    if (!(range instanceof Mapping)) return fail(`got 'types.${goTypeOf(range)}', expected iterable type`);
     const keys = range.keys();
     const enter = (index: number): Value => {
       const key = (frame[slot] = keys[index] as Value);
@@ -160,8 +164,11 @@ function sortBy(over: Loop): Term {
   const run = (frame: Frame): List => {
     const [items, keys]: [Value[], Value[]] = [[], []];
     each(frame, (item) => {
+      const key = attempt(() => over.bodies[0]!.run(frame));
+      if (key instanceof CelError)
+        throw new ServerPanic("interface conversion: *types.Err is not traits.Lister: missing method Add");
       items.push(item);
-      keys.push(over.bodies[0]!.run(frame));
+      keys.push(key);
     });
     charge(selfComparisonCost(new ArrayList(keys)));
     return sortByKeys(items, keys);
@@ -195,11 +202,12 @@ function optMap({ target, args, scope, compile }: Call, wraps: boolean): Term {
 }
 
 function fallback({ target, args, scope, compile }: Call, unwraps: boolean): Term {
-  const [held, operand] = optionalOperand(target);
+  const [held] = optionalOperand(target);
   const other = compile(args[0]!, scope);
   const run = (frame: Frame): Value => {
     work(2);
-    const optional = operand(frame);
+    const optional = target.run(frame);
+    if (!(optional instanceof Optional)) return optional;
     return optional.value === undefined ? other.run(frame) : unwraps ? optional.value : optional;
   };
   return { type: commonType([unwraps ? held : target.type, other.type]), run };
@@ -221,7 +229,6 @@ export const MACROS: ReadonlyMap<string, (call: Call) => Term> = new Map<string,
   ["exists/3", (call) => quantifier(loop(call, 2), true)],
   ["exists_one/2", (call) => existsOne(loop(call, 1))],
   ["exists_one/3", (call) => existsOne(loop(call, 2))],
-  ["existsOne/2", (call) => existsOne(loop(call, 1))],
   ["existsOne/3", (call) => existsOne(loop(call, 2))],
   ["filter/2", (call) => filtered(loop(call, 1))],
   ["map/2", (call) => mapped(loop(call, 1))],

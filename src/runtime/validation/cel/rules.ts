@@ -6,7 +6,7 @@ import type { LinkedSchema } from "../linked-schema.js";
 import type { RuleFindings, RuleSite } from "../rule-sites.js";
 import { CostExceeded, OBJECT_BUDGET, spent, startExpression, startObject } from "./cost.js";
 import { valueOf } from "./data.js";
-import { attempt, CelError, Unevaluable } from "./errors.js";
+import { attempt, CelError, ServerPanic, Unevaluable } from "./errors.js";
 import { asResource } from "./field-names.js";
 import { goQuote, trimSpace } from "./go-text.js";
 import { asUnevaluable, type Program, programsOf } from "./programs.js";
@@ -42,6 +42,8 @@ class Run {
 
   evaluateSite(site: RuleSite, shape: LinkedSchema, programs: readonly Program[]): void {
     const { value, old, path } = site;
+    // A message sees the old value only if a rule beside it does, and never as an optional.
+    const bindsOldSelf = programs.some(({ usesOldSelf }) => usesOldSelf);
     let self: Value | undefined;
     let oldSelf: Value | undefined;
     for (const program of programs) {
@@ -49,8 +51,8 @@ class Run {
       if (usesOldSelf && old === undefined && !source.optionalOldSelf) continue;
       const variables = (isOptional: boolean): Value[] => {
         self ??= valueOf(value, shape);
-        if (old !== undefined && (usesOldSelf || program.message)) oldSelf ??= valueOf(old, shape);
-        return [self, isOptional ? new Optional(oldSelf) : (oldSelf ?? null)];
+        if (old !== undefined && bindsOldSelf) oldSelf ??= valueOf(old, shape);
+        return isOptional ? [self, new Optional(oldSelf)] : oldSelf === undefined ? [self] : [self, oldSelf];
       };
       try {
         if (this.#isStopped) throw new Unevaluable("an earlier rule used up the cost budget");
@@ -98,8 +100,9 @@ class Run {
     try {
       outcome = { value: attempt(() => term.run(variables())) };
     } catch (error) {
-      if (!(error instanceof CostExceeded)) throw error;
-      outcome = { overrun: "expression" };
+      if (error instanceof ServerPanic) outcome = { value: new CelError(`internal error: ${error.message}`) };
+      else if (error instanceof CostExceeded) outcome = { overrun: "expression" };
+      else throw error;
     }
     if ((this.#budget -= spent()) < 0) outcome = { overrun: "object" };
     this.#isStopped = outcome.overrun !== undefined;

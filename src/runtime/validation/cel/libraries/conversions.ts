@@ -22,7 +22,8 @@ function parseUnsigned(text: string): Uint {
   return /^\d+$/.test(text) && BigInt(text) < 2n ** 64n ? new Uint(BigInt(text)) : inconvertible("uint");
 }
 
-function parseDouble(text: string): number {
+function parseDouble(given: string): number {
+  const text = given.replace(/(?<=\d)_(?=\d)/g, "");
   if (/^[+-]?inf(?:inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   if (/^nan$/i.test(text)) return NaN;
   const [, sign, whole, fraction = "", exponent] =

@@ -2,7 +2,7 @@
 import { ArrayList, equalMembers, List } from "../collections.js";
 import { charge, LIST_COST, work } from "../cost.js";
 import { fail } from "../errors.js";
-import { forEachType, type Library, ORDERED_TYPES } from "../overload.js";
+import { type Library, ORDERED_TYPES } from "../overload.js";
 import { compare, kindOf, type Value } from "../values.js";
 
 function allocationCost(size: number): number {
@@ -73,10 +73,8 @@ export const listExtension: Library = {
     cost: (list: List) => allocationCost(list.size),
   },
   "lists.range(int): list<int>": { run: range, cost: (count: bigint) => allocationCost(Number(count)) },
-  ...forEachType(ORDERED_TYPES, (type) => ({
-    [`(list<${type}>).sort(): list<${type}>`]: {
-      run: (list: List) => sortByKeys(list.toArray(), list.toArray()),
-      cost: selfComparisonCost,
-    },
-  })),
+  "(list<T>).sort(): list<T>": {
+    run: (list: List) => sortByKeys(list.toArray(), list.toArray()),
+    cost: selfComparisonCost,
+  },
 };

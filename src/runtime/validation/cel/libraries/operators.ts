@@ -123,8 +123,9 @@ const OPERAND_KINDS = new Map<string, readonly string[]>([
   ["%", ["int", "uint"]],
   ...Object.keys(COMPARISONS).map((op) => [op, ORDERED_TYPES] as const),
   ["size", []],
+  ["matches", []],
 ]);
-const TERSE = new Set(["!", "in", "contains", "startsWith", "endsWith", "matches"]);
+const TERSE = new Set(["!", "in", "contains", "startsWith", "endsWith"]);
 
 /** The server words a wrong operand of a standard function differently from any other wrong argument. */
 export function unmatchedOperator(name: string, args: readonly Value[]): string | undefined {
@@ -132,5 +133,5 @@ export function unmatchedOperator(name: string, args: readonly Value[]): string 
   if (kinds === undefined) return TERSE.has(name) ? "no such overload" : undefined;
   const isTerse = [...kinds, "string", "duration", "timestamp"].includes(kindOf(args[0] as Value));
   if (isTerse || (name === "-" && args.length === 1)) return "no such overload";
-  return `no such overload: ${name === "size" ? name : `_${name}_`}`;
+  return `no such overload: ${/^\w/.test(name) ? name : `_${name}_`}`;
 }

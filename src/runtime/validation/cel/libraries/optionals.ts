@@ -1,11 +1,12 @@
 // `or`, `orValue`, `optMap` and `optFlatMap` are macros.
-import { ArrayList, List, Mapping } from "../collections.js";
+import { ArrayList, EntryMap, type List } from "../collections.js";
 import { fail } from "../errors.js";
 import type { Library } from "../overload.js";
 import { Duration, Optional, SECOND, Timestamp, Uint, type Value } from "../values.js";
 
 function isZero(value: Value): boolean {
-  if (value instanceof List || value instanceof Mapping) return value.size === 0;
+  // To the server, a list or a map of the object is never zero.
+  if (value instanceof ArrayList || value instanceof EntryMap) return value.size === 0;
   if (value instanceof Uint8Array) return value.length === 0;
   if (value instanceof Duration) return value.nanoseconds === 0n;
   if (value instanceof Timestamp) return value.nanoseconds === -62_135_596_800n * SECOND;

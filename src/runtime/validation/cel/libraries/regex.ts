@@ -2,8 +2,9 @@
 import { RE2JS, RE2JSException } from "re2js";
 import { ArrayList } from "../collections.js";
 import { regexCost, work } from "../cost.js";
-import { fail } from "../errors.js";
+import { fail, Unevaluable } from "../errors.js";
 import type { Definition, Library } from "../overload.js";
+import type { Term } from "../scope.js";
 import type { Value } from "../values.js";
 
 /** Patterns may come from the objects, so the cache must not grow with them. */
@@ -51,6 +52,15 @@ function findAll(regex: RE2JS, text: string, count = -1n): string[] {
     if (matcher.end() !== end) found.push(text.slice(matcher.start(), matcher.end()));
   }
   return found;
+}
+
+/** Whether a call searches with a constant pattern. The server compiles that with the rule, so it must be valid. */
+export function hasConstantPattern(name: string, [, pattern]: readonly Term[]): boolean {
+  if (!/^\.?(?:matches|find|findAll)$/.test(name) || !pattern?.isConstant) return false;
+  const text = pattern.run([]);
+  const regex = typeof text === "string" && compile(text);
+  if (typeof regex === "string") throw new Unevaluable(regex);
+  return true;
 }
 
 const matches = searching("", (regex, text) => regex.test(text));

@@ -67,7 +67,7 @@ function scientific(value: number): string {
   const [mantissa, exponent] = value.toExponential(6).split("e") as [string, string];
   const digits = exponent.slice(1).padStart(2, "0");
   const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]!);
-  return `${mantissa}\u202f×\u202f10${exponent.startsWith("-") ? "⁻" : ""}${raised}`;
+  return `${mantissa}×10${exponent.startsWith("-") ? "⁻" : ""}${raised}`;
 }
 
 function asHex(value: Value): string | undefined {

@@ -10,7 +10,7 @@ import {
   parseTimestamp,
   unixSeconds,
 } from "../time-text.js";
-import { Duration, SECOND, Timestamp } from "../values.js";
+import { checkedInt, Duration, SECOND, Timestamp } from "../values.js";
 import { inconvertible } from "./conversions.js";
 
 /** The years 1 to 9999. */
@@ -87,6 +87,7 @@ export const times: Library = {
     run: (text: string) => inRange(parseTimestamp(text) ?? inconvertible("timestamp")),
     steps: 200,
   },
+  "duration(int): duration": () => fail("type conversion error from 'int' to 'google.protobuf.Duration'"),
   "timestamp(int): timestamp": (seconds: bigint) => inRange(new Timestamp(seconds * SECOND)),
   "int(duration): int": ({ nanoseconds }: Duration) => nanoseconds,
   "int(timestamp): int": unixSeconds,
@@ -96,7 +97,8 @@ export const times: Library = {
     new Duration(first.nanoseconds + second.nanoseconds),
   "+(timestamp, duration): timestamp": (time: Timestamp, by: Duration) => shifted(time, by.nanoseconds),
   "+(duration, timestamp): timestamp": (by: Duration, time: Timestamp) => shifted(time, by.nanoseconds),
-  "-(timestamp, duration): timestamp": (time: Timestamp, by: Duration) => shifted(time, -by.nanoseconds),
+  "-(timestamp, duration): timestamp": (time: Timestamp, by: Duration) =>
+    shifted(time, checkedInt(-by.nanoseconds)),
   ...forEachType(["duration", "timestamp"], (type) => ({
     [`-(${type}, ${type}): duration`]: (first: Duration, second: Duration) =>
       new Duration(first.nanoseconds - second.nanoseconds),

@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { dryRun } from "../../../hack/dry-run.js";
+import { LIBRARIES } from "../../../src/runtime/validation/cel/functions.js";
+import { MACROS } from "../../../src/runtime/validation/cel/macros.js";
+import type { Fault } from "../../../src/runtime/validation/index.js";
+import { describeWithCluster } from "../../support/cluster.js";
+import { crdFor, object } from "../../support/crds.js";
+import { generateKinds, listOf, storeCrd, withRules } from "./support.js";
+import { DATA } from "./table-data.js";
+import { EXTENSIONS } from "./table-extensions.js";
+import { KUBERNETES } from "./table-kubernetes.js";
+import { STANDARD } from "./table-standard.js";
+
+/** A rule that always fails, so that its fault shows the expression's value or its error. */
+const revealing = (expression: string, index: number) => ({
+  rule: `size([${expression}]) == 0`,
+  message: `#${index}`,
+  messageExpression: `'%s #${index}'.format([[${expression}]])`,
+});
+
+const topics = Object.entries({ ...STANDARD, ...EXTENSIONS, ...KUBERNETES, ...DATA }).map(([name, topic]) => {
+  const kind = `Of${name}Topic`;
+  const spec = listOf(withRules(topic.schema, ...topic.expressions.map(revealing)), {
+    maxItems: topic.values.length,
+  });
+  return { ...topic, name, kind, crd: crdFor(object({ spec }), { kind }) };
+});
+
+const uncalled = new Set<string>();
+for (const library of LIBRARIES as Record<string, any>[]) {
+  for (const [signature, entry] of Object.entries(library)) {
+    const definition = typeof entry === "function" ? { run: entry } : entry;
+    const run = (...args: unknown[]) => (uncalled.delete(signature), definition.run(...args));
+    library[signature] = { ...definition, run };
+    uncalled.add(signature);
+  }
+}
+const kindNamed = await generateKinds(topics.map(({ crd }) => crd));
+
+test("the table calls every function and macro", () => {
+  for (const { kind, values } of topics) {
+    const { validate, make } = kindNamed(kind);
+    expect(validate(make({ spec: values })).unevaluatedRules.slice(0, 3)).toEqual([]);
+  }
+  expect([...uncalled]).toEqual([]);
+  const text = topics.flatMap(({ expressions }) => expressions).join();
+  expect([...MACROS.keys()].filter((key) => !text.includes(`.${key.split("/")[0]}(`))).toEqual([]);
+});
+
+describeWithCluster("an expression gives what the server gives", {}, (cluster) => {
+  test.concurrent.for(topics)("for $name", async ({ kind, crd, values, expressions }, { expect }) => {
+    await storeCrd(cluster, crd);
+    const { descriptor, validate, make } = kindNamed(kind);
+    const outcomes = (faults: readonly Fault[] = []) =>
+      new Map(
+        faults.map(({ path, reason, message }) => [
+          `${path} ${/#\d+$/.exec(message)?.[0]}`,
+          `${reason} ${message}`,
+        ]),
+      );
+    const body = make({ spec: values });
+    const verdict = await dryRun(cluster.transport, descriptor, body);
+    const [ours, theirs] = [outcomes(validate(body).faults), outcomes(verdict.faults)];
+    expect(theirs.size, verdict.message.slice(0, 500)).toBe(values.length * expressions.length);
+    const differences = values.flatMap((self, at) =>
+      expressions.flatMap((expression, index) => {
+        const [kgen, server] = [ours, theirs].map((all) => all.get(`spec[${at}] #${index}`));
+        return kgen === server ? [] : [{ expression, self, kgen, server }];
+      }),
+    );
+    if (differences.length)
+      (await import("node:fs")).appendFileSync(
+        "/tmp/cel-diff.txt",
+        differences
+          .map(
+            (d) =>
+              `${kind} ${d.expression.slice(0, 90)} @ ${JSON.stringify(d.self, (_, v) => (typeof v === "bigint" ? String(v) : v))}\n   k ${d.kgen?.slice(32)}\n   s ${d.server?.slice(32)}\n`,
+          )
+          .join(""),
+      ); // DEBUG
+    expect(differences.length).toBe(0);
+  });
+});

@@ -1,0 +1,218 @@
+import { describe, expect, test } from "vitest";
+import { dryRun, linesOf } from "../../../hack/dry-run.js";
+import { describeWithCluster } from "../../support/cluster.js";
+import { crdFor, integer, object, text, withSpec } from "../../support/crds.js";
+import { generateKinds, listOf, mapOf, short, storeCrd, withRules } from "./support.js";
+
+const never = (rest: object) => ({ rule: "false", ...rest });
+const REASONS = ["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];
+const holder = object({ a: object({ "b.c": short, "it's": short }), map: mapOf(object({ n: integer })) });
+
+const wording = withSpec({
+  plain: withRules(short, " self ==  'x' ", never({ message: "  padded  " }), "self.size() / 0 == 1"),
+  reasons: withRules(
+    integer,
+    ...REASONS.flatMap((reason) => [never({ reason }), never({ reason, message: "why" })]),
+  ),
+  erring: withRules(holder, {
+    rule: "self.a == self.a",
+    reason: "FieldValueForbidden",
+    fieldPath: ".a",
+    message: "m",
+  }),
+  expressed: withRules(
+    { type: "string", maxLength: 6000 },
+    never({ messageExpression: "self" }),
+    never({ messageExpression: "self", message: "fallback", reason: "FieldValueForbidden" }),
+    never({ messageExpression: "string(1 / size(self)) == '' ? 'a' : 'b'", message: "after an error" }),
+    never({ messageExpression: "oldSelf", message: "without an old value" }),
+  ),
+  paths: withRules(
+    holder,
+    ...[".a", ".a['b.c']", "['a']['it\\'s']", ".map.k", ".map['x.y'].n"].map((fieldPath) =>
+      never({ fieldPath }),
+    ),
+  ),
+  map: withRules(
+    mapOf(withRules(object({ n: withRules(integer, "self > 0") }), "has(self.n)")),
+    never({ fieldPath: ".k" }),
+  ),
+  list: listOf(withRules({ ...short, nullable: true }, "self != ''")),
+  either: withRules({ "x-kubernetes-int-or-string": true }, "type(self) == int"),
+  defaulted: object({ n: withRules({ ...integer, default: 1 }, "self == 1") }),
+  "no name": withRules(integer, "self > 0"),
+  optional: withRules(integer, "self == oldSelf", {
+    rule: "oldSelf.hasValue() || self > 0",
+    optionalOldSelf: true,
+  }),
+  quoting: withRules(short, "self != 'oldSelf'"),
+});
+const root = withRules(
+  object({ metadata: object({ name: withRules(text, "self != 'bad'") }), spec: object({ n: integer }) }),
+  "self.apiVersion + self.kind == 'test.example.com/v1Root'",
+  "self.metadata.name.startsWith('t')",
+  "!has(self.metadata.generateName)",
+  "!has(dyn(self).metadata.namespace) && !has(dyn(self).metadata.labels)",
+  { rule: "has(self.spec)", fieldPath: ".spec.n", reason: "FieldValueRequired" },
+);
+const skipping = withSpec(
+  {
+    typed: integer,
+    choice: { ...text, enum: ["a"] },
+    long: { ...text, maxLength: 1 },
+    many: listOf(integer, { maxItems: 1 }),
+    needy: object({ n: integer }, { required: ["n"] }),
+    formatted: { ...text, format: "ipv4" },
+    bounded: { ...integer, maximum: 1 },
+    matched: { ...text, pattern: "^a" },
+    set: listOf(integer, { "x-kubernetes-list-type": "set" }),
+  },
+  withRules({}, "false"),
+);
+const numbers = { type: "array", items: integer };
+const squared = "self.all(a, self.all(b, a + b >= 0))";
+const costly = withSpec({
+  one: withRules(numbers, squared, "false"),
+  many: { type: "array", items: withRules(numbers, squared) },
+  worded: withRules(numbers, never({ messageExpression: `string(${squared})` })),
+  mapped: withRules(numbers, "self.exists(a, self.filter(b, b < a).map(b, [b]).exists_one(b, b[0] < 0))"),
+  searched: withRules(text, "self.matches('^[a-z]*(-[a-z]+)*$')"),
+});
+const upTo = (length: number) => Array.from({ length }, (_, index) => index);
+
+const crds = {
+  Wording: crdFor(wording, { kind: "Wording" }),
+  Root: crdFor(root, { kind: "Root" }),
+  Skipping: crdFor(skipping, { kind: "Skipping" }),
+  Costly: crdFor(costly, { kind: "Costly" }),
+};
+const kindNamed = await generateKinds(Object.values(crds));
+
+describeWithCluster(
+  "a rule's fault is the server's",
+  { crds: [crds.Wording, crds.Root, crds.Skipping] },
+  (cluster) => {
+    async function compare(kind: string, fields: object) {
+      const { descriptor, validate, make } = kindNamed(kind);
+      const body = make(fields);
+      return { ours: validate(body), theirs: await dryRun(cluster.transport, descriptor, body) };
+    }
+
+    async function expectSameFaults(kind: string, fields: object) {
+      const { ours, theirs } = await compare(kind, fields);
+      expect(linesOf(ours.faults)).toEqual(linesOf(theirs.faults!));
+      return ours;
+    }
+
+    test.for<[object, number]>([
+      [{ plain: "a" }, 3],
+      [{ reasons: 1 }, 7],
+      [{ erring: {} }, 1],
+      ...["fine", " padded\t", "", " ", "a\nb", "a\n", "é".repeat(2560), "é".repeat(2561)].map(
+        (expressed): [object, number] => [{ expressed }, 4],
+      ),
+      [{ paths: {} }, 5],
+      [{ map: { "a.b": { n: 0 }, c: {} } }, 3],
+      [{ list: ["a", null, ""] }, 1],
+      [{ either: "a", "no name": 0, optional: 0, quoting: "oldSelf" }, 4],
+      [{ either: 1, defaulted: {}, optional: 1 }, 0],
+    ])("in path, reason and message (%#)", async ([spec, count]) => {
+      const { faults, celEvaluated } = await expectSameFaults("Wording", { spec });
+      expect([faults.length, celEvaluated]).toEqual([count, true]);
+    });
+
+    test.for<[object, number]>([
+      [{ metadata: { name: "t", namespace: "default", labels: { a: "b" } }, spec: {} }, 0],
+      [{ metadata: { name: "bad" } }, 3],
+      [{ metadata: { generateName: "t-" }, spec: {} }, 1],
+    ])("at the root, which sees only some metadata (%#)", async ([fields, count]) => {
+      expect((await expectSameFaults("Root", fields)).faults).toHaveLength(count);
+    });
+
+    test.for<[object, boolean]>([
+      [{ typed: "1" }, true],
+      [{ choice: "b" }, true],
+      [{ long: "ab" }, true],
+      [{ many: [1, 2] }, true],
+      [{ needy: {} }, true],
+      [{ formatted: "a" }, true],
+      [{ bounded: 2 }, false],
+      [{ matched: "b" }, false],
+      [{ set: [1, 1] }, false],
+    ])("and after the fault in %j, rules are skipped: %s", async ([spec, isSkipped]) => {
+      const { ours, theirs } = await compare("Skipping", { spec });
+      expect([theirs.rulesSkipped, !ours.celEvaluated]).toEqual([isSkipped, isSkipped]);
+      expect(ours.faults.map(({ path }) => path)).toEqual(theirs.faults!.map(({ path }) => path));
+      expect(ours.unevaluatedRules).toEqual(
+        isSkipped ? [{ path: "spec", rule: "false", cause: "the object has other faults" }] : [],
+      );
+    });
+
+    test("when the cost budget runs out, and just before", async () => {
+      await storeCrd(cluster, crds.Costly);
+      const stops = async (spec: object) =>
+        (await expectSameFaults("Costly", { spec })).faults.some(({ message }) =>
+          message.includes("no further"),
+        );
+      expect([await stops({ one: upTo(375) }), await stops({ one: upTo(380) })]).toEqual([false, true]);
+      expect([await stops({ mapped: upTo(200) }), await stops({ mapped: upTo(208) })]).toEqual([false, true]);
+      expect(await stops({ worded: upTo(380) })).toBe(true);
+      expect(await stops({ many: upTo(12).map(() => upTo(370)) })).toBe(true);
+      expect([
+        await stops({ searched: "a".repeat(1_900_000) }),
+        await stops({ searched: "a".repeat(2_100_000) }),
+      ]).toEqual([false, true]);
+    });
+
+    test("and a new CRD may not have a rule that kgen cannot compile", async () => {
+      for (const rule of UNCOMPILABLE) {
+        const refusal = cluster.installCrds(
+          crdFor(withRules(withSpec({ n: integer }), rule), { kind: "Broken" }),
+        );
+        await expect(refusal, rule).rejects.toThrow(
+          /compilation failed|instantiation failed|must evaluate to a bool/,
+        );
+      }
+    });
+  },
+);
+
+const UNCOMPILABLE = [
+  "self.spec.n >",
+  "self.spec.m > 0",
+  "self.metadata.namespace == ''",
+  "other > 0",
+  "self.spec.n.nonesuch()",
+  "self.spec.n == 'a'",
+  "self.spec.n + 1.0 > 0",
+  "self.spec.n",
+  "self.spec.n < 9223372036854775808",
+  "self.kind.matches('(')",
+  "duration('soon') > duration('1s')",
+  "self.kind.constructor.constructor('return 1')() == 1",
+  "cel.bind(x, 1, x == 1)",
+  "math.abs(-1) == 1",
+  "has(self)",
+  "self.kind.all(x, true)",
+  `${"(".repeat(5000)}true${")".repeat(5000)}`,
+];
+
+describe("a rule that cannot be evaluated", () => {
+  test("is listed with its cause, and the others still run", async () => {
+    const rules = [...UNCOMPILABLE, `${"!".repeat(90_000)}true`, `1${"+1".repeat(40_000)} > 0`];
+    const { validate, make } = (
+      await generateKinds([crdFor(withRules(withSpec({ n: integer }), ...rules, "self.spec.n > 0"))])
+    )();
+    const { valid, celEvaluated, unevaluatedRules } = validate(make({ spec: { n: 1 } }));
+    expect([valid, celEvaluated, unevaluatedRules.map(({ rule }) => rule)]).toEqual([true, false, rules]);
+    expect(unevaluatedRules[1]).toEqual({ path: "", rule: "self.spec.m > 0", cause: "undefined field 'm'" });
+    expect(validate(make({ spec: { n: 0 } })).faults).toHaveLength(1);
+  });
+
+  test("includes those that the budget left", () => {
+    const { validate, make } = kindNamed("Costly");
+    expect(validate(make({ spec: { one: upTo(400) } })).unevaluatedRules).toEqual([
+      { path: "spec.one", rule: "false", cause: "an earlier rule used up the cost budget" },
+    ]);
+  });
+});
