@@ -30,6 +30,7 @@ export const Service: kgen.KindDescriptor<ServiceTypes> = {
   printerColumns: [],
   selectableFields: ["spec.clusterIP", "spec.type"],
   builtin: true,
+  connections: kgen.proxyConnections,
 };
 
 /** What the runtime's generic types need to know about Service. */
@@ -40,7 +41,7 @@ export interface ServiceTypes {
   verbs: kgen.StandardVerb | kgen.StatusVerb;
   fields: "spec.clusterIP" | "spec.type";
   builtin: true;
-  methods: object;
+  methods: kgen.ProxyConnections;
 }
 
 export type ServiceList = kgen.ObjectList<StoredService>;
