@@ -1,5 +1,6 @@
 // Compiles every TypeScript block of the manual as its own module, and follows every link between its pages.
-// In a block, ./gen/ is the sample clientset with the built-in core/v1 and apps/v1.
+// In a block, ./gen/ is the sample clientset with the built-in core/v1 and apps/v1. On the page about
+// webhooks, its Manor has two versions.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -39,11 +40,14 @@ mkdirSync(work, { recursive: true });
 const inputs = [join(root, "generated-samples/crd/crds")];
 await generate({ inputs, builtin: ["core/v1", "apps/v1"], output: join(work, "gen"), format: false });
 
+const versions = [join(root, "generated-samples/operator/config/crd-v2")];
+await generate({ inputs: versions, builtin: ["core/v1"], output: join(work, "versions/gen"), format: false });
+
 const blocks = new Map<string, { page: string; line: number }>();
 for (const page of pages) {
   const text = read(page);
   for (const { 1: code, index } of text.matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)) {
-    const file = `block-${blocks.size}.ts`;
+    const file = `${page === "docs/webhooks.md" ? "versions/" : ""}block-${blocks.size}.ts`;
     blocks.set(file, { page, line: text.slice(0, index).split("\n").length });
     writeFileSync(join(work, file), `${code}export {};\n`);
   }
