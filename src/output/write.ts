@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
+import { retryWhileBusy } from "./busy-files.js";
 import { causeOf } from "./errors.js";
 import { displayPath, isInside } from "./paths.js";
 import type { Plan } from "./plan.js";
@@ -69,13 +70,13 @@ class Transaction {
     for (const { folder, extra, abandoned } of plans) {
       for (const path of [...extra, ...abandoned]) {
         this.current = join(folder, path);
-        rmSync(this.current, { force: true });
+        retryWhileBusy(() => rmSync(this.current, { force: true }));
         removeEmptyFolders(dirname(this.current), (parent) => parent !== folder && isInside(folder, parent));
       }
     }
     for (const [temporary, destination] of this.#staged) {
       this.current = destination;
-      renameSync(temporary, destination);
+      retryWhileBusy(() => renameSync(temporary, destination));
     }
   }
 
