@@ -37,7 +37,12 @@ async function bundle() {
     banner: { js: '"use strict";\nconst importPackage = module.import ?? ((name) => import(name));' },
     plugins: [{ name: "import-meta", setup: (plugin) => plugin.onLoad({ filter: /\.js$/ }, load) }],
   });
-  return outputFiles[0].text.replace(/^#!.*\n/, "").replaceAll(LOWERED_IMPORT, "importPackage($1)");
+  const text = outputFiles[0].text.replace(/^#!.*\n/, "").replaceAll(LOWERED_IMPORT, "importPackage($1)");
+  // esbuild leaves comments and regular expressions unescaped, and the launcher reads ASCII.
+  return text.replaceAll(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** V8 compiles a function when it is first called, so the bytecode is taken at the end of a typical run. */

@@ -20,7 +20,7 @@ const cache = process.versions.bun || process.versions.deno ? undefined : readIf
 const source = cache && readFileSync(file);
 // V8 checks only a source's length, so the cache starts with the very source that it was made from.
 if (source?.equals(cache.subarray(0, source.length))) {
-  const text = `(function (module, require, __dirname, __filename) {${source.toString()}\n})`;
+  const text = `(function (module, require, __dirname, __filename) {${source.toString("latin1")}\n})`;
   exports.script = new Script(text, {
     filename: "kgen/dist/command.cjs",
     cachedData: cache.subarray(source.length),

@@ -43,6 +43,8 @@ export const PEERS: Record<string, Arguments> = {
   "crd-generate": ({ bundle }, output) => [program("crd-generate"), "--input", bundle, "--output", output],
 };
 
+const NEED_A_RECENT_NODE = [PEERS["kubernetes-fluent-client"], PEERS["crd-generate"]];
+
 export interface Cost {
   wallMs: number;
   peakMb: number;
@@ -51,7 +53,10 @@ export interface Cost {
 }
 
 export interface Bench {
+  /** Runs kgen, and every peer that can run on it. */
   node: string;
+  /** For the others. */
+  recentNode: string;
   /** Outside the checkout, whose prettier configuration would apply to kgen's output. */
   work: string;
   rounds: number;
@@ -70,7 +75,8 @@ export async function runOnce(
   workload: Workload,
   limitMs = 600_000,
 ): Promise<Cost> {
-  const { node, work } = bench;
+  const { work } = bench;
+  const node = NEED_A_RECENT_NODE.includes(command) ? bench.recentNode : bench.node;
   const output = join(work, "output");
   rmSync(output, { recursive: true, force: true });
   const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];

@@ -16,7 +16,12 @@ const MEAN_SPEEDUP = 11;
 
 export async function run({ rounds = 5 }: SuiteOptions): Promise<Comparison[]> {
   installNodePeers(PEERS_FOLDER);
-  const bench: Bench = { node: recentNode(), work: mkdtempSync(join(tmpdir(), "kgen-bench-")), rounds };
+  const bench: Bench = {
+    node: process.execPath,
+    recentNode: recentNode(),
+    work: mkdtempSync(join(tmpdir(), "kgen-bench-")),
+    rounds,
+  };
   try {
     const workloads = corpusProjects().map((name) => corpusWorkload(name, bench.work));
     const small = await race(bench, smallWorkload());
