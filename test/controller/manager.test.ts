@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import type { Manager } from "kgen/controller";
+import { Manager } from "kgen/controller";
 import { isForbidden } from "kgen/runtime";
 import type { FakeServer } from "kgen/testing";
 import { describe, expect, test } from "vitest";
@@ -258,4 +258,20 @@ describe("events", () => {
     expect(await recorded()).toEqual({ lost: 1, refused: 2 });
     expect(logs.map(({ msg }) => msg)).toEqual(["Could not record an event"]);
   });
+});
+
+test("the manager's transport can upgrade only if the given one can", async () => {
+  const plain = { namespace: "default", request: () => {} } as never;
+  expect(new Manager(plain, { name: "test" }).transport).not.toHaveProperty("upgrade");
+
+  const upgrade = async (request: unknown) => ({ request });
+  const manager = new Manager(Object.assign({ upgrade }, plain), { name: "test" });
+  const request = {
+    method: "GET",
+    path: "/exec",
+    protocols: ["v5.channel.k8s.io"],
+    "~webSocket": 1,
+  } as const;
+  expect(await manager.transport.upgrade!(request)).toEqual({ request });
+  expect(await manager.metrics.metrics()).toContain('rest_client_requests_total{code="101",method="GET"} 1');
 });

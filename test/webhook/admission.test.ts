@@ -1,4 +1,5 @@
 import { request } from "node:http";
+import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { ApiError, getBigInt, setBigInt } from "kgen/runtime";
 import { describe, expect, test } from "vitest";
@@ -46,6 +47,15 @@ describe("the patch", () => {
       [
         { op: "add", path: "/0", value: named("s")[0] },
         { op: "add", path: "/1/tty", value: true },
+      ],
+    ],
+    [
+      "an add before many edits",
+      named(...numbers.slice(0, 50).map(String)),
+      [...named("s"), ...named(...numbers.slice(0, 50).map(String)).map((item) => ({ ...item, tty: true }))],
+      [
+        { op: "add", path: "/0", value: named("s")[0] },
+        ...numbers.slice(1, 51).map((index) => ({ op: "add", path: `/${index}/tty`, value: true })),
       ],
     ],
     [
@@ -267,8 +277,8 @@ describe("signal", () => {
     const server = await listen({ clock });
     const started = gate();
     const signals: AbortSignal[] = [];
-    server.webhooks.webhook(Manor).validate(async (_, { signal }) => {
-      signals.push(signal);
+    server.webhooks.webhook(Manor).validate(async (_, { ...rest }) => {
+      signals.push(rest.signal);
       started.open();
       await new Promise(() => {});
     });
@@ -350,6 +360,15 @@ describe("a bad request", () => {
     const code = await new Promise((resolve) => sent.on("response", ({ statusCode }) => resolve(statusCode)));
     sent.destroy();
     expect(code).toBe(413);
+  });
+
+  test("a body that a parser took first is an error, not a hang", async () => {
+    const { webhooks, post } = await listen({}, (request) => text(request));
+    webhooks.webhook(Manor).validate(() => {});
+    expect(await post(VALIDATE, review)).toMatchObject({
+      code: 500,
+      text: expect.stringContaining("before any body parser"),
+    });
   });
 
   test("an unknown path lists the known ones", async () => {

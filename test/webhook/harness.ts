@@ -36,10 +36,15 @@ export function recordingLogger() {
 }
 
 /** Handlers behind a plain HTTP server of the test's own. */
-export async function listen(options: WebhooksOptions = {}) {
+export async function listen(
+  options: WebhooksOptions = {},
+  before = async (_: IncomingMessage): Promise<unknown> => undefined,
+) {
   const { logs, logger } = recordingLogger();
   const webhooks = new Webhooks({ logger, ...options });
-  const server = createServer(webhooks.listener).listen(0, "127.0.0.1");
+  const server = createServer(
+    (request, response) => void before(request).then(() => webhooks.listener(request, response)),
+  ).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Manager, type ManagerOptions } from "kgen/controller";
 import { clientFor, connect, getBigInt, isInvalid, setBigInt } from "kgen/runtime";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
+import { Barn, Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { kubectl } from "../../hack/operator/cluster.js";
 import { mutatePath, validatePath } from "../../src/controller/webhook/paths.js";
 import { eventually, gate } from "../controller/harness.js";
@@ -33,6 +33,7 @@ function configuration(kind: typeof PODS, sort: "Mutating" | "Validating") {
 
 const options = {
   crds: sampleCrds,
+  convertedKinds: [Barn],
   webhooks: [
     configuration(Manor, "Mutating"),
     configuration(Manor, "Validating"),
@@ -180,6 +181,17 @@ describeWithCluster("webhooks on a real server", options, (cluster) => {
     await aborted.opened;
   });
 
+  test("convertedKinds gives a CRD a conversion webhook, and leaves the others", async () => {
+    const conversionOf = async (name: string) =>
+      JSON.parse(await kubectl(cluster, "get", "crd", name, "-ojson")).spec.conversion;
+    expect(await conversionOf("barns.farm.example.com")).toMatchObject({
+      webhook: {
+        clientConfig: { url: `https://${cluster.webhooks.address}/convert`, caBundle: btoa(cluster.ca) },
+      },
+    });
+    expect(await conversionOf("manors.farm.example.com")).toEqual({ strategy: "None" });
+  });
+
   describe("secure metrics", () => {
     const metricsAddress = "127.0.0.1:0";
     const scrape = ({ ports }: Manager, token?: string, tls: object = { ca: cluster.ca }) =>
@@ -225,8 +237,15 @@ describeWithCluster("webhooks on a real server", options, (cluster) => {
 
     test("can be TLS alone", async () => {
       const secureMetrics = { certDir: cluster.webhooks.certDir, authorize: false };
-      const { manager } = await start(() => {}, { metricsAddress, secureMetrics });
+      const { manager } = await start(() => {}, {
+        metricsAddress,
+        healthAddress: metricsAddress,
+        secureMetrics,
+      });
       expect((await scrape(manager)).code).toBe(200);
+      expect((await fetch(`http://127.0.0.1:${manager.ports.health}/metrics`)).status).toBe(404);
+      const shared = { metricsAddress: "127.0.0.1:8443", healthAddress: "127.0.0.1:8443", secureMetrics };
+      await expect(start(() => {}, shared)).rejects.toThrow("cannot share 127.0.0.1:8443");
     });
   });
 

@@ -65,41 +65,49 @@ export class Probe {
   }
 }
 
-/** HTTP servers by address. Routes that are given the same address share a server. */
+interface Endpoint {
+  readonly address: string;
+  readonly create: ServerFactory;
+  readonly routes: Route[];
+  server?: Server;
+}
+
+/** The servers of the probes and the metrics. Those of one sort at one address share a server. */
 export class Endpoints {
-  readonly #routes = new Map<string, Route[]>();
-  readonly #factories = new Map<string, ServerFactory>();
-  readonly #servers = new Map<string, Server>();
+  readonly #byName = new Map<string, Endpoint>();
 
-  add(address: string, ...routes: Route[]): void {
-    parseAddress(address);
-    this.#routes.set(address, [...(this.#routes.get(address) ?? []), ...routes]);
-  }
-
-  /** Serves this address with something other than plain HTTP. */
-  useServer(address: string, factory: ServerFactory): void {
-    this.#factories.set(address, factory);
+  add(name: string, address: string, routes: readonly Route[], create: ServerFactory = createServer): void {
+    const { port } = parseAddress(address);
+    const [otherName, other] = [...this.#byName].find(([, endpoint]) => endpoint.address === address) ?? [];
+    const isShared = other?.create === create;
+    if (other !== undefined && !isShared && port !== 0) {
+      throw new TypeError(`${otherName} and ${name} cannot share ${address}, since only one of them is TLS`);
+    }
+    const endpoint = isShared ? other : { address, create, routes: [] };
+    endpoint.routes.push(...routes);
+    this.#byName.set(name, endpoint);
   }
 
   async listen(): Promise<void> {
-    for (const [address, routes] of this.#routes) {
-      const create: ServerFactory = this.#factories.get(address) ?? createServer;
-      const server = await create((request, response) => {
-        void answer(routes, request).then(({ status, body, contentType = "text/plain; charset=utf-8" }) =>
-          response.writeHead(status, { "content-type": contentType }).end(body),
+    for (const endpoint of new Set(this.#byName.values())) {
+      const server = await endpoint.create((request, response) => {
+        void answer(endpoint.routes, request).then(
+          ({ status, body, contentType = "text/plain; charset=utf-8" }) =>
+            response.writeHead(status, { "content-type": contentType }).end(body),
         );
       });
-      await listenOn(server, address);
-      this.#servers.set(address, server);
+      await listenOn(server, endpoint.address);
+      endpoint.server = server;
     }
   }
 
-  portOf(address: string | undefined): number | undefined {
-    return (this.#servers.get(address ?? "")?.address() as AddressInfo | null | undefined)?.port;
+  portOf(name: string): number | undefined {
+    return (this.#byName.get(name)?.server?.address() as AddressInfo | null | undefined)?.port;
   }
 
   async close(): Promise<void> {
-    for (const server of this.#servers.values()) {
+    for (const { server } of new Set(this.#byName.values())) {
+      if (server === undefined) continue;
       const closed = once(server.close(), "close");
       server.closeAllConnections();
       await closed;

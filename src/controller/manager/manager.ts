@@ -117,11 +117,10 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
 
   /** The ports being listened on, which for an address that ends in `:0` the system chose. */
   get ports(): { health: number | undefined; metrics: number | undefined; webhooks?: number } {
-    const { healthAddress, metricsAddress } = this.#options;
     const webhooks = this.#webhooks.port;
     return {
-      health: this.#endpoints.portOf(healthAddress),
-      metrics: this.#endpoints.portOf(metricsAddress),
+      health: this.#endpoints.portOf("healthAddress"),
+      metrics: this.#endpoints.portOf("metricsAddress"),
       ...(webhooks !== undefined && { webhooks }),
     };
   }
@@ -234,21 +233,19 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
         .every((informer) => informer.hasSynced() || this.#webhooks.isNeededBy(informer)),
     );
     this.#readiness.add("shutdown", () => !this.#supervisor.signal.aborted);
-    if (healthAddress) this.#endpoints.add(healthAddress, this.#health.route, this.#readiness.route);
+    if (healthAddress)
+      this.#endpoints.add("healthAddress", healthAddress, [this.#health.route, this.#readiness.route]);
     if (metricsAddress) this.#addMetricsEndpoint(metricsAddress);
   }
 
   #addMetricsEndpoint(address: string): void {
-    const { secureMetrics, healthAddress } = this.#options;
+    const { secureMetrics } = this.#options;
     const { route } = this.#metrics;
-    if (!secureMetrics) return this.#endpoints.add(address, route);
-    if (address === healthAddress) {
-      throw new TypeError("with secureMetrics, metricsAddress and healthAddress must differ");
-    }
+    if (!secureMetrics) return this.#endpoints.add("metricsAddress", address, [route]);
     const { authorize = true, ...files } = secureMetrics === true ? {} : secureMetrics;
     const host = { transport: this.transport, clock: this.#clock, log: this.log, metrics: this.metrics };
-    this.#endpoints.add(address, authorize ? new MetricsGuard(host).protect(route) : route);
-    this.#endpoints.useServer(address, async (listener) => {
+    const routes = [authorize ? new MetricsGuard(host).protect(route) : route];
+    this.#endpoints.add("metricsAddress", address, routes, async (listener) => {
       const { createTlsServer } = await import("../tls/server.js");
       return createTlsServer(files, host, listener);
     });

@@ -28,6 +28,10 @@ export async function createTlsServer(
     { ...options, ...credentials, requestCert: credentials.ca !== undefined },
     listener,
   );
+  server.on("tlsClientError", (error: NodeJS.ErrnoException) => {
+    // A probe that only opens the port ends in a reset, which is no news.
+    if (error.code?.startsWith("ERR_SSL_")) host.log.warn("A TLS handshake failed", { error: error.code });
+  });
   // Open connections keep the certificate that they began with.
   return server.once("listening", () => {
     server.once(

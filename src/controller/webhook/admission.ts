@@ -6,8 +6,8 @@ import { type Logger, withFields } from "../logger.js";
 import { faultsOf, invalidStatus, isBug, statusOfError } from "./denials.js";
 import { diffJson } from "./json-diff.js";
 import { holdsLargeInteger, withBigInts } from "./large-integers.js";
-import type { AdmissionOperation, AdmissionRequest, AdmissionResponse, UserInfo } from "./reviews.js";
-import type { FieldFault } from "./types.js";
+import type { AdmissionOperation, AdmissionRequest, AdmissionResponse } from "./reviews.js";
+import type { AdmissionContext, FieldFault } from "./types.js";
 
 export type AdmissionPhase = "mutating" | "validating";
 export type AdmissionHandler = (object: unknown, context: Context) => unknown;
@@ -15,6 +15,13 @@ export type AdmissionHandler = (object: unknown, context: Context) => unknown;
 /** A signal that may be made only when a handler asks for it, since few do. */
 export interface HasSignal {
   readonly signal: AbortSignal;
+}
+
+/** The one implementation, to which `WriteContext` and `DeleteContext` give each kind's types. */
+interface Context extends Omit<AdmissionContext, "fault"> {
+  readonly operation: AdmissionOperation;
+  readonly old: unknown;
+  readonly fault: typeof makeFault;
 }
 
 export interface HookHost {
@@ -64,7 +71,7 @@ export class AdmissionHook {
     const handlers = this.#handlers.get(request.operation);
     if (handlers === undefined) return { allowed: true };
     const warnings: string[] = [];
-    const context = new Context(request, deadline, warnings, this.#host.log, this.path);
+    const context = this.#contextOf(request, deadline, warnings);
     let response: AdmissionResponse<string>;
     try {
       response = await (this.phase === "mutating"
@@ -78,6 +85,28 @@ export class AdmissionHook {
     }
     if (warnings.length > 0) response.warnings = warnings;
     return response;
+  }
+
+  #contextOf(request: AdmissionRequest, deadline: HasSignal, warnings: string[]): Context {
+    const { operation, namespace, name, uid } = request;
+    const userInfo = request.userInfo ?? { username: "" };
+    const [{ log }, webhook] = [this.#host, this.path];
+    return {
+      request,
+      operation,
+      old: operation === "UPDATE" ? request.oldObject : undefined,
+      userInfo,
+      dryRun: request.dryRun === true,
+      // The server drops a warning that holds a control character.
+      warn: (message) => void warnings.push(String(message).replace(/\p{Cc}+/gu, " ")),
+      fault: makeFault,
+      get signal() {
+        return deadline.signal;
+      },
+      get log() {
+        return withFields(log, { webhook, namespace, name, user: userInfo.username, requestID: uid });
+      },
+    };
   }
 
   async #mutate(handlers: AdmissionHandler[], context: Context): Promise<AdmissionResponse<string>> {
@@ -101,43 +130,6 @@ export class AdmissionHook {
     for (const handler of handlers) faults = faults.concat(faultsOf(await handler(object, context)));
     if (faults.length === 0) return { allowed: true };
     return { allowed: false, status: invalidStatus(this.kind, object, faults) };
-  }
-}
-
-/** The one implementation, to which `WriteContext` and `DeleteContext` give each kind's types. */
-class Context {
-  readonly request: AdmissionRequest;
-  readonly operation: AdmissionOperation;
-  readonly old: unknown;
-  readonly userInfo: UserInfo;
-  readonly dryRun: boolean;
-  readonly warn: (message: string) => void;
-  readonly fault = makeFault;
-  readonly #deadline: HasSignal;
-  readonly #log: Logger;
-  readonly #path: string;
-
-  constructor(request: AdmissionRequest, deadline: HasSignal, warnings: string[], log: Logger, path: string) {
-    this.request = request;
-    this.operation = request.operation;
-    this.old = request.operation === "UPDATE" ? request.oldObject : undefined;
-    this.userInfo = request.userInfo ?? { username: "" };
-    this.dryRun = request.dryRun === true;
-    // The server drops a warning that holds a control character.
-    this.warn = (message) => void warnings.push(String(message).replace(/\p{Cc}+/gu, " "));
-    this.#deadline = deadline;
-    this.#log = log;
-    this.#path = path;
-  }
-
-  get signal(): AbortSignal {
-    return this.#deadline.signal;
-  }
-
-  get log(): Logger {
-    const { namespace, name, uid } = this.request;
-    const user = this.userInfo.username;
-    return withFields(this.#log, { webhook: this.#path, namespace, name, user, requestID: uid });
   }
 }
 

@@ -117,18 +117,23 @@ function diffBySearch(before: List, after: List, path: string, offset: number, p
 function diffLong(before: List, after: List, path: string, offset: number, patch: Patch): void {
   const places = new Map<string, number | undefined>();
   after.forEach((item, index) => {
-    const text = canonicalJson(item);
+    const text = identityOf(item);
     places.set(text, places.has(text) ? undefined : index);
   });
   const middle = before.length >> 1;
   for (let step = 0; step <= middle; step++) {
     const from = middle + (step % 2 === 0 ? step / 2 : -(step + 1) / 2);
-    const to = places.get(canonicalJson(before[from]));
+    const to = places.get(identityOf(before[from]));
     if (to === undefined) continue;
     diffLists(before.slice(0, from), after.slice(0, to), path, offset, patch);
+    diffValues(before[from], after[to], `${path}/${offset + to}`, patch);
     return diffLists(before.slice(from + 1), after.slice(to + 1), path, offset + to + 1, patch);
   }
   diffInOrder(before, after, path, offset, patch);
+}
+
+function identityOf(item: unknown): string {
+  return canonicalJson(fieldOf(item, "name") ?? item);
 }
 
 function isEqual(before: unknown, after: unknown): boolean {

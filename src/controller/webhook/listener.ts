@@ -97,11 +97,12 @@ async function admit(
 async function convert(handlers: Handlers, body: unknown, deadline: Deadline): Promise<string> {
   const review = conversionReviewOf(body);
   const { objects, desiredAPIVersion, uid } = review.request;
+  const context = { signal: deadline.signal };
   try {
     const convertedObjects: KubernetesObject[] = [];
     for (const object of objects) {
       const conversion = handlers.conversionOf(object);
-      convertedObjects.push(await deadline.race(conversion.convert(object, desiredAPIVersion, deadline)));
+      convertedObjects.push(await deadline.race(conversion.convert(object, desiredAPIVersion, context)));
     }
     return reply(review, { result: { status: "Success" }, convertedObjects });
   } catch (error) {

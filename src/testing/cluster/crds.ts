@@ -9,7 +9,8 @@ import type { CrdSource } from "./options.js";
 export interface Crd extends Manifest {
   spec: {
     group: string;
-    names: { kind: string };
+    names: { kind: string; plural: string };
+    versions: { name: string; served: boolean }[];
     conversion?: { strategy: string; webhook?: { clientConfig?: { service?: { path?: string } } } };
   };
 }
@@ -32,4 +33,17 @@ export async function installCrds(
   const cluster = { transport, mapper: new RESTMapper(transport) };
   const deadline = systemClock.now() + timeoutMs;
   for (const crd of stored) await waitUntilServed(cluster, crd, { deadline, signal: undefined });
+  for (const { spec } of crds) await warmUp(transport, spec);
+}
+
+/** The server builds a version's watch cache at the first request, and answers 429 until it has. */
+async function warmUp(
+  transport: Transport,
+  { group, names, versions, conversion }: Crd["spec"],
+): Promise<void> {
+  // A list would need the webhook, which starts later.
+  if (conversion?.strategy === "Webhook") return;
+  for (const { name, served } of versions) {
+    if (served) await transport.request({ method: "GET", path: `/apis/${group}/${name}/${names.plural}` });
+  }
 }
