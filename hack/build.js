@@ -1,6 +1,7 @@
 // Plain JavaScript: this runs while npm installs kgen, before anything can run TypeScript.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -38,6 +39,21 @@ for (const step of ["./build-commonjs.js", "./build-command.js", "./link-librari
 
 const { configSchema } = await import("../dist/config/schema.js");
 writeFileSync(schemaFile, `${JSON.stringify(configSchema, undefined, 2)}\n`);
+
+// What kgen caches between runs holds only for the very code that made it.
+const id = createHash("sha256");
+const inputs = ["src", "data"].flatMap((folder) =>
+  readdirSync(join(root, folder), { recursive: true }).map(
+    (path) => `${folder}/${path.replaceAll("\\", "/")}`,
+  ),
+);
+for (const path of [...inputs, "package.json"].sort()) {
+  if (statSync(join(root, path)).isFile())
+    id.update(`${path}\0`)
+      .update(readFileSync(join(root, path)))
+      .update("\0");
+}
+writeFileSync(join(dist, "build-id"), id.digest("hex"));
 
 // Whatever this build did not write has lost its source, and must not reach a tarball. Emptying dist first
 // would break a kgen that is running from it.
