@@ -67,16 +67,41 @@ function labelOf({ message, rule }: CelRule): string {
   return excerpt(message || rule, 160);
 }
 
-/** Whether `after` is `before` with further ways to pass: `a || b || c` for `a || b`. */
+/** Whether `after` holds wherever `before` does, by its `||` and `&&` alone. */
 function isLoosened(before: CelRule, after: CelRule): boolean {
-  const ways = ({ rule }: CelRule): string[] => {
-    const tokens = tokensOf(rule);
-    const isConditional = outermost(tokens).some((index) => tokens[index] === ":");
-    return (isConditional ? [tokens] : operandsOf(tokens, "||")).map((operand) => operand.join(" "));
+  const settled = new Map<string, boolean>();
+  const implies = (old: readonly string[], now: readonly string[]): boolean => {
+    const key = JSON.stringify([old, now]);
+    if (!settled.has(key))
+      settled.set(key, old.join(" ") === now.join(" ") || follows(logicOf(old), logicOf(now)));
+    return settled.get(key)!;
   };
-  return (
-    !before.optionalOldSelf === !after.optionalOldSelf && without(ways(before), ways(after)).length === 0
-  );
+  const follows = (old: Logic, now: Logic): boolean => {
+    if (old.operator === "||") return old.operands.every((operand) => implies(operand, now.tokens));
+    if (now.operator === "&&") return now.operands.every((operand) => implies(old.tokens, operand));
+    return (
+      old.operands.some((operand) => implies(operand, now.tokens)) ||
+      now.operands.some((operand) => implies(old.tokens, operand))
+    );
+  };
+  const [old, now] = [tokensOf(before.rule), tokensOf(after.rule)];
+  // A rule that stops naming oldSelf starts to judge new objects too.
+  const runsNoMore = !old.includes("oldSelf") || now.includes("oldSelf");
+  return runsNoMore && !before.optionalOldSelf === !after.optionalOldSelf && implies(old, now);
+}
+
+/** An expression's outermost `||` or `&&`. Parentheses have one operand, and anything else has none. */
+interface Logic {
+  tokens: readonly string[];
+  operator?: "||" | "&&";
+  operands: string[][];
+}
+
+function logicOf(tokens: readonly string[]): Logic {
+  const outline = outermost(tokens).map((index) => tokens[index]);
+  const operator = (["||", "&&"] as const).find((sign) => outline.includes(sign));
+  if (operator && !outline.includes(":")) return { tokens, operator, operands: operandsOf(tokens, operator) };
+  return { tokens, operands: outline.join() === "(" ? [tokens.slice(1, -1)] : [] };
 }
 
 function operandsOf(tokens: readonly string[], operator: string): string[][] {
@@ -98,13 +123,9 @@ function valueBefore(tokens: readonly string[], known: Known): boolean | undefin
     if (condition === undefined) return undefined;
     return value(condition ? tokens.slice(question + 1, colon) : tokens.slice(colon + 1));
   }
-  for (const [operator, decisive] of [
-    ["||", true],
-    ["&&", false],
-  ] as const) {
-    const operands = operandsOf(tokens, operator);
-    if (operands.length === 1) continue;
-    const values = operands.map(value);
+  const { operator: junctor, operands } = logicOf(tokens);
+  if (operands.length > 0) {
+    const [values, decisive] = [operands.map(value), junctor === "||"];
     return values.includes(decisive) ? decisive : values.includes(undefined) ? undefined : !decisive;
   }
   const outline = outer.map((index) => tokens[index]).join(" ");
@@ -112,7 +133,6 @@ function valueBefore(tokens: readonly string[], known: Known): boolean | undefin
     const operand = value(tokens.slice(1));
     return operand === undefined ? undefined : !operand;
   }
-  if (outline === "(") return value(tokens.slice(1, -1));
   if (outline === "true" || outline === "false") return outline === "true";
   const text = tokens.join(" ");
   const [, field] = /^has \( (?:self|oldSelf) \. ([a-zA-Z\d]+) \)$/.exec(text) ?? [];

@@ -64,7 +64,9 @@ export class SchemaComparer {
     this.#walk.visit(oldSchema, newSchema, () => {
       const [before, after] = [this.#before.flatten(oldSchema), this.#after.flatten(newSchema)];
       this.#report(path, compareTypes(before, after), "type");
+      // Between unrelated types, or from a value that was free to one that is not, the details add nothing.
       if (!typesOf(before).some((type) => typesOf(after).includes(type))) return;
+      if (takesAnything(oldSchema) && after.type !== undefined) return;
       this.#report(path, this.#compareDefaults(before, after, field), "default");
       this.#compareValue(before, after, path);
       const descend = (): void => {

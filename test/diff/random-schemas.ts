@@ -127,6 +127,10 @@ function editsOf(random: Random, schema: Schema, mayRetype: boolean): (() => unk
               if (random.chance(0.5)) addRule(random, schema, name);
             },
             () => addRule(random, schema, random.pick(fields)),
+            () => {
+              for (const old of fields.length > 0 ? (schema["x-kubernetes-validations"] ?? []) : [])
+                old.rule += ` ${random.pick(["||", "&&"])} has(self.${random.pick(fields)})`;
+            },
           ],
   };
   return [...common, ...(mayRetype ? [retype] : []), ...(schema.type ? byType[schema.type] : [])];

@@ -166,6 +166,18 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     { ...integer, ...rules("self > 9 || self == 5 || self < 0") },
     ": minor",
   ],
+  "a rule loosened inside": [
+    { ...integer, ...rules("self < 0 || (self > 2 && self == 5)") },
+    { ...integer, ...rules("self < 0 || (self > 2 && (self == 5 || self == 6))") },
+    ": minor",
+  ],
+  "a rule that no longer waits for an update": [
+    { ...integer, ...rules("self > 0 && self == oldSelf") },
+    { ...integer, ...rules("self > 0") },
+    ": major objects",
+    ": minor",
+  ],
+  "a free value given a schema": [open, row, ": major code objects"],
   "a rule that became a condition": [
     { ...integer, ...rules("self > 9") },
     { ...integer, ...rules("self > 9 || self < 0 ? false : true") },
