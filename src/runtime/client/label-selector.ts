@@ -29,12 +29,15 @@ const OTHER_SPACE = /[^\S \t\r\n]/;
 /** Undefined when the selector selects everything. A string goes to the server as it is. */
 export function formatLabelSelector(selector: LabelSelector | undefined): string | undefined {
   if (typeof selector !== "object") return selector || undefined;
-  return requirementsOf(selector).map(formatRequirement).sort().join(",") || undefined;
+  return requirementsOf(selector, readObject).map(formatRequirement).sort().join(",") || undefined;
 }
 
 /** Compiles a selector into a test with the server's meaning. Throws if the selector is invalid. */
 export function labelMatcher(selector: LabelSelector | undefined): (labels: Labels | undefined) => boolean {
-  const requirements = selector === undefined ? [] : requirementsOf(selector);
+  const requirements =
+    typeof selector === "string"
+      ? requirementsOf(selector, parseText)
+      : requirementsOf(selector ?? {}, readObject);
   return (labels) => requirements.every((requirement) => satisfies(labels, requirement));
 }
 
@@ -59,9 +62,13 @@ function formatRequirement({ key, operator, values }: Requirement): string {
   return `${key} ${operator} (${[...values].sort().join(",")})`;
 }
 
-function requirementsOf(selector: LabelSelector): Requirement[] {
+/** The reader is a parameter so that a client, which only formats, bundles no parser. */
+function requirementsOf<Selector>(
+  selector: Selector,
+  read: (selector: Selector) => Requirement[],
+): Requirement[] {
   try {
-    const requirements = typeof selector === "string" ? parseText(selector) : readObject(selector);
+    const requirements = read(selector);
     requirements.forEach(checkRequirement);
     return requirements;
   } catch (cause) {
@@ -114,11 +121,10 @@ function parseTerm(term: string): Requirement {
   if (rest === "") return { key, operator: bang ? "!" : "exists", values: [] };
   const [, sign, value] = /^(==|!=|[=<>])\s*(.*)$/s.exec(rest) ?? [];
   if (!bang && value !== undefined) {
-    return {
-      key,
-      operator: sign === ">" || sign === "<" ? sign : sign === "!=" ? "notin" : "in",
-      values: [value],
-    };
+    if (sign !== ">" && sign !== "<")
+      return { key, operator: sign === "!=" ? "notin" : "in", values: [value] };
+    if (!isInt64(value)) throw new Error(`${sign} needs a 64-bit integer, not ${JSON.stringify(value)}`);
+    return { key, operator: sign, values: [value] };
   }
   const [, word, list] = /^(in|notin)\s*\((.*)\)$/s.exec(rest) ?? [];
   if (bang || list === undefined) throw new Error(`cannot read ${JSON.stringify(term)}`);
@@ -129,7 +135,7 @@ function parseTerm(term: string): Requirement {
   return { key, operator: word === "in" ? "in" : "notin", values };
 }
 
-function checkRequirement({ key, operator, values }: Requirement): void {
+function checkRequirement({ key, values }: Requirement): void {
   const slash = key.indexOf("/");
   if (!NAME.test(key.slice(slash + 1)) || (slash >= 0 && !PREFIX.test(key.slice(0, slash)))) {
     throw new Error(`${JSON.stringify(key)} is not a label key`);
@@ -137,9 +143,6 @@ function checkRequirement({ key, operator, values }: Requirement): void {
   for (const value of values) {
     if (typeof value !== "string" || (value !== "" && !NAME.test(value))) {
       throw new Error(`${JSON.stringify(value)} is not a label value, for ${key}`);
-    }
-    if ((operator === ">" || operator === "<") && !isInt64(value)) {
-      throw new Error(`${operator} needs a 64-bit integer, not ${JSON.stringify(value)}`);
     }
   }
 }
