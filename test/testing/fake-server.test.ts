@@ -172,7 +172,10 @@ test("closing a transport ends its watches and requests, and no others", async (
 
 test("a CRD among the objects defines the kind of those after it, in place of its schemas", async () => {
   const schema = withSpec({ image: text, motto: { ...text, default: "hay" } });
-  const { manors } = start({ objects: [crdFor(schema, { group: "farm.example.com", kind: "Manor" }), web] });
+  const status = { acceptedNames: { kind: "", plural: "" }, conditions: [], storedVersions: [] };
+  const { manors } = start({
+    objects: [{ ...crdFor(schema, { group: "farm.example.com", kind: "Manor" }), status }, web],
+  });
   expect((await manors.get("web")).spec).toEqual({ image: "x", motto: "hay" });
 });
 
@@ -237,6 +240,18 @@ describe("webhooks", () => {
       message: expect.stringContaining('calling webhook "vmanor-v1.kb.io"'),
     });
     expect([signals[0]!.aborted, (await manors.list()).items]).toEqual([true, []]);
+  });
+
+  test("that write to the object every time fail the write, and do not hang it", async () => {
+    const webhooks = new Webhooks();
+    const { manors } = start({ webhooks, objects: [web] });
+    let replicas = 0;
+    webhooks.webhook(Manor).validate(async () => {
+      await manors.applyStatus({ metadata: { name: "web" }, status: { replicas: ++replicas } });
+    });
+    await expect(manors.patch("web", { merge: { spec: { size: 2 } } })).rejects.toThrow(
+      /a webhook.*504 Timeout/,
+    );
   });
 
   test("keep the digits of large integers", async () => {

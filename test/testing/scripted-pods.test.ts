@@ -25,6 +25,23 @@ async function all(chunks: AsyncIterable<string>) {
   return text;
 }
 
+// A real server says the same, but a real transport then waits ten seconds and tries again.
+test("an eviction waits for a budget whose status nobody has written", async () => {
+  const { server, pods } = start();
+  server.add({ ...pod("up", "app"), status: { phase: "Running" } });
+  server.add({
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata: { name: "all" },
+    spec: { selector: {} },
+  });
+  const causes = [{ message: "The disruption budget all is still being processed by the server." }];
+  await expect(pods.evict("up")).rejects.toMatchObject({
+    code: 429,
+    status: { details: { causes, retryAfterSeconds: 10 } },
+  });
+});
+
 describe("logs", () => {
   test("are cut as the options say", async () => {
     const { server, clock, pods } = start();

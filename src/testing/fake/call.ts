@@ -7,7 +7,7 @@ import type { ApiObject } from "./objects.js";
 import type { Kubelet } from "./pods/kubelet.js";
 import type { RecordedRequest } from "./request.js";
 import type { Resource } from "./resource.js";
-import { notFound } from "./status.js";
+import { failure, notFound } from "./status.js";
 import { keyOf, type Storage } from "./storage.js";
 import type { WebhookChain } from "./webhooks/chain.js";
 
@@ -76,6 +76,8 @@ export function getStored(call: Call): ApiObject {
   return stored;
 }
 
+/** Stands for the server's request timeout. */
+const MOST_ATTEMPTS = 1000;
 const OVERTAKEN = new Error("the object changed during the request");
 
 /** Call this just before a write, with no wait between. A webhook may have given another request its turn. */
@@ -86,13 +88,17 @@ export function checkUndisturbed(call: Call, stored: ApiObject | undefined): voi
 
 /** Starts again with the newest object whenever `checkUndisturbed` fails, as the server does. */
 export async function untilUndisturbed<Result>(attempt: () => Promise<Result>): Promise<Result> {
-  for (;;) {
+  for (let attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
     try {
       return await attempt();
     } catch (error) {
       if (error !== OVERTAKEN) throw error;
     }
   }
+  throw failure(
+    504,
+    `Timeout: the object changed during each of ${MOST_ATTEMPTS} attempts; does a webhook write to it?`,
+  );
 }
 
 /** Each text once, however often the request starts again. */

@@ -91,6 +91,8 @@ export class FakeServer {
    */
   add(...objects: readonly object[]): void {
     seed(this.#backend, objects, this.transport.namespace);
+    // Not at once, since the owner of one of these may come with the next call.
+    queueMicrotask(() => void this.#controllers.catchUp());
   }
 
   /**
@@ -170,14 +172,14 @@ export class FakeServer {
   }
 
   async #serve(caller: Caller, request: RecordedRequest, bodyText: string | undefined): Promise<Reply> {
-    // What `add` has set in motion comes first.
-    await this.#controllers.catchUp();
-    const reply = await route(this.#backend, caller, request, bodyText);
+    // Even a write that fails may have changed something, as when a webhook spares part of a collection.
+    const reply = await route(this.#backend, caller, request, bodyText).finally(() =>
+      request.method === "GET" ? undefined : this.#controllers.afterWrite(),
+    );
     if (reply instanceof Watch) {
       this.#watches.add(reply);
       reply.feed.onEnd(() => this.#watches.delete(reply));
     }
-    if (request.method !== "GET") await this.#controllers.afterWrite();
     if ("feed" in reply && caller.signal?.aborted) reply.feed.abort(caller.signal.reason);
     return reply;
   }

@@ -53,9 +53,12 @@ function seedOne(backend: Backend, body: unknown, defaultNamespace: string): voi
   const object = prepareNew(call, given, given.metadata.uid);
   for (const path of stated) setAt(object, path, fieldAt(original, path));
   if (object.metadata.deletionTimestamp) object.metadata.deletionGracePeriodSeconds ??= 0;
+  if (resource.collection === CRDS) {
+    // Generators write an empty status into CRD files. The objects after this one may be of its kind.
+    resource.strategy.prepare?.(object, undefined, backend.storage);
+    establish(call, object);
+  }
   validate(call, object, undefined);
   checkAbsent(call, object);
-  // At once, so that the objects after it can be of its kind.
-  if (resource.collection === CRDS) establish(call, object);
   store(call, object, undefined);
 }
