@@ -52,7 +52,7 @@ interface Counterexample {
 
 /** Shrinking finds a local minimum, so a few counterexamples of each pair of versions are shrunk. */
 const MOST_SHRUNK = 5;
-const ATTEMPTS_PER_OBJECT = 20;
+const ATTEMPTS_PER_OBJECT = 200;
 
 /**
  * Makes random objects of every version from its schema, and converts each to every other version and back, with
@@ -111,7 +111,7 @@ function nextValid(specimens: Specimens): KubernetesObject {
   }
   const { path, message } = specimens.lastFault ?? {};
   throw new Error(
-    `cannot make a valid ${nameOf(specimens.schema.descriptor)} at random: ${path}: ${message}`,
+    `cannot make a valid ${nameOf(specimens.schema.descriptor)} at random (${path}: ${message}); the adjust option can mend that`,
   );
 }
 

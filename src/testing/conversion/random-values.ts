@@ -3,7 +3,12 @@ import { canonicalJson, fieldOf, type JsonObject, setField } from "../../runtime
 import { checkKeywords } from "../../runtime/validation/keywords.js";
 import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
 
-const DEEPEST_OPTIONAL = 12;
+/** Ends a recursive schema. */
+const DEEPEST_OPTIONAL = 40;
+/** Past this many fields, an object gets only optional fields that none has had yet, and past the next, none. */
+const FIELDS_BY_CHANCE = 200;
+const MOST_FIELDS = 2000;
+const DENSITIES = [20, 50, 80, 100];
 const SCALAR_ATTEMPTS = 20;
 const PATTERN_SAMPLES = 30;
 const BATCH = 4096;
@@ -45,10 +50,13 @@ const BY_FORMAT: Readonly<Record<string, readonly string[]>> = {
 
 /** Values that depend only on a seed and fit their schemas, apart from rules that span several fields. */
 export class RandomValues {
-  /** The chance that an optional field is present. */
-  density = 0.5;
-  /** Each field that was tried, with `[]` for the members of a list or a map. */
-  readonly tried = new Set<string>();
+  /** Each field that was met, to the path of its object. `[]` stands for the members of a list or a map. */
+  readonly parents = new Map<string, string>();
+  /** Fields that have been made, with all that is inside them. */
+  readonly #covered = new Set<string>();
+  /** The percentage of optional fields that this object has. */
+  #density = 0;
+  #fields = 0;
   readonly #seed: number;
   readonly #matches = new Map<string, string[]>();
   #numbers: number[] = [];
@@ -70,15 +78,25 @@ export class RandomValues {
     return choices[this.below(choices.length)]!;
   }
 
+  /** Undefined if no value was found for a required field. */
+  resource(shape: LinkedSchema): JsonObject | undefined {
+    this.#density = this.pick(DENSITIES);
+    this.#fields = 0;
+    const resource = this.#objectOf(shape, "", 0);
+    // Another round, since a field may have been made only for an object that was then given up.
+    if (this.#covered.size === this.parents.size) this.#covered.clear();
+    return resource;
+  }
+
   /** Undefined if none was found. */
-  valueOf(shape: LinkedSchema, path: string, depth: number): unknown {
+  #valueOf(shape: LinkedSchema, path: string, depth: number): unknown {
     if (shape.type === "object" && !shape.enum && (shape.oneOf ?? shape.anyOf)?.length) {
-      return this.objectOf(narrowed(shape, this.pick(shape.oneOf ?? shape.anyOf!)), path, depth);
+      return this.#objectOf(narrowed(shape, this.pick(shape.oneOf ?? shape.anyOf!)), path, depth);
     }
     if (shape.enum?.length) return this.pick(shape.enum) ?? undefined;
     if (shape.nullable && this.below(8) === 0) return null;
     if (shape.type === "array") return this.#list(shape, path, depth);
-    if (shape.type === "object") return this.objectOf(shape, path, depth);
+    if (shape.type === "object") return this.#objectOf(shape, path, depth);
     for (let attempt = 0; attempt < SCALAR_ATTEMPTS; attempt++) {
       const value = this.#scalar(shape);
       if (checkKeywords(value, shape, "").length === 0) return value;
@@ -86,16 +104,18 @@ export class RandomValues {
     return undefined;
   }
 
-  objectOf(shape: LinkedSchema, path: string, depth: number): JsonObject | undefined {
+  #objectOf(shape: LinkedSchema, path: string, depth: number): JsonObject | undefined {
     const isResource = depth === 0 || shape["x-kubernetes-embedded-resource"] === true;
     const object: JsonObject = {};
     for (const [key, field] of shape.properties ?? []) {
       if (isResource && (key === "apiVersion" || key === "kind" || key === "metadata")) continue;
       const isRequired = shape.required?.includes(key) ?? false;
       const place = path === "" ? key : `${path}.${key}`;
-      this.tried.add(place);
-      if (!isRequired && (depth > DEEPEST_OPTIONAL || this.below(100) >= this.density * 100)) continue;
-      const value = this.valueOf(field, place, depth + 1);
+      this.parents.set(place, path);
+      if (!isRequired && !this.#wants(place, depth)) continue;
+      this.#fields++;
+      const value = this.#valueOf(field, place, depth + 1);
+      if (this.#isCovered(field, place)) this.#covered.add(place);
       if (value !== undefined) setField(object, key, value);
       else if (isRequired) return undefined;
     }
@@ -104,10 +124,21 @@ export class RandomValues {
     const members = typeof values === "object" ? values : isOpen ? {} : undefined;
     for (let count = members ? this.#count(minProperties, maxProperties, depth) : 0; count > 0; count--) {
       const key = `${this.pick(KEYS)}${minProperties > 1 ? count : ""}`;
-      const value = shape.properties?.has(key) ? undefined : this.valueOf(members!, `${path}[]`, depth + 1);
+      const value = shape.properties?.has(key) ? undefined : this.#valueOf(members!, `${path}[]`, depth + 1);
       if (value !== undefined) object[key] = value;
     }
     return isResource ? { ...object, apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" } } : object;
+  }
+
+  #wants(path: string, depth: number): boolean {
+    if (depth > DEEPEST_OPTIONAL || this.#fields > MOST_FIELDS) return false;
+    return this.#fields > FIELDS_BY_CHANCE ? !this.#covered.has(path) : this.below(100) < this.#density;
+  }
+
+  #isCovered({ items, additionalProperties, properties }: LinkedSchema, path: string): boolean {
+    const members = items ?? additionalProperties;
+    if (typeof members === "object") return this.#isCovered(members, `${path}[]`);
+    return [...(properties?.keys() ?? [])].every((key) => this.#covered.has(`${path}.${key}`));
   }
 
   #list(shape: LinkedSchema, path: string, depth: number): unknown[] | undefined {
@@ -116,7 +147,7 @@ export class RandomValues {
     const wanted = this.#count(minItems, maxItems, depth);
     const byIdentity = new Map<unknown, unknown>();
     for (let attempt = 0; byIdentity.size < wanted && attempt < wanted * 3; attempt++) {
-      const item = this.valueOf(items, `${path}[]`, depth + 1);
+      const item = this.#valueOf(items, `${path}[]`, depth + 1);
       const identity = keys?.map((key) => fieldOf(item, key)) ?? (isSet ? item : attempt);
       if (item !== undefined) byIdentity.set(canonicalJson(identity), item);
     }
@@ -124,7 +155,11 @@ export class RandomValues {
   }
 
   #count(least: number, most = Infinity, depth: number): number {
-    return depth > DEEPEST_OPTIONAL ? least : Math.min(most, least + this.below(LONGEST_LIST + 1));
+    if (depth > DEEPEST_OPTIONAL) return least;
+    return Math.min(
+      most,
+      this.#fields > FIELDS_BY_CHANCE ? least || 1 : least + this.below(LONGEST_LIST + 1),
+    );
   }
 
   #scalar(shape: LinkedSchema): unknown {

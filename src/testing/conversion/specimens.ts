@@ -6,12 +6,11 @@ import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
 import { RandomValues } from "./random-values.js";
 
 const MOST_REPAIRS = 50;
-const DENSITIES = [0.2, 0.5, 0.8, 1];
 
 /** Random objects of one version that the server would store, with their defaults filled in. */
 export class Specimens {
   readonly schema: KindSchema;
-  /** Why the last object was given up. */
+  /** What was first wrong with the last object that needed repair. */
   lastFault: Fault | undefined;
   readonly #random: RandomValues;
   readonly #validate: Validator<KubernetesObject>;
@@ -27,18 +26,16 @@ export class Specimens {
 
   /** The outermost fields that no object so far has held. */
   get untested(): string[] {
-    const missing = [...this.#random.tried].filter((path) => !this.#seen.has(path));
-    return missing.filter(
-      (path) => !missing.some((outer) => /^[.[]/.test(path.replace(outer, "")) && path.startsWith(outer)),
-    );
+    const isMissing = ([path, parent]: [string, string]): boolean =>
+      !this.#seen.has(path) && this.#seen.has(parent.replace(/(\[\])+$/, ""));
+    return [...this.#random.parents].filter(isMissing).map(([path]) => path);
   }
 
   /** Undefined if this one broke a rule beyond repair. */
   next(): KubernetesObject | undefined {
     const random = this.#random;
     const { apiVersion, kind, scope } = this.schema.descriptor;
-    random.density = random.pick(DENSITIES);
-    const fields = random.objectOf(this.schema.shape(), "", 0);
+    const fields = random.resource(this.schema.shape());
     const metadata = {
       name: "example",
       ...(scope === "Namespaced" && { namespace: "default" }),
@@ -53,7 +50,7 @@ export class Specimens {
         this.#note(value, this.schema.shape(), "");
         return value;
       }
-      this.lastFault = faults[0];
+      if (repair === 0) this.lastFault = faults[0];
       // Last first, so that removing an element moves none that another fault names.
       if (
         !faults
