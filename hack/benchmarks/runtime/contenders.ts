@@ -3,44 +3,53 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { buildGoPeer, installNodePeers, measureProcess, recentNode, ROOT } from "../shared/index.js";
 
-export type Scenario = "import" | "get" | "watch" | "sync";
+export type Scenario = "import" | "get" | "watch" | "sync" | "heap";
 
 /** What a program prints. Each scenario has only some of them. */
 export type Figures = Record<
-  "cpuMs" | "wallMs" | "stallMs" | "peakRssMb" | "keyLookupNs" | "indexLookupNs",
+  "cpuMs" | "wallMs" | "stallMs" | "peakRssMb" | "heapMb" | "keyLookupNs" | "indexLookupNs",
   number
 >;
 
-export type Contender = (scenario: Scenario, kubeconfig?: string, count?: number) => Promise<Figures>;
+/** `input` is a kubeconfig, or for `JSON.parse` a file of objects. */
+export type Contender = (
+  scenario: Scenario,
+  input?: string,
+  count?: number,
+  kind?: string,
+) => Promise<Figures>;
 
 export interface Contenders {
   kgen: Contender;
   "client-node": Contender;
   "client-go": Contender;
+  "JSON.parse": Contender;
 }
 
-/** Installs and builds the three programs. kgen and client-node run on the same Node. */
+/** Installs and builds the programs. kgen and client-node run on the same Node. */
 export async function prepareContenders(scratch: string): Promise<Contenders> {
   const here = join(ROOT, "hack/benchmarks/runtime");
   const node = recentNode();
   installNodePeers(join(here, "peers/client-node"));
-  const go = buildGoPeer(join(here, "peers/client-go"), "client-go");
+  const go = buildGoPeer(here, "runtime-client-go", "./peers/client-go");
   // File by file, as tsc would, so that importing the client costs what it costs its users.
   const outdir = join(scratch, "gen");
   await build({ entryPoints: [join(ROOT, "generated-samples/crd/gen/**/*.ts")], outdir, format: "esm" });
+  // Nothing else is passed on: NODE_EXTRA_CA_CERTS alone can add a tenth of a second to Node's start.
   const env = { PATH: process.env["PATH"], GENERATED_CLIENT: pathToFileURL(join(outdir, "index.js")).href };
 
   const contender =
     (command: string, ...args: string[]): Contender =>
-    async (scenario, kubeconfig = "", count = 0) => {
-      const { stdout } = await measureProcess(command, [...args, scenario, kubeconfig, String(count)], {
+    async (scenario, input = "", count = 0, kind = "Manor") => {
+      const { stdout } = await measureProcess(command, [...args, scenario, input, String(count), kind], {
         env,
       });
       return JSON.parse(stdout) as Figures;
     };
   return {
-    kgen: contender(node, join(here, "programs/kgen.js")),
+    kgen: contender(node, "--expose-gc", join(here, "programs/kgen.js")),
     "client-node": contender(node, join(here, "peers/client-node/main.js")),
     "client-go": contender(go),
+    "JSON.parse": contender(node, "--expose-gc", join(here, "programs/json-parse.js")),
   };
 }

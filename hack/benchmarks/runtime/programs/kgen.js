@@ -17,15 +17,22 @@ function nanosecondsPer(lookUp, objects) {
   return Math.min(...passes);
 }
 
+/** What an informer reads of a generated descriptor. */
+function descriptorOf(kind) {
+  const [group, apiVersion] = kind === "Pod" ? ["", "v1"] : ["farm.example.com", "farm.example.com/v1"];
+  return { apiVersion, kind, group, version: "v1", plural: `${kind.toLowerCase()}s`, scope: "Namespaced" };
+}
+
 await probe(
   async () => ({ ...(await import("kgen/runtime")), ...(await import(process.env.GENERATED_CLIENT)) }),
   async ({ connect, Clientset, InformerFactory }, kubeconfig) => {
     const clientset = new Clientset(await connect({ kubeconfig, env: {} }));
     const manors = clientset.farmV1().manors("default");
-    const informer = new InformerFactory(clientset).farmV1().manors();
+    let informer;
     return {
       get: () => manors.get("manor-00000"),
-      inform(onEvent) {
+      inform(kind, onEvent) {
+        informer = new InformerFactory(clientset).informerFor(descriptorOf(kind));
         informer.addEventHandler({ onAdd: onEvent, onUpdate: onEvent });
         return informer.start();
       },

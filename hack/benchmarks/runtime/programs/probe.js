@@ -1,10 +1,16 @@
 // Plain JavaScript, so that no loader's cost lands in the figures.
-const [scenario, kubeconfig, count] = process.argv.slice(2);
+const [scenario, kubeconfig, count, kind] = process.argv.slice(2);
 const WARM_UP_GETS = 200;
 
 export function cpuMs() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
+}
+
+/** What is still held after a full collection. It needs `--expose-gc`. */
+export function heapMb() {
+  globalThis.gc();
+  return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
 async function timed(work) {
@@ -31,7 +37,7 @@ async function longestStall(work) {
 function inform(client, events) {
   return new Promise((resolve, reject) => {
     let seen = 0;
-    client.inform(() => ++seen === events && resolve()).catch(reject);
+    client.inform(kind, () => ++seen === events && resolve()).catch(reject);
   });
 }
 
@@ -50,7 +56,12 @@ const SCENARIOS = {
     let stallMs;
     const cost = await timed(async () => (stallMs = await longestStall(() => inform(client, objects))));
     const peakRssMb = process.resourceUsage().maxRSS / 1024;
-    return { ...cost, stallMs, peakRssMb, ...client.timeLookups?.() };
+    return { ...cost, stallMs, peakRssMb, ...(kind === "Manor" && client.timeLookups?.()) };
+  },
+  async heap(client, objects) {
+    const before = heapMb();
+    await inform(client, objects);
+    return { heapMb: heapMb() - before };
   },
 };
 

@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -13,28 +12,37 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // kube-apiserver compresses lists above this size, at level 1, and never a watch.
 const smallestCompressed = 128 * 1024
 
-const apiVersion = "farm.example.com/v1"
-
 type replay struct {
-	// "streamed", "paged" or "whole". The last two refuse streaming lists, and "whole" ignores limit too.
-	lists   string
-	objects [][]byte
-	changes [][]byte
-	pages   sync.Map
+	metav1.TypeMeta
+	objects, sorted, changes [][]byte
+	protobuf                 podProtobuf
+	// Every answer is built once, so that later clients have the machine to themselves.
+	answers map[string][][]byte
+	lock    sync.Mutex
 }
 
-// Takes a folder of inputs and the way to list. Prints its URL, and serves until its standard input closes.
+// Takes a folder of inputs, an apiVersion and a kind. Prints its URL, and serves until its standard input closes.
 func main() {
 	file := func(name string) string { return filepath.Join(os.Args[1], name) }
-	handler := &replay{lists: os.Args[2], objects: lines(file("objects")), changes: lines(file("changes"))}
+	objects := lines(file("objects"))
+	handler := &replay{
+		TypeMeta: metav1.TypeMeta{APIVersion: os.Args[2], Kind: os.Args[3]},
+		objects:  objects, sorted: sortedByKey(objects), changes: lines(file("changes")),
+		protobuf: podProtobuf{map[*byte][]byte{}}, answers: map[string][][]byte{},
+	}
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	// A client that has its figures leaves without a goodbye, which is not worth a log line.
 	server := http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}
@@ -43,32 +51,54 @@ func main() {
 	must(io.Copy(io.Discard, os.Stdin))
 }
 
+// The token is "streamed", "paged" or "whole". The last two refuse streaming lists, and "whole" ignores limit too.
 func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
+	listing := strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ")
 	query := request.URL.Query()
 	wantsStream := query.Get("sendInitialEvents") == "true"
-	switch {
-	case !query.Has("watch"):
-		r.list(w, request)
-	case wantsStream && r.lists != "streamed":
+	if wantsStream && listing != "streamed" {
+		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
 		w.WriteHeader(http.StatusUnprocessableEntity)
 		fmt.Fprint(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","reason":"Invalid","code":422}`)
-	default:
-		if wantsStream {
-			send(w, "ADDED", r.objects...)
-			const end = `{"apiVersion":%q,"kind":"Manor","metadata":{"annotations":{"k8s.io/initial-events-end":"true"},"resourceVersion":"%d"}}`
-			send(w, "BOOKMARK", fmt.Appendf(nil, end, apiVersion, len(r.objects)))
-		}
-		send(w, "MODIFIED", r.changes...)
-		<-request.Context().Done()
+		return
 	}
+	var format encoding = jsonEncoding{r.TypeMeta}
+	if r.Kind == "Pod" && strings.HasPrefix(request.Header.Get("Accept"), runtime.ContentTypeProtobuf) {
+		format = r.protobuf
+	}
+	w.Header().Set("Content-Type", format.contentType(query.Has("watch")))
+	if !query.Has("watch") {
+		r.list(w, request, format, listing != "whole")
+		return
+	}
+	if wantsStream {
+		const end = `{"apiVersion":%q,"kind":%q,"metadata":{"annotations":{"k8s.io/initial-events-end":"true"},"resourceVersion":"%d"}}`
+		r.send(w, format, "ADDED", r.objects...)
+		r.send(w, format, "BOOKMARK", fmt.Appendf(nil, end, r.APIVersion, r.Kind, len(r.objects)))
+	}
+	r.send(w, format, "MODIFIED", r.changes...)
+	<-request.Context().Done()
+}
+
+func (r *replay) answer(format encoding, key string, build func() [][]byte) [][]byte {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	key += format.contentType(false)
+	if r.answers[key] == nil {
+		r.answers[key] = build()
+	}
+	return r.answers[key]
 }
 
 // send writes each event in one call and flushes once none is waiting, as kube-apiserver does.
-func send(w http.ResponseWriter, eventType string, objects ...[]byte) {
-	var event []byte
-	for _, object := range objects {
-		event = fmt.Appendf(event[:0], "{\"type\":%q,\"object\":%s}\n", eventType, object)
+func (r *replay) send(w http.ResponseWriter, format encoding, eventType string, objects ...[]byte) {
+	events := r.answer(format, eventType, func() (events [][]byte) {
+		for _, object := range objects {
+			events = append(events, format.event(eventType, object))
+		}
+		return events
+	})
+	for _, event := range events {
 		if _, err := w.Write(event); err != nil {
 			return
 		}
@@ -76,49 +106,68 @@ func send(w http.ResponseWriter, eventType string, objects ...[]byte) {
 	w.(http.Flusher).Flush()
 }
 
-func (r *replay) list(w http.ResponseWriter, request *http.Request) {
+func (r *replay) list(w http.ResponseWriter, request *http.Request, format encoding, honoursLimit bool) {
 	query := request.URL.Query()
 	start, _ := strconv.Atoi(query.Get("continue"))
 	limit, _ := strconv.Atoi(query.Get("limit"))
-	stop := len(r.objects)
+	stop := len(r.sorted)
 	// As from a watch cache, a list at version 0 comes whole.
-	if limit > 0 && r.lists != "whole" && query.Get("resourceVersion") != "0" {
+	if limit > 0 && honoursLimit && query.Get("resourceVersion") != "0" {
 		stop = min(start+limit, stop)
 	}
 	compress := strings.Contains(request.Header.Get("Accept-Encoding"), "gzip") &&
-		(stop-start)*len(r.objects[0]) > smallestCompressed
+		(stop-start)*len(r.sorted[0]) > smallestCompressed
 	if compress {
 		w.Header().Set("Content-Encoding", "gzip")
 	}
-	build := sync.OnceValue(func() []byte { return r.page(start, stop, compress) })
-	page, _ := r.pages.LoadOrStore(fmt.Sprint(start, stop, compress), build)
-	w.Write(page.(func() []byte)())
+	w.Write(r.answer(format, fmt.Sprint(start, stop, compress), func() [][]byte {
+		metadata := metav1.ListMeta{ResourceVersion: strconv.Itoa(len(r.sorted))}
+		if stop < len(r.sorted) {
+			metadata.Continue = strconv.Itoa(stop)
+		}
+		page := format.list(r.sorted[start:stop], metadata)
+		if compress {
+			page = compressed(page)
+		}
+		return [][]byte{page}
+	})[0])
 }
 
-func (r *replay) page(start, stop int, compress bool) []byte {
-	metadata := map[string]string{"resourceVersion": strconv.Itoa(len(r.objects))}
-	if stop < len(r.objects) {
-		metadata["continue"] = strconv.Itoa(stop)
-	}
-	page := fmt.Appendf(nil, `{"apiVersion":%q,"items":[%s],"kind":"ManorList","metadata":%s}`,
-		apiVersion, bytes.Join(r.objects[start:stop], []byte(",")), must(json.Marshal(metadata)))
-	if !compress {
-		return page
-	}
-	var compressed bytes.Buffer
-	writer := must(gzip.NewWriterLevel(&compressed, gzip.BestSpeed))
+func compressed(page []byte) []byte {
+	var result bytes.Buffer
+	writer := must(gzip.NewWriterLevel(&result, gzip.BestSpeed))
 	must(writer.Write(page))
-	writer.Close()
-	return compressed.Bytes()
+	check(writer.Close())
+	return result.Bytes()
+}
+
+// In every sample, the object's own name and namespace are the first that stand this close.
+var keyFields = regexp.MustCompile(`"name":"([^"]+)",(?:"generateName":"[^"]+",)?"namespace":"([^"]+)"`)
+
+func sortedByKey(objects [][]byte) [][]byte {
+	keys := map[*byte]string{}
+	for _, object := range objects {
+		match := keyFields.FindSubmatch(object)
+		keys[&object[0]] = fmt.Sprintf("%s/%s", match[2], match[1])
+	}
+	return slices.SortedFunc(slices.Values(objects), func(a, b []byte) int {
+		return strings.Compare(keys[&a[0]], keys[&b[0]])
+	})
 }
 
 func lines(path string) [][]byte {
-	return bytes.FieldsFunc(must(os.ReadFile(path)), func(r rune) bool { return r == '\n' })
+	return slices.DeleteFunc(bytes.Split(must(os.ReadFile(path)), []byte("\n")), func(line []byte) bool {
+		return len(line) == 0
+	})
 }
 
-func must[T any](value T, err error) T {
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
 	return value
 }

@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -21,14 +20,15 @@ const warmUpGets = 200
 func main() {
 	scenario, kubeconfig, count := os.Args[1], os.Args[2], must(strconv.Atoi(os.Args[3]))
 	config := must(clientcmd.BuildConfigFromFlags("", kubeconfig))
+	config.QPS = -1
 	var work func()
 	if scenario == "get" {
 		client := newManorClient(config, "default")
 		get(client, warmUpGets)
 		work = func() { get(client, count) }
 	} else {
-		client := newManorClient(config, metav1.NamespaceAll)
-		work = func() { inform(client, count) }
+		informer := newInformer(config, os.Args[4])
+		work = func() { inform(informer, count) }
 	}
 	before, _ := usage()
 	work()
@@ -45,15 +45,7 @@ func get(client manorClient, times int) {
 }
 
 // inform returns once a handler has had this many adds and updates.
-func inform(client manorClient, events int) {
-	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return client.List(ctx, options)
-		},
-		WatchFuncWithContext: client.Watch,
-	}
-	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
-	informer := cache.NewSharedIndexInformer(source, &Manor{}, 0, indexers)
+func inform(informer cache.SharedIndexInformer, events int) {
 	done := make(chan struct{})
 	count := func() {
 		if events--; events == 0 {

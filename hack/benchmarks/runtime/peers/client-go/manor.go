@@ -5,11 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/gentype"
-	"k8s.io/client-go/rest"
 )
 
 type Manor struct {
@@ -56,21 +52,4 @@ func (list *ManorList) DeepCopyObject() runtime.Object {
 		copied.Items = append(copied.Items, *list.Items[i].DeepCopyObject().(*Manor))
 	}
 	return &copied
-}
-
-type manorClient = *gentype.ClientWithList[*Manor, *ManorList]
-
-// newManorClient builds the client that client-gen's output would.
-func newManorClient(config *rest.Config, namespace string) manorClient {
-	version := schema.GroupVersion{Group: "farm.example.com", Version: "v1"}
-	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(version, &Manor{}, &ManorList{})
-	metav1.AddToGroupVersion(scheme, version)
-	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
-	config.GroupVersion = &version
-	config.APIPath = "/apis"
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	config.QPS = -1
-	return gentype.NewClientWithList("manors", must(rest.RESTClientFor(config)), runtime.NewParameterCodec(scheme),
-		namespace, func() *Manor { return &Manor{} }, func() *ManorList { return &ManorList{} })
 }

@@ -1,3 +1,0 @@
-module kgen.example/bench/replay
-
-go 1.24
