@@ -4,20 +4,20 @@ import type { Transport } from "../rest/transport.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { EventHandler, EventOptions, HandlerRegistration, InformerEvent } from "./events.js";
 import { isRefusal } from "./failures.js";
-import { FieldSetPool } from "./field-set-pool.js";
 import { describeFilter, type Filter } from "./filter.js";
 import { ListWatch } from "./list-watch.js";
 import { listerOver } from "./lister.js";
 import { Mirror } from "./mirror.js";
 import { Monitor } from "./monitor.js";
-import { deepFreeze, dropManagedFields } from "./objects.js";
+import { deepFreeze } from "./objects.js";
 import type { InformerErrorListener, InformerStartOptions, Transform } from "./options.js";
 import { Reflector, type ReflectorHost } from "./reflector.js";
 import type { Settings } from "./settings.js";
+import { shareEqualParts } from "./sharing.js";
 import { Store } from "./store.js";
 import { iterate, Subscription } from "./subscription.js";
 import { SyncWaiters } from "./sync-waiters.js";
-import { applyTransform } from "./transform.js";
+import { applyTransform, keepsPlainData } from "./transform.js";
 import type { Cached, Index, IndexFunction, IndexValue, Informer, InformerStats, Lister } from "./types.js";
 
 interface Feed {
@@ -36,7 +36,6 @@ export class SharedInformer implements Informer {
   readonly #lister: Lister;
   readonly #feeds: readonly Feed[];
   readonly #subscriptions = new Set<Subscription>();
-  readonly #pool = new FieldSetPool();
   readonly #waiters = new SyncWaiters();
   readonly #onStop: () => void;
   #transform: Transform | undefined;
@@ -52,7 +51,7 @@ export class SharedInformer implements Informer {
     this.#lister = listerOver(this.#store, filter.kind);
     const host = { store: this.#store, admit: this.#admit.bind(this), emit: this.#emit.bind(this) };
     this.#feeds = filter.namespaces.map((namespace) => ({
-      source: new ListWatch(transport, settings.clock, filter, namespace, this.#pool),
+      source: new ListWatch(transport, settings.clock, filter, namespace),
       mirror: new Mirror(host, namespace),
     }));
   }
@@ -121,9 +120,6 @@ export class SharedInformer implements Informer {
       onListed: () => this.#onListed(),
       onFailure: (error, source, mirror) => this.#onFailure(error, source, mirror),
     };
-    // A transform may change what it is given, and must not reach other objects through a shared part.
-    const transforms = [this.#settings.transform, this.#transform];
-    this.#pool.isEnabled = transforms.every((transform) => !transform || transform === dropManagedFields);
     for (const feed of this.#feeds.filter(({ run }) => run === undefined)) {
       const controller = new AbortController();
       const reflector = new Reflector(host, feed.source, feed.mirror, controller.signal);
@@ -148,10 +144,12 @@ export class SharedInformer implements Informer {
     return new Subscription(this.#subscriptions, this.#store, this.#settings, options);
   }
 
-  #admit(received: StoredObject): StoredObject {
+  #admit(received: StoredObject, model?: StoredObject): StoredObject {
     const { transform, freeze } = this.#settings;
     let object = transform === undefined ? received : applyTransform(transform, received, this.#monitor);
     if (this.#transform !== undefined) object = applyTransform(this.#transform, object, this.#monitor);
+    if (model !== undefined && keepsPlainData(transform) && keepsPlainData(this.#transform))
+      shareEqualParts(object, model);
     if (freeze) deepFreeze(object);
     return object;
   }

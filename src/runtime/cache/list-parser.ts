@@ -18,7 +18,6 @@ const ITEMS_KEY = /[{,]\s*"items"\s*:\s*\[$/;
  * places between items; `JSON.parse` does the parsing and finds any fault.
  */
 export class ListParser {
-  readonly #parseItems: (text: string) => unknown[];
   /** The list's text without its items. */
   #envelope = "";
   /** The start of an item whose end has not arrived. */
@@ -29,10 +28,6 @@ export class ListParser {
   #depth = 0;
   #inString = false;
   #isEscaped = false;
-
-  constructor(parseItems: (text: string) => unknown = parseJson) {
-    this.#parseItems = parseItems as (text: string) => unknown[];
-  }
 
   /** Returns the items that this text completes. */
   write(text: string): unknown[] {
@@ -57,7 +52,7 @@ export class ListParser {
     const cut = this.#seam ? text.lastIndexOf(this.#seam) : -1;
     if (cut < 0) return text;
     try {
-      batches.push(this.#parseItems(`[${this.#unfinished}${text.slice(0, cut)}]`));
+      batches.push(parseJson(`[${this.#unfinished}${text.slice(0, cut)}]`) as unknown[]);
     } catch {
       this.#seam = "";
       return text;
@@ -76,7 +71,7 @@ export class ListParser {
       return "";
     }
     const items = this.#unfinished + text.slice(0, cut);
-    batches.push(this.#parseItems(`[${items}]`));
+    batches.push(parseJson(`[${items}]`) as unknown[]);
     this.#seam ??= `,${ITEM_OPENING.exec(items)?.[0] ?? items.slice(0, 40)}`;
     this.#inItems = text.charCodeAt(cut) === COMMA;
     this.#unfinished = this.#inItems ? text.slice(cut + 1) : "";

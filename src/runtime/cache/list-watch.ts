@@ -2,9 +2,9 @@ import { resourcePath } from "../client/paths.js";
 import type { Clock } from "../clock.js";
 import type { ListMeta, Status, StoredObject } from "../meta.js";
 import { ApiError, describeOperation } from "../rest/errors.js";
+import { parseJson } from "../rest/json.js";
 import type { Operation, Query, Transport } from "../rest/transport.js";
 import { type Connection, type ConnectionOptions, Connector } from "./connection.js";
-import type { FieldSetPool } from "./field-set-pool.js";
 import type { Filter } from "./filter.js";
 import { ListParser } from "./list-parser.js";
 import { Watch, type WatchEvent } from "./watch.js";
@@ -15,20 +15,14 @@ export interface Call extends ConnectionOptions {
   readonly query: Query;
 }
 
-function objectOfEvent(event: unknown): unknown[] {
-  return [(event as Partial<WatchEvent> | null)?.object];
-}
-
 /** The two requests of one list-and-watch. Both hand over each object as soon as it is whole. */
 export class ListWatch {
   readonly #connector: Connector;
   readonly #filter: Filter;
   readonly #namespace: string;
   readonly #path: string;
-  readonly #pool: FieldSetPool;
 
-  constructor(transport: Transport, clock: Clock, filter: Filter, namespace: string, pool: FieldSetPool) {
-    this.#pool = pool;
+  constructor(transport: Transport, clock: Clock, filter: Filter, namespace: string) {
     this.#connector = new Connector(transport, clock);
     this.#filter = filter;
     this.#namespace = namespace;
@@ -43,7 +37,7 @@ export class ListWatch {
 
   /** Reads one page. */
   async list(call: Call, onItem: (object: StoredObject) => void): Promise<Partial<ListMeta>> {
-    const parser = new ListParser((text) => this.#pool.parse(text, (items) => items as unknown[]));
+    const parser = new ListParser();
     const decoder = new TextDecoder();
     const connection = await this.#open("list", call);
     for await (const piece of connection.read()) {
@@ -77,7 +71,7 @@ export class ListWatch {
   }
 
   #event(line: string): WatchEvent {
-    const event = this.#parsed("watch", () => this.#pool.parse(line, objectOfEvent)) as {
+    const event = this.#parsed("watch", () => parseJson(line)) as {
       type?: unknown;
       object?: unknown;
     } | null;

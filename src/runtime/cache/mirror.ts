@@ -6,8 +6,8 @@ import type { Store } from "./store.js";
 
 export interface MirrorHost {
   readonly store: Store;
-  /** Turns an object from the wire into the one to cache. */
-  admit(object: StoredObject): StoredObject;
+  /** Turns an object from the wire into the one to cache, which may share parts with the model. */
+  admit(object: StoredObject, model?: StoredObject): StoredObject;
   emit(event: InformerEvent<StoredObject>): void;
 }
 
@@ -22,6 +22,7 @@ export class Mirror {
   readonly #host: MirrorHost;
   readonly #namespace: string;
   #partition: Partition | undefined;
+  #latest: StoredObject | undefined;
 
   constructor(host: MirrorHost, namespace: string) {
     this.#host = host;
@@ -38,7 +39,7 @@ export class Mirror {
       add: (object) => {
         // Keeping the cached copy of an unchanged object means that a relist does not double the memory.
         const old = this.#partition?.find(object)?.object;
-        next.put(old !== undefined && isSameVersion(old, object) ? old : this.#host.admit(object));
+        next.put(old !== undefined && isSameVersion(old, object) ? old : this.#admit(object, next, old));
       },
       commit: () => this.#replace(next),
     };
@@ -48,7 +49,7 @@ export class Mirror {
     const slot = this.#partition?.find(received);
     const old = slot?.object;
     if (old !== undefined && isSameVersion(old, received)) return;
-    const object = this.#host.admit(received);
+    const object = this.#admit(received, this.#partition, old);
     this.#partition?.put(object, slot);
     this.#announce(old, object, false);
   }
@@ -58,6 +59,23 @@ export class Mirror {
     const object = this.#host.admit(received);
     this.#partition.remove(object);
     this.#host.emit({ type: "delete", object, finalStateUnknown: false });
+  }
+
+  /**
+   * The model is the object most likely to resemble this one. That is its last version, unless a new manager has
+   * written to it, as the kubelet does to a new pod: what that added, only a sibling can have.
+   */
+  #admit(
+    received: StoredObject,
+    partition: Partition | undefined,
+    old: StoredObject | undefined,
+  ): StoredObject {
+    const managers = old?.metadata.managedFields?.length;
+    const isMuchAsBefore =
+      old && (managers === undefined || managers === received.metadata.managedFields?.length);
+    const model = isMuchAsBefore ? old : (partition?.eldestSibling(received) ?? old ?? this.#latest);
+    this.#latest = this.#host.admit(received, model);
+    return this.#latest;
   }
 
   #replace(next: Partition): void {

@@ -19,6 +19,7 @@ interface IndexTable {
   readonly slotsByValue: Map<IndexValue, Set<Slot>>;
 }
 
+export const OWNER_INDEX = "owner";
 export const NO_VALUES: readonly IndexValue[] = [];
 
 function areEqual(a: readonly IndexValue[], b: readonly IndexValue[]): boolean {
@@ -53,6 +54,12 @@ export class Partition {
   /** The slot of the same namespace and name. */
   find({ metadata }: StoredObject): Slot | undefined {
     return this.byNamespace.get(metadata.namespace ?? "")?.get(metadata.name);
+  }
+
+  /** The object that has been here longest of those with the same first owner. */
+  eldestSibling({ metadata }: StoredObject): StoredObject | undefined {
+    const owner = metadata.ownerReferences?.[0];
+    return owner && this.indexed(OWNER_INDEX)?.get(owner.uid)?.values().next().value?.object;
   }
 
   objects(into: StoredObject[] = []): StoredObject[] {

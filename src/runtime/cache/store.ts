@@ -1,7 +1,7 @@
 import { labelMatcher } from "../client/selectors.js";
 import type { StoredObject } from "../meta.js";
 import type { Monitor } from "./monitor.js";
-import { type Indexer, NO_VALUES, Partition, type Slot } from "./partition.js";
+import { type Indexer, NO_VALUES, OWNER_INDEX, Partition, type Slot } from "./partition.js";
 import type { Index, IndexFunction, IndexValue, ListerOptions } from "./types.js";
 
 function ownerUids({ metadata }: StoredObject): readonly IndexValue[] {
@@ -11,7 +11,7 @@ function ownerUids({ metadata }: StoredObject): readonly IndexValue[] {
 /** An informer's cache: one partition for each watched namespace, or a single one under `""`. */
 export class Store {
   readonly #partitions = new Map<string, Partition>();
-  readonly #indexers = new Map<string, Indexer>([["owner", ownerUids]]);
+  readonly #indexers = new Map<string, Indexer>([[OWNER_INDEX, ownerUids]]);
   readonly #indexFunctions = new Map<string, unknown>();
   readonly #monitor: Monitor;
 
@@ -92,7 +92,7 @@ export class Store {
 
   #candidates(namespace: string | undefined, owner: ListerOptions["owner"]): StoredObject[] {
     if (owner !== undefined) {
-      const owned = this.byIndex("owner", typeof owner === "string" ? owner : owner.metadata.uid);
+      const owned = this.byIndex(OWNER_INDEX, typeof owner === "string" ? owner : owner.metadata.uid);
       return namespace ? owned.filter((object) => object.metadata.namespace === namespace) : owned;
     }
     if (namespace) return this.byIndex("namespace", namespace);

@@ -1,6 +1,12 @@
 import type { StoredObject } from "../meta.js";
 import type { Monitor } from "./monitor.js";
+import { dropManagedFields } from "./objects.js";
 import type { Transform } from "./options.js";
+
+/** A user's transform may add parts, or hold on to some, whose identity matters to it. Those cannot be shared. */
+export function keepsPlainData(transform: Transform | undefined): boolean {
+  return transform === undefined || transform === dropManagedFields;
+}
 
 /** A transform that throws is reported, and the object is cached without it: leaving it out would be a lie. */
 export function applyTransform(transform: Transform, object: StoredObject, monitor: Monitor): StoredObject {

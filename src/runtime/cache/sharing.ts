@@ -1,0 +1,76 @@
+import type { JsonObject } from "../json-values.js";
+
+/** Deeper parts stay as they are, so that no object can overflow the stack. */
+const DEEPEST_SHARED = 64;
+/** V8's `JSON.parse` already shares strings up to this length. */
+const LONGEST_INTERNED = 10;
+
+/** Equal fields that are yet to be replaced, as a stack of parts and their keys. It is empty between objects. */
+const pending: unknown[] = [];
+
+/**
+ * Replaces each part of a freshly parsed object with the part at the same place in the model, where the two are
+ * equal, key order included. Varied pods then take under a third of the heap. The model is only read, and no part
+ * of it is used twice, so the object is still a tree.
+ */
+export function shareEqualParts(object: object, model: object): void {
+  share(object, model, 0);
+}
+
+/** Returns whether the two are equal. If they are not, the value has taken over those members that are. */
+function share(value: unknown, model: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) {
+    // Two integers beyond 2^53 may differ in digits that their numbers do not hold.
+    return typeof value === "number" ? Object.is(value, model) && Math.abs(value) < 2 ** 53 : value === model;
+  }
+  if (typeof model !== "object" || model === null || depth > DEEPEST_SHARED) return false;
+  if (Array.isArray(value)) return Array.isArray(model) && shareElements(value, model, depth + 1);
+  return !Array.isArray(model) && shareFields(value as JsonObject, model as JsonObject, depth + 1);
+}
+
+function shareElements(array: unknown[], model: readonly unknown[], depth: number): boolean {
+  let isEqual = array.length === model.length;
+  for (let index = 0; index < array.length && index < model.length; index++) {
+    if (share(array[index], model[index], depth)) array[index] = model[index];
+    else isEqual = false;
+  }
+  return isEqual;
+}
+
+function shareFields(object: JsonObject, model: JsonObject, depth: number): boolean {
+  const modelKeys = Object.keys(model);
+  // A write by a computed key is slow, and wasted if the whole object is replaced. So it is put off.
+  const firstPending = pending.length;
+  let isEqual = true;
+  let position = 0;
+  for (const key in object) {
+    let modelKey = modelKeys[position++];
+    if (modelKey !== key) {
+      isEqual = false;
+      // A key such as `k:{"ip":"10.0.0.1"}` differs in every object, while what is under it does not.
+      if (Object.hasOwn(model, key)) modelKey = key;
+      else if (modelKey === undefined || Object.hasOwn(object, modelKey)) continue;
+    }
+    const part = read(model, modelKey);
+    if (!share(object[key], part, depth)) isEqual = false;
+    else if (takesRoom(part)) pending.push(part, key);
+  }
+  isEqual &&= position === modelKeys.length;
+  while (pending.length > firstPending) {
+    const key = pending.pop() as string;
+    const part = pending.pop();
+    if (!isEqual) object[key] = part;
+  }
+  return isEqual;
+}
+
+function takesRoom(value: unknown): boolean {
+  return typeof value === "string"
+    ? value.length > LONGEST_INTERNED
+    : typeof value === "object" && value !== null;
+}
+
+/** Written inside the `for…in`, this read makes Node 24 deoptimise the loop without end, which triples the CPU. */
+function read(object: JsonObject, key: string): unknown {
+  return object[key];
+}

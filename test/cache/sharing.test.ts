@@ -1,0 +1,83 @@
+import fc from "fast-check";
+import { deepCopy, dropManagedFields, parseJson, stringifyJson } from "kgen/runtime";
+import { expect, test } from "vitest";
+import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
+import { deepFreeze } from "../../src/runtime/cache/objects.js";
+import { Manor, quiet, simulate } from "./harness.js";
+
+const containers = (value: unknown): object[] =>
+  typeof value === "object" && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
+
+/** Few keys and values, so that two documents often have parts in common. */
+const { text } = fc.letrec<{ text: string }>((tie) => ({
+  text: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom("{}", "[]", "null", "0", "-0", '"0"', "9007199254740992", "9007199254740993"),
+    fc.array(tie("text"), { maxLength: 2 }).map((items) => `[${items.join()}]`),
+    fc
+      .uniqueArray(fc.tuple(fc.constantFrom("a", "b", "0", "__proto__", "constructor"), tie("text")), {
+        selector: ([key]) => key,
+        maxLength: 3,
+      })
+      .map((members) => `{${members.map(([key, value]) => `"${key}":${value}`).join()}}`),
+  ),
+}));
+
+test("sharing changes no value, key order or digit, leaves the model alone, and keeps the object a tree", () => {
+  let sharedParts = 0;
+  const parts = fc.array(text, { minLength: 4, maxLength: 4 }).map((items) => `{"parts":[${items.join()}]}`);
+  const property = fc.property(parts, parts, fc.boolean(), (own, other, isTwin) => {
+    const [object, model] = [own, isTwin ? own.replace("993", "992") : other].map(parseJson) as [
+      object,
+      object,
+    ];
+    deepFreeze(model);
+    shareEqualParts(object, model);
+    expect(stringifyJson(object)).toBe(stringifyJson(parseJson(own)));
+    expect(
+      JSON.stringify(object, (_, value) => (Object.is(value, -0) ? "-0" : value)).split('"-0"'),
+    ).toHaveLength(own.split("-0").length);
+    expect(new Set(containers(object)).size).toBe(containers(object).length);
+    expect(containers(deepCopy(object)).filter(Object.isFrozen)).toEqual([]);
+    sharedParts += containers(object).filter(Object.isFrozen).length;
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+  expect(sharedParts).toBeGreaterThan(500);
+});
+
+test("an object of any depth is cached", () => {
+  const deep = () => JSON.parse(`${'{"a":'.repeat(50_000)}1${"}".repeat(50_000)}`);
+  expect(() => shareEqualParts(deep(), deep())).not.toThrow();
+});
+
+async function siblings(options = {}) {
+  const { server, factory } = simulate(options);
+  const put = (name: string, owner: string) =>
+    server.put(`prod/${name}`, { metadata: { ownerReferences: [{ uid: owner }] }, spec: { ports: [owner] } });
+  const sent = [put("a1", "a"), put("b1", "b"), put("a2", "a")];
+  const lister = factory.informerFor(Manor).lister();
+  await factory.start();
+  sent.push(put("b2", "b"));
+  await quiet();
+  return { sent, cached: sent.map(({ metadata }) => lister.get("prod", metadata.name) as any) };
+}
+
+test.for([{}, { freeze: true }, { transform: dropManagedFields }, { streamingLists: false }])(
+  "objects of one owner share their equal parts, in whatever order they come (%o)",
+  async (options) => {
+    const { sent, cached } = await siblings(options);
+    const [a1, b1, a2, b2] = cached;
+    expect(cached).toEqual(sent);
+    expect([a1.spec === a2.spec, b1.spec === b2.spec]).toEqual([true, true]);
+  },
+);
+
+test("a transform edits only its own object, and what it adds stays that object's own", async () => {
+  const transform = (manor: any) => {
+    manor.spec.ports.push(manor.metadata.name);
+    manor.notes = [];
+  };
+  const { cached } = await siblings({ transform });
+  expect(cached.map(({ spec }) => spec.ports.join())).toEqual(["a,a1", "b,b1", "a,a2", "b,b2"]);
+  expect(new Set(cached.map(({ notes }) => notes)).size).toBe(4);
+});
