@@ -1,0 +1,17 @@
+// Runs the sample's controller in one namespace until standard input closes, and prints the CPU time that it took.
+import { Manager } from "kgen/controller";
+import { connect } from "kgen/runtime";
+
+const [kubeconfig, namespace] = process.argv.slice(2);
+const { addManorController } = await import(process.env.MANOR_CONTROLLER);
+
+const manager = new Manager(await connect({ kubeconfig, env: {} }), {
+  name: "manor-operator",
+  informers: { namespace },
+});
+addManorController(manager);
+process.stdin.resume().on("end", () => {
+  const { user, system } = process.cpuUsage();
+  process.stdout.write(JSON.stringify({ cpuMs: (user + system) / 1000 }), () => process.exit());
+});
+await manager.run();
