@@ -10,11 +10,11 @@ export interface Difference {
   theirs: unknown;
 }
 
-/** A folder's YAML files by name. */
+/** The documents of a folder's YAML files, by name. */
 export function readFolder(folder: string): Record<string, unknown> {
   const names = readdirSync(folder).filter((name) => name.endsWith(".yaml"));
   return Object.fromEntries(
-    names.map((name) => [name, loadAll(readFileSync(join(folder, name), "utf8")).at(-1)]),
+    names.map((name) => [name, loadAll(readFileSync(join(folder, name), "utf8")).filter(Boolean)]),
   );
 }
 

@@ -1,6 +1,6 @@
-// Runs `kgen crd` and the pinned controller-gen on the same packages, and compares what they write.
+// Runs kgen and the pinned controller-gen on the same packages, and compares what they write.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Difference, differences, formatDifference, readFolder } from "./compare.js";
@@ -20,9 +20,19 @@ const DELIBERATE: readonly RegExp[] = [
   /_clientgenind(exes|ices)\.yaml$/,
 ];
 
+/** What controller-gen must be told in order to do as kgen does by default. */
+const GENERATORS = {
+  crd: "crd:allowDangerousTypes=true,omitToolVersion=true",
+  rbac: "rbac:roleName=manager-role",
+  webhook: "webhook",
+};
+
 interface Case {
+  command: keyof typeof GENERATORS;
   name: string;
   packages: string;
+  /** What kgen reads instead of the packages. */
+  input?: string;
   kgen?: string[];
   controllerGen?: string;
   expected?: readonly RegExp[];
@@ -34,15 +44,15 @@ function run(command: string, args: readonly string[]): void {
 }
 
 function check(
-  { name, packages, kgen = [], controllerGen = "", expected = [] }: Case,
+  { command, name, packages, input = packages, kgen = [], controllerGen = "", expected = [] }: Case,
   scratch: string,
 ): boolean {
   const output = mkdtempSync(join(scratch, "out-"));
   const [ours, theirs] = [join(output, "kgen"), join(output, "controller-gen")];
   // First, because it downloads the modules whose descriptions kgen then reads.
-  const generator = `crd:allowDangerousTypes=true,omitToolVersion=true${controllerGen}`;
-  run("go", ["tool", "controller-gen", generator, `paths=${packages}`, `output:crd:dir=${theirs}`]);
-  run(process.execPath, [KGEN, "crd", packages, "-o", ours, ...kgen]);
+  const generator = GENERATORS[command] + controllerGen;
+  run("go", ["tool", "controller-gen", generator, `paths=${packages}`, `output:${command}:dir=${theirs}`]);
+  run(process.execPath, [KGEN, command, input, "-o", ours, ...kgen]);
 
   const files = readFolder(theirs);
   const found = differences(readFolder(ours), files);
@@ -53,9 +63,20 @@ function check(
       .filter((pattern) => !found.some((one) => matches(pattern, one)))
       .map((pattern) => `no longer differs: ${pattern.source}`),
   ];
-  console.log(`${problems.length === 0 ? "ok    " : "FAILED"} ${name}: ${Object.keys(files).length} CRDs`);
+  const count = Object.values(files).flat().length;
+  console.log(`${problems.length === 0 ? "ok    " : "FAILED"} kgen ${command}, ${name}: ${count} objects`);
   for (const problem of problems.slice(0, 40)) console.log(problem);
   return problems.length === 0;
+}
+
+function markersAsTypeScript(folder: string): string {
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".go"),
+  );
+  const markers = files.flatMap(
+    (name) => readFileSync(join(folder, name), "utf8").match(/\+kubebuilder:.*/g) ?? [],
+  );
+  return markers.map((marker) => `// ${marker}\n`).join("");
 }
 
 // Inside the module, so that the package of plurals can import apimachinery.
@@ -64,16 +85,29 @@ const scratch = mkdtempSync(join(TOOLS, ".tmp", "oracle-"));
 try {
   mkdirSync(join(scratch, "v1"));
   writeFileSync(join(scratch, "v1", "types.go"), pluralsPackage());
+  const typescript = join(scratch, "operator.ts");
+  writeFileSync(typescript, markersAsTypeScript(join(TOOLS, "fixtures/operator")));
   const cases: Case[] = [
-    { name: "every marker", packages: "./fixtures/same/..." },
+    { command: "crd", name: "every marker", packages: "./fixtures/same/..." },
     {
+      command: "crd",
       name: "options",
       packages: "./fixtures/same/schemas/v1",
       kgen: ["--embedded-object-meta", "--max-description-length", "40"],
       controllerGen: ",generateEmbeddedObjectMeta=true,maxDescLen=40",
     },
-    { name: "plurals", packages: join(scratch, "v1") },
-    { name: "deliberate differences", packages: "./fixtures/different/...", expected: DELIBERATE },
+    { command: "crd", name: "plurals", packages: join(scratch, "v1") },
+    {
+      command: "crd",
+      name: "deliberate differences",
+      packages: "./fixtures/different/...",
+      expected: DELIBERATE,
+    },
+    ...(["rbac", "webhook"] as const).flatMap((command) => [
+      { command, name: "every argument", packages: "./fixtures/operator/..." },
+      { command, name: "the same in TypeScript", packages: "./fixtures/operator/...", input: typescript },
+    ]),
+    { command: "webhook", name: "named configurations", packages: "./fixtures/named" },
   ];
   if (cases.map((one) => check(one, scratch)).includes(false)) process.exitCode = 1;
 } finally {
