@@ -13,7 +13,7 @@ const INTRODUCTION = `# Markers
 
 A marker is a comment line that starts with \`+\`. [Go packages](packages.md) and
 [TypeScript packages](typescript-packages.md) take the same ones, which are those of client-gen and controller-gen.
-The markers for roles and webhooks stand in an operator's code instead: see [Scaffolding](scaffolding.md).
+The markers for roles and webhooks stand in an operator's code instead: see [Roles and webhook configurations](manifests.md).
 
 ## Placement
 

@@ -1,61 +1,59 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
+import { get } from "node:https";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import type { TestCluster } from "../../src/testing/index.js";
 import { Folder, root } from "../packaging/folder.js";
 import { kubeconfigOf, kubectl } from "./cluster.js";
+import { checkDevScript } from "./dev-script.js";
 import { buildByHand } from "./dockerfile.js";
 import { Replica, until } from "./replica.js";
+import { CERT_MANAGER_CRDS, LocalDeployment } from "./stand-ins.js";
 
 const NAME = "ranch-operator";
 const NAMESPACE = `${NAME}-system`;
+const STRICTLY = ["apply", "--warnings-as-errors", "--validate=strict"];
+const DENIAL = /metadata\.name: Invalid value: "reserved-one": must not start with reserved-/;
 
-/** A newcomer's path from the tarball to an operator that runs under its own roles. */
+/** A newcomer's path from the tarball to an operator that runs under its own roles, and denies a bad object. */
 export async function checkScaffold(cluster: TestCluster, scratch: string): Promise<string> {
   const project = await scaffold(scratch);
-  await project.run("npm", "install");
-  await project.run(
-    "npx",
-    "kgen",
-    "create",
-    "api",
-    "--group",
-    "ranch",
-    "--version",
-    "v1",
-    "--kind",
-    "Barn",
-    "--no-namespaced",
-  );
-  await project.run("npx", "kgen", "generate", "--check");
-  await project.run("npm", "run", "typecheck");
-  assert.match(await project.run("npm", "test"), /Tests +2 passed/);
+  const config = (path = ""): string => join(project.path, "config", path);
+  // Before it has webhooks, it needs no cert-manager.
+  await kubectl(cluster, ...STRICTLY, "-k", config());
 
-  const config = (folder: string): string[] => ["-f", join(project.path, "config", folder)];
-  const strictly = ["apply", "--warnings-as-errors", "--validate=strict"];
-  await kubectl(cluster, ...strictly, ...config("manager"), ...config("crd"), ...config("rbac"));
-  await kubectl(cluster, "wait", "--for=condition=Established", ...config("crd"));
+  await develop(project);
+  project.write({
+    "config/reserved.yaml": project
+      .read("config/samples/ranch_v1_manor.yaml")
+      .replace("name: sample", "name: reserved-one"),
+  });
+  await checkDevScript(project, cluster, { file: config("reserved.yaml"), denial: DENIAL });
+  await cluster.installCrds(CERT_MANAGER_CRDS);
+  await kubectl(cluster, ...STRICTLY, "-k", config());
+  await kubectl(cluster, "wait", "--for=condition=Established", "-f", config("crd"));
+
   const { folder, entrypoint } = await buildByHand(project, scratch);
   rmSync(join(project.path, "node_modules"), { recursive: true });
-
+  await checkEntrypoint(folder, entrypoint);
   const kubeconfig = await kubeconfigOf(cluster, NAMESPACE, NAME);
   await assert.rejects(kubectl(cluster, `--kubeconfig=${kubeconfig}`, "get", "configmaps"), /forbidden/i);
-  const template = "jsonpath={.spec.template.spec.containers[0].args}";
-  const args = JSON.parse(
-    await kubectl(cluster, "get", "deploy", NAME, "-n", NAMESPACE, "-o", template),
-  ) as string[];
-  // The last of a repeated flag counts, so the replica's loopback addresses replace the Deployment's.
+  const deployment = new LocalDeployment(cluster, NAMESPACE, NAME, scratch);
+  // The last of a repeated flag counts, so loopback addresses replace the Deployment's.
+  const args = [...(await deployment.mountCertificate()), "--webhook-bind-address=127.0.0.1:0"];
   const replica = await Replica.start(folder.path, kubeconfig, [...entrypoint.slice(1), ...args]);
-  await kubectl(cluster, ...strictly, ...config("samples"));
-  await kubectl(cluster, "wait", "--for=condition=Ready", "--timeout=100s", ...config("samples"));
-  await until("both kinds have an event", async () => {
-    const events = await kubectl(cluster, "get", "events", `--field-selector=source=${NAME}`, "-o", "name");
-    return events.split("\n").length >= 2;
-  });
-  assert(await replica.isLeader());
+  const ports: Record<string, number> = { ...replica.log.find((entry) => entry.ports)?.ports };
+  await deployment.routeWebhooksTo(ports["webhooks"] ?? 0);
+
+  await checkWebhooks(cluster, config);
+  assert.equal(await deployment.targetOf("metrics", 8443), 8443);
+  await checkMetrics(cluster, ports["metrics"] ?? 0);
+  await kubectl(cluster, "delete", "manors.v1.ranch.example.com,barns.ranch.example.com", "--all");
   assert.equal(await replica.end("SIGTERM"), 0);
   assert.deepEqual(replica.complaints, []);
-  return "installed, generated, compiled, tested, built by the Dockerfile's steps and run as its service account";
+  await kubectl(cluster, "delete", "--wait=false", "-k", config());
+  return "scaffolded, tested, built by the Dockerfile's steps, deployed by kustomize, and run as its service account: it defaults, converts and denies";
 }
 
 /** Leaves nothing but the project: it must not need the tarball or the kgen that made it. */
@@ -69,4 +67,76 @@ async function scaffold(scratch: string): Promise<Folder> {
   await project.run(kgen, "create", "api", "--group", "ranch", "--version", "v1", "--kind", "Manor");
   rmSync(tool.path, { recursive: true });
   return project;
+}
+
+async function develop(project: Folder): Promise<void> {
+  await project.run("npm", "install");
+  for (const line of [
+    "create api --group ranch --version v1 --kind Barn --no-namespaced --no-generate",
+    "create api --group ranch --version v2 --kind Manor --no-generate",
+    "create webhook --group ranch --version v1 --kind Manor --defaulting --validation --conversion",
+    "generate --check",
+  ]) {
+    assert.doesNotMatch(await project.run("npx", "kgen", ...line.split(" ")), /left for you/);
+  }
+  await project.run("npm", "run", "typecheck");
+  assert.match(await project.run("npm", "test"), /Tests +7 passed/);
+}
+
+async function checkEntrypoint(image: Folder, [node = "", ...args]: readonly string[]): Promise<void> {
+  const refused = await image.attempt(node, ...args, "--log-level=loud");
+  assert.match(refused.stderr, /--log-level takes debug, info, warn, error, not "loud"/);
+  const crashed = await image.attempt(node, ...args, "--no-such-flag");
+  assert.match(crashed.stderr, /src\/main\.ts:\d+/, "a stack trace names the source");
+}
+
+async function checkWebhooks(cluster: TestCluster, config: (path: string) => string): Promise<void> {
+  const succeeds = (...args: string[]): Promise<boolean> =>
+    kubectl(cluster, ...args).then(
+      () => true,
+      () => false,
+    );
+  await until("the server has read where the webhooks are", () =>
+    succeeds("apply", "--dry-run=server", "-f", config("samples")),
+  );
+  await kubectl(cluster, ...STRICTLY, "-f", config("samples"));
+  await kubectl(cluster, "wait", "--for=condition=Ready", "--timeout=100s", "-f", config("samples"));
+  await assert.rejects(kubectl(cluster, "apply", "-f", config("reserved.yaml")), DENIAL);
+  const fields = "jsonpath={.apiVersion} {.spec.size} {.metadata.labels}";
+  assert.equal(
+    await kubectl(cluster, "get", "manors.v2.ranch.example.com", "sample", "-o", fields),
+    'ranch.example.com/v2 2 {"example.com/tier":"standard"}',
+  );
+  await until("both kinds have an event", async () => {
+    const events = await kubectl(cluster, "get", "events", `--field-selector=source=${NAME}`, "-o", "name");
+    return events.split("\n").length >= 2;
+  });
+}
+
+async function checkMetrics(cluster: TestCluster, port: number): Promise<void> {
+  const tokenOf = async (account: string): Promise<string> => {
+    await kubectl(cluster, "create", "serviceaccount", account, "-n", NAMESPACE);
+    return kubectl(cluster, "create", "token", account, "-n", NAMESPACE);
+  };
+  const binding = [`--clusterrole=${NAME}-metrics-reader`, `--serviceaccount=${NAMESPACE}:scraper`];
+  await kubectl(cluster, "create", "clusterrolebinding", "scraper", ...binding);
+  const [scraper, stranger] = [await tokenOf("scraper"), await tokenOf("stranger")];
+  assert.match(await scrape(port), /^401 /);
+  assert.match(await scrape(port, stranger), /^403 /);
+  const metrics = await scrape(port, scraper);
+  assert.match(metrics, /^200 [^]*^leader_election_master_status\S* 1$/m);
+  assert.match(metrics, /^controller_runtime_webhook_requests_total.*\/convert.* [1-9]/m);
+}
+
+/** The status code, then the body. The manager signs this port's certificate itself, so no CA vouches for it. */
+function scrape(port: number, token?: string): Promise<string> {
+  const headers = token === undefined ? {} : { authorization: `Bearer ${token}` };
+  return new Promise((resolve, reject) => {
+    get(
+      { host: "127.0.0.1", port, path: "/metrics", headers, rejectUnauthorized: false, agent: false },
+      (response) => {
+        text(response).then((body) => resolve(`${response.statusCode} ${body}`), reject);
+      },
+    ).on("error", reject);
+  });
 }

@@ -68,5 +68,5 @@ export function readSample(
   { version, kind }: Kind,
 ): string | undefined {
   const path = join(root, samplePathOf({ shortGroup, version, kind }));
-  return existsSync(path) ? readTextFile(path) : undefined;
+  return existsSync(path) ? readTextFile(path).replaceAll("\r\n", "\n") : undefined;
 }

@@ -110,10 +110,10 @@ const feed = (spec, name?) => ({
   spec,
 });
 
-async function expectVerdicts(transport, invalid = [...MISSHAPEN, ...BREAKING_A_RULE]) {
+async function expectVerdicts(transport) {
   const create = (spec) => transport.request({ method: "POST", path, body: feed(spec) });
   for (const spec of VALID) expect((await create(spec)).body.spec).toEqual(spec);
-  for (const spec of invalid) {
+  for (const spec of [...MISSHAPEN, ...BREAKING_A_RULE]) {
     await expect(create(spec), JSON.stringify(spec)).rejects.toMatchObject({ code: 422 });
   }
 }
@@ -176,7 +176,7 @@ describe.each(["api/...", "crd"])("a client from %s", (input) => {
     expect(refused).toEqual(MISSHAPEN.map((spec) => JSON.stringify(spec)));
 
     const { schemas } = await output.load("schemas.ts");
-    await expectVerdicts(new FakeServer({ schemas, ignoreCelRules: true }).transport, MISSHAPEN);
+    await expectVerdicts(new FakeServer({ schemas }).transport);
   });
 });
 

@@ -1,37 +1,20 @@
 import { symlinkSync } from "node:fs";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { createApi, type CreateApiOptions } from "../../src/scaffold/create-api.js";
 import { execute, project } from "../build/project.js";
 import { root } from "../support/generate.js";
-
-/** A project without the cost of `kgen init`. */
-function setUp(files: Record<string, string> = {}) {
-  const app = project(files);
-  const create = (options: Partial<CreateApiOptions>) => {
-    const diagnostics = new Diagnostics();
-    const defaults = { cwd: app.cwd, group: "farm", version: "v1", kind: "Manor" };
-    const created = createApi(
-      { root: app.cwd, domain: "example.com" },
-      { ...defaults, ...options },
-      diagnostics,
-    );
-    return { ...created, errors: diagnostics.all.map(formatDiagnostic).join("\n") };
-  };
-  return { app, create };
-}
+import { operator } from "./support.js";
 
 test("init and several create api make a project that compiles, and change no file of the user's", async () => {
-  const { app, create } = setUp({ "README.md": "mine" });
+  const app = operator({ "README.md": "mine" });
   expect(await app.kgen("init --domain example.com --name farm")).toMatchObject({ code: 0, stderr: "" });
-  const before = app.snapshot();
+  const { "config/crd/Kustomization": _generated, ...before } = app.snapshot();
   expect(await app.kgen("generate"), "without any API").toMatchObject({ code: 0, stderr: "" });
   // Kinds named like a global, like an import of the templates, and like a kind of another group.
-  create({ kind: "Object", namespaced: false });
-  create({ kind: "Manager", group: "farm.example.com" });
-  create({ kind: "Manager", version: "v2" });
-  create({ kind: "Manager", group: "ship" });
+  app.createApi({ kind: "Object", namespaced: false });
+  app.createApi({ kind: "Manager", group: "farm.example.com" });
+  app.createApi({ kind: "Manager", version: "v2" });
+  app.createApi({ kind: "Manager", group: "ship" });
   const created = await app.kgen("create api --group farm --version v1 --kind Manor", { cwd: "src" });
   expect(created).toMatchObject({ code: 0, stderr: "" });
 
@@ -62,7 +45,7 @@ test("init and several create api make a project that compiles, and change no fi
 });
 
 test("init writes nothing at all if a file is in the way, and names each", async () => {
-  const { app } = setUp({ "package.json": "{}", "src/main.ts": "mine" });
+  const app = operator({ "package.json": "{}", "src/main.ts": "mine" });
   symlinkSync("nowhere", app.path("Dockerfile"));
   const before = app.snapshot();
   const { code, stderr } = await app.kgen("init --domain example.com");
@@ -81,10 +64,10 @@ test.each([
   [{ version: "v2", namespaced: false }, "must have this one's plural and scope"],
   [{ group: "blocked" }, "cannot be created"],
 ])("create api %j writes nothing", (options, cause) => {
-  const { app, create } = setUp({ "src/controllers/blocked": "a file" });
-  create({});
+  const app = operator({ "src/controllers/blocked": "a file" });
+  app.createApi({});
   const before = app.snapshot();
-  expect(create(options).errors).toContain(cause);
+  expect(app.createApi(options).errors).toContain(cause);
   expect(app.snapshot()).toEqual(before);
 });
 

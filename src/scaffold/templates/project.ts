@@ -20,6 +20,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
     { path: "src/main.ts", content: main(settings) },
     { path: "src/controllers/index.ts", content: CONTROLLERS },
     WEBHOOK_LOADER,
+    { path: "scripts/dev.js", content: DEV },
     { path: "README.md", content: readme(settings), optional: true },
     { path: ".gitignore", content: "node_modules/\ndist/\n", optional: true },
   ];
@@ -42,6 +43,8 @@ function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
       build: `node -e "fs.rmSync('dist', { recursive: true, force: true })" && tsc -p tsconfig.build.json`,
       prestart: "npm run build",
       start: "node --enable-source-maps dist/main.js",
+      predev: "npm run build",
+      dev: "node scripts/dev.js",
     },
     dependencies: { kgen: `file:${tarball}` },
     devDependencies: Object.fromEntries(tools) as object,
@@ -142,6 +145,34 @@ export async function addControllers(manager: Manager): Promise<void> {
 }
 `;
 
+const DEV = `// Runs the operator and its webhooks against a real API server on this machine, which goes when this ends.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { startTestCluster } from "kgen/testing";
+
+const configurations = "config/webhook/manifests.yaml";
+const cluster = await startTestCluster({
+  crds: "config/crd",
+  webhooks: existsSync(configurations) ? configurations : true,
+});
+const flags = [
+  \`--kubeconfig=\${cluster.kubeconfig}\`,
+  \`--webhook-bind-address=\${cluster.webhooks.address}\`,
+  \`--webhook-cert-path=\${cluster.webhooks.certDir}\`,
+  ...process.argv.slice(2),
+];
+console.log(\`In another terminal:\\n  export KUBECONFIG=\${cluster.kubeconfig}\\n  kubectl apply -f config/samples\\n\`);
+
+const operator = spawn(process.execPath, ["--enable-source-maps", "dist/main.js", ...flags], { stdio: "inherit" });
+// The terminal sends Ctrl-C to the operator too, so this only has to wait for it.
+process.on("SIGINT", () => {});
+process.on("SIGTERM", () => operator.kill());
+const [code] = await once(operator, "exit");
+await cluster.stop();
+process.exitCode = code ?? 1;
+`;
+
 function readme({ name, domain, tarball }: ProjectSettings): string {
   return `# ${name}
 
@@ -156,7 +187,13 @@ npm run typecheck
 npm test
 \`\`\`
 
-Run it against the current kubeconfig context:
+Run it, webhooks and all, against a throwaway API server on this machine:
+
+\`\`\`sh
+npm run dev
+\`\`\`
+
+Run its controllers against the current kubeconfig context:
 
 \`\`\`sh
 kubectl apply -f config/crd

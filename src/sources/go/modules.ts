@@ -134,7 +134,8 @@ function moduleIn(folder: string): ModuleFile | undefined {
 function workspaceOf(main: ModuleFile, { GOWORK }: Environment): ModuleFile | undefined {
   const file = GOWORK === "off" ? undefined : GOWORK || nearest(main.folder, "go.work");
   const work = file !== undefined && existsSync(file) ? readModuleFile(file) : undefined;
-  return work?.uses.includes(main.folder) === true ? work : undefined;
+  // On Windows, GOWORK may spell the same folder in another case.
+  return work?.uses.some((use) => relative(use, main.folder) === "") === true ? work : undefined;
 }
 
 function moduleCache(environment: Environment): string {

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { TestCluster } from "../../src/testing/index.js";
+import type { Folder } from "../packaging/folder.js";
+import { kubectl } from "./cluster.js";
+import { until } from "./replica.js";
+
+/** What `npm run dev` runs must lead to a denied `kubectl apply`, and leave nothing behind. */
+export async function checkDevScript(
+  project: Folder,
+  tools: TestCluster,
+  { file, denial }: { file: string; denial: RegExp },
+): Promise<void> {
+  await project.run("npm", "run", "predev");
+  const child = spawn(process.execPath, ["scripts/dev.js", "--log-level=debug"], { cwd: project.path });
+  const closed = once(child, "close");
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
+  let kubeconfig = "";
+  try {
+    await until("the operator runs", () => {
+      assert.equal(child.exitCode, null, output);
+      return output.includes("Starting the manager");
+    });
+    kubeconfig = /KUBECONFIG=(.+)/.exec(output)?.[1] ?? assert.fail(output);
+    await assert.rejects(kubectl(tools, `--kubeconfig=${kubeconfig}`, "apply", "-f", file), denial);
+    await kubectl(tools, `--kubeconfig=${kubeconfig}`, "apply", "-f", join(project.path, "config/samples"));
+    await until("it logs at the debug level", () => output.includes('"level":"debug"'));
+  } finally {
+    child.kill();
+    await closed;
+  }
+  assert.equal(child.exitCode, 0, output);
+  assert(!existsSync(kubeconfig), "the cluster's folder is removed");
+}
