@@ -12,6 +12,6 @@ clientset:
   # yours would be like git+https://example.com/farm.git//config/crd?ref=^1.2
   - name: farm
     inputs:
-      - git+file:../..//generated-samples/crd/crds?ref=474d8285ef02c8b27ef8847de25153a3264b480f
+      - git+file:../..//generated-samples/crd/crds
     output: gen/farm-client
     package: "@acme/farm-client"

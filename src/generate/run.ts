@@ -4,7 +4,7 @@ import type { GeneratorName } from "../config/config.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
 import { causeOf } from "../output/errors.js";
-import { formatFiles } from "../output/format.js";
+import { formatFiles, type Formatted, mayFormat } from "../output/format.js";
 import { displayPath, isInside, realPath } from "../output/paths.js";
 import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
 import { writePlans } from "../output/write.js";
@@ -88,12 +88,13 @@ export async function runJobs(
 
 /** Does everything short of writing. Returns nothing if there is an error. */
 async function prepare<Name extends GeneratorName>(
-  { command, target, base }: Job<Name>,
+  job: Job<Name>,
   inputs: ResolvedInputs,
   { cwd, onProgress }: RunOptions,
   watchPaths: string[],
   diagnostics: Diagnostics,
 ): Promise<Prepared[]> {
+  const { command, target, base } = job;
   const folder = resolve(base, target.output);
   const output = displayPath(cwd, folder);
   const progress = (step: "reading" | "formatting") => (done: number, total: number) =>
@@ -102,20 +103,16 @@ async function prepare<Name extends GeneratorName>(
   const licence = headerFile === undefined ? undefined : readHeaderFile(headerFile, cwd, diagnostics);
 
   const generator = await GENERATORS[command]();
-  const product = await generator.produce(target, {
-    base,
-    cwd,
-    folder,
-    inputs,
-    licence,
-    diagnostics,
-    onProgress: progress("reading"),
-  });
+  const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
+  const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
+  const lastRun = mayFormat(formatOptions) ? new (await import("./last-run.js")).LastRun(job, context, formatOptions) : undefined;
+  const recalled = await lastRun?.recall();
+  const product = recalled ?? (await generator.produce(target, context));
   watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
   if (diagnostics.hasErrors) return [];
 
-  const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
-  const files = await formatFiles(product.files, formatOptions, diagnostics);
+  const { files, settings }: Formatted = recalled ?? (await formatFiles(product.files, formatOptions, diagnostics));
+  lastRun?.remember({ ...product, files: [...files] }, settings);
   const plan = planOutput({ folder, files, territory: generator.territory }, cwd, diagnostics);
   const result: TargetResult = {
     command,

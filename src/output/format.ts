@@ -3,10 +3,13 @@ import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as Prettier from "prettier";
+import { hashOf } from "../cache-note.js";
 import type { GeneratedFile } from "../emit/options.js";
+import { ownManifest } from "../installation.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { readTextFile } from "../text-file.js";
 import { causeOf } from "./errors.js";
+import { FormatRecord } from "./format-record.js";
 import { displayPath, toPosix } from "./paths.js";
 import { findPrettierProject } from "./prettier-project.js";
 
@@ -19,46 +22,105 @@ export interface FormatOptions {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-type Formatter = (file: string, text: string) => Promise<string>;
+/** Prettier as it is set up for one file. */
+interface Formatter {
+  /** All that decides its result besides the text. Undefined if that cannot be told. */
+  settings: string | undefined;
+  format(text: string): Promise<string>;
+}
 
 const MAX_PASSES = 3;
 
+export interface Formatted {
+  files: readonly GeneratedFile[];
+  /** As `formatSettingsOf` gives them. */
+  settings?: string | undefined;
+}
+
+/** False if prettier is known not to run, which is learnt without loading it. */
+export function mayFormat({ folder, format }: FormatOptions): boolean {
+  return format ?? findPrettierProject(folder) !== undefined;
+}
+
 export async function formatFiles(
   files: readonly GeneratedFile[],
-  { folder, cwd, format, onProgress }: FormatOptions,
+  options: FormatOptions,
   diagnostics: Diagnostics,
-): Promise<readonly GeneratedFile[]> {
-  if (format === false) return files;
-  const project = findPrettierProject(folder);
-  if (project === undefined && format !== true) return files;
+): Promise<Formatted> {
+  const { folder, cwd, onProgress } = options;
   try {
-    const isIgnored = await ignoreMatcher(format ? [] : (project?.ignoreFiles ?? []));
-    const chosen = files.filter(({ path }) => !isIgnored(join(folder, path)));
-    if (chosen.length === 0) return files;
-    const formatText = await loadFormatter(folder, project?.folder);
-    const formatted = new Map<string, string>();
-    for (const { path, text } of chosen) {
-      onProgress?.(formatted.size, chosen.length);
-      formatted.set(path, await formatUntilStable(join(folder, path), text, formatText));
+    const formatters = await formattersFor(files.map(({ path }) => path), options);
+    if (formatters.size === 0) return { files };
+    const record = new FormatRecord(folder);
+    const formatted: GeneratedFile[] = [];
+    let done = 0;
+    for (const { path, text } of files) {
+      const formatter = formatters.get(path);
+      if (formatter !== undefined) onProgress?.(done++, formatters.size);
+      formatted.push({ path, text: formatter ? await formatFile(join(folder, path), text, formatter, record) : text });
     }
-    return files.map(({ path, text }) => ({ path, text: formatted.get(path) ?? text }));
+    record.save();
+    return { files: formatted, settings: hashOfSettings(formatters) };
   } catch (error) {
     diagnostics.error({
       location: { file: displayPath(cwd, folder) },
       message: `prettier failed: ${causeOf(error).split("\n").slice(0, 2).join(" ").trim()}`,
       fix: "repair the project's prettier configuration, or pass --no-format",
     });
-    return files;
+    return { files };
   }
 }
 
-/** Prettier's output is not always what prettier would leave alone, and `prettier --check` wants the latter. */
-async function formatUntilStable(file: string, source: string, format: Formatter): Promise<string> {
-  // An earlier run has already found the file on disk to be stable.
+/** A hash of how these files would be formatted. Undefined if none would be, or that cannot be told. */
+export function formatSettingsOf(paths: readonly string[], options: FormatOptions): Promise<string | undefined> {
+  return formattersFor(paths, options).then(hashOfSettings, () => undefined);
+}
+
+function hashOfSettings(formatters: ReadonlyMap<string, Formatter>): string | undefined {
+  const all = [...formatters.values()].map(({ settings }) => settings);
+  return all.length > 0 && all.every((settings) => settings !== undefined) ? hashOf(...all) : undefined;
+}
+
+/** By path, for the files that are to be formatted. */
+async function formattersFor(paths: readonly string[], { folder, format }: FormatOptions): Promise<Map<string, Formatter>> {
+  const formatters = new Map<string, Formatter>();
+  const project = format === false ? undefined : findPrettierProject(folder);
+  if (project === undefined && format !== true) return formatters;
+  const isIgnored = await ignoreMatcher(format ? [] : (project?.ignoreFiles ?? []));
+  const chosen = paths.filter((path) => !isIgnored(join(folder, path)));
+  if (chosen.length === 0) return formatters;
+  const formatterFor = await loadPrettier(folder, project?.folder);
+  for (const path of chosen) formatters.set(path, await formatterFor(join(folder, path)));
+  return formatters;
+}
+
+async function formatFile(
+  file: string,
+  source: string,
+  formatter: Formatter,
+  record: FormatRecord,
+): Promise<string> {
   const existing = readIfFile(file);
+  if (formatter.settings === undefined) return formatUntilStable(source, existing, formatter);
+  const job = hashOf(formatter.settings, source);
+  if (existing !== undefined && record.confirms(job, existing)) return existing;
+  const formatted = await formatUntilStable(source, existing, formatter);
+  record.add(job, formatted);
+  return formatted;
+}
+
+/**
+ * Prettier's output is not always what prettier would leave alone, and `prettier --check` wants the latter.
+ * An earlier run has already found the `existing` text to be stable.
+ */
+async function formatUntilStable(
+  source: string,
+  existing: string | undefined,
+  formatter: Formatter,
+): Promise<string> {
   let text = source;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const formatted = await format(file, text);
+    const formatted = await formatter.format(text);
     if (formatted === text || formatted === existing) return formatted;
     text = formatted;
   }
@@ -83,24 +145,45 @@ async function ignoreMatcher(ignoreFiles: readonly string[]): Promise<(file: str
   return (file) => lists.some(({ base, rules }) => rules.ignores(toPosix(relative(base, file))));
 }
 
-async function loadFormatter(folder: string, projectFolder: string | undefined): Promise<Formatter> {
+async function loadPrettier(
+  folder: string,
+  projectFolder: string | undefined,
+): Promise<(file: string) => Promise<Formatter>> {
   const prettier = await importPrettier(folder);
   // With --watch, the configuration may have changed since the last run.
   await prettier.clearConfigCache();
-  return async (filepath, text) => {
+  const versions = [ownManifest().version, prettier.version];
+  const identities = new Map<unknown, string | undefined>();
+  return async (filepath) => {
     const config =
       projectFolder === undefined ? {} : await prettier.resolveConfig(filepath, { editorconfig: true });
     // Prettier looks for plugins from the working directory, which in a monorepo may not see them.
     const plugins = (config?.plugins ?? []).map((plugin) =>
       typeof plugin === "string" ? (resolveFrom(folder, plugin) ?? plugin) : plugin,
     );
-    try {
-      return await prettier.format(text, { ...config, plugins, filepath });
-    } catch (error) {
-      if (error instanceof Error && error.message.includes("No parser could be inferred")) return text;
-      throw error;
-    }
+    for (const plugin of plugins) if (!identities.has(plugin)) identities.set(plugin, identityOf(plugin));
+    const known = plugins.map((plugin) => identities.get(plugin));
+    const options = { ...config, plugins, filepath };
+    return {
+      settings: known.includes(undefined) ? undefined : JSON.stringify([versions, options, known]),
+      async format(text) {
+        try {
+          return await prettier.format(text, options);
+        } catch (error) {
+          if (error instanceof Error && error.message.includes("No parser could be inferred")) return text;
+          throw error;
+        }
+      },
+    };
   };
+}
+
+/** An installed plugin is known by its package.json and its entry point. Any other may change unseen. */
+function identityOf(plugin: unknown): string | undefined {
+  if (typeof plugin !== "string") return undefined;
+  const root = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+\//.exec(toPosix(plugin))?.[0];
+  const [manifest, entry] = root === undefined ? [] : [`${root}package.json`, plugin].map(readIfFile);
+  return manifest && entry && hashOf(manifest, entry);
 }
 
 /** The project's own prettier if it has one, because releases differ in what they print. */

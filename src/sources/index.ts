@@ -62,7 +62,8 @@ export async function readSources(
   const watchPaths = [...sources, ...parts]
     .flatMap((part) => part.watchPaths ?? [])
     .filter((path) => !sources.some(({ checkout }) => checkout && isInside(checkout.folder, path)));
-  return { model, skipped: manifests.skipped, watchPaths };
+  const usedManifestsOnly = packages.length === 0 && manifests.watchPaths.length === 0;
+  return { model, skipped: manifests.skipped, watchPaths, usedManifestsOnly };
 }
 
 async function loadPackages(

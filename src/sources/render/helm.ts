@@ -67,7 +67,7 @@ export async function renderChart(
   return {
     manifests: [
       {
-        id,
+        id, content: () => output,
         read: (diagnostics, shortcut) => documentsByOrigin(decodeText(output), name, diagnostics, shortcut),
       },
     ],

@@ -46,7 +46,7 @@ export async function buildKustomization(
   return {
     manifests: [
       {
-        id: folder,
+        id: folder, content: () => output,
         read: (diagnostics, shortcut) =>
           documentsIn(output, { name }, diagnostics, shortcut).map((document) =>
             traceOrigin(document, layers),

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Problem } from "../../model/diagnostics.js";
 import { findFiles } from "../documents/find.js";
+import { MAX_INPUT_BYTES } from "../documents/limits.js";
 import { readDocumentsOfFile } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import { nameOf } from "./names.js";
@@ -38,9 +40,15 @@ export function manifestsOf(files: readonly string[], context: ResolveContext): 
   const boundary = context.checkout?.folder;
   return files.map((path) => ({
     id: path,
+    content: () => (isPlainFile(path) ? readFileSync(path) : undefined),
     read: (diagnostics, shortcut) =>
       readDocumentsOfFile({ name: nameOf(path, context), path, boundary }, diagnostics, shortcut),
   }));
+}
+
+function isPlainFile(path: string): boolean {
+  const stats = statOf(path);
+  return stats?.isFile() === true && stats.size <= MAX_INPUT_BYTES;
 }
 
 /** A kustomization may have no extension, and what it would change deserves a warning all the same. */

@@ -9,6 +9,8 @@ import type { Input } from "../request.js";
 export interface Manifest {
   /** The absolute path, if it is a file. Of two manifests with one id, the second is not read. */
   id: string;
+  /** Its bytes, unless looking at them would use them up. May throw. */
+  content?: (() => Uint8Array | undefined) | undefined;
   read(diagnostics: Diagnostics, shortcut: BlockYamlReader): Promise<Document[]> | Document[];
 }
 

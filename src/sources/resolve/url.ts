@@ -12,7 +12,7 @@ export const resolveUrl: Resolver = async (input, context) => {
   return {
     type: "url",
     manifests: [
-      { id: input, read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut) },
+      { id: input, content: () => bytes, read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut) },
     ],
   };
 };

@@ -1,0 +1,105 @@
+import { cpSync, existsSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { crd, execute, project } from "../build/project.js";
+import { crdFor, withSpec } from "../support/crds.js";
+import { root } from "../support/generate.js";
+
+/** A quick prettier, which stamps each file with its settings and notes that it was asked to. */
+const prettier = (version: string) => `const fs = require("node:fs");
+module.exports = {
+  version: "${version}",
+  clearConfigCache() {},
+  resolveConfig: () => JSON.parse(fs.readFileSync(".prettierrc", "utf8")),
+  format(text, { stamp, filepath }) {
+    fs.appendFileSync("formatted.log", require("node:path").basename(filepath) + "\\n");
+    return text.replace(/(\\/\\/ stamp.*)?$/, "// stamp ${version} " + stamp);
+  },
+};`;
+
+function formatted(files: Record<string, string> = {}, kgen = root) {
+  const app = project({
+    ".prettierrc": '{ "stamp": "a" }',
+    "node_modules/prettier/index.js": prettier("1"),
+    "header.txt": "Mine",
+    "kgen.config.yaml": "clientset: [{ inputs: [crds], output: gen, headerFile: header.txt }]",
+    ...files,
+  });
+  const run = async (cache = "cache", ...flags: string[]) => {
+    app.write({ "formatted.log": "" });
+    const env = { KGEN_CACHE_DIR: app.path(cache) };
+    const args = [join(kgen, "dist/kgen.cjs"), "clientset", "--json", ...flags];
+    const { stdout } = await execute(args, { cwd: app.cwd, env });
+    return { report: JSON.parse(stdout), formatted: [...new Set(app.read("formatted.log").match(/.+/g))] };
+  };
+  /** Holds a run with the cache to the result of one without. */
+  const expectNoticed = async (change: string) => {
+    const { report } = await run();
+    expect({ change, upToDate: report.upToDate && report.diagnostics.length === 0 }).toEqual({ change, upToDate: false });
+    if (existsSync(app.path("empty"))) app.remove("empty");
+    expect((await run("empty", "--check")).report).toMatchObject({ upToDate: true, diagnostics: report.diagnostics });
+  };
+  return { ...app, run, expectNoticed };
+}
+
+test.concurrent("a second run formats nothing, and after an edit only what has changed", async () => {
+  const app = formatted({ "crds/gadget.yaml": crd("Gadget", { group: "other.example.com" }) });
+  expect((await app.run()).formatted).toContain("gadgets.ts");
+  const uncached = await app.run("empty", "--check");
+  expect(await app.run("cache", "--check")).toEqual({ report: uncached.report, formatted: [] });
+  app.write({ "crds/widget.yaml": crd("Widget", { field: "next" }) });
+  expect((await app.run()).formatted.sort()).toEqual(["schemas.ts", "widgets.ts"]);
+});
+
+test.concurrent("it notices every change by its content, though sizes and times stay", async () => {
+  const app = formatted();
+  await app.run();
+  const edits = [
+    ["crds/widget.yaml", "size", "sise"],
+    ["gen/index.ts", "export", "exprot"],
+    ["header.txt", "Mine", "Ours"],
+    [".prettierrc", '"a"', '"b"'],
+    ["node_modules/prettier/index.js", /(?<="|stamp )1/g, "2"],
+    ["kgen.config.yaml", "gen,", "gen, importExtension: .ts,"],
+  ] as const;
+  for (const [file, from, to] of edits) {
+    const { atime, mtime } = statSync(app.path(file));
+    app.write({ [file]: app.read(file).replace(from, to) });
+    utimesSync(app.path(file), atime, mtime);
+    await app.expectNoticed(file);
+  }
+});
+
+test.concurrent("it notices files that come and go, and those that a $ref names", async () => {
+  const app = formatted();
+  await app.run();
+  app.write({ "gen/extra.ts": app.read("gen/demo.example.com/v1/widgets.ts") });
+  await app.expectNoticed("an extra output");
+  app.remove("gen/index.ts");
+  await app.expectNoticed("a missing output");
+  app.write({ ".prettierignore": "index.ts" });
+  await app.expectNoticed("an ignore file");
+  app.write({ "crds/thing.json": JSON.stringify(crdFor(withSpec({ a: { $ref: "../a.yaml" } }))), "a.yaml": "type: string" });
+  await app.expectNoticed("a new input");
+  app.write({ "a.yaml": "type: number" });
+  await app.expectNoticed("a $ref's file");
+});
+
+test.concurrent("it repeats its warnings", async () => {
+  const app = formatted({ "crds/widget.yaml": crd("Widget").replace("scope:", "scoop: 1\n  scope:") });
+  await app.run();
+  expect((await app.run()).report.diagnostics).toMatchObject([{ message: expect.stringContaining("scoop") }]);
+});
+
+test.concurrent("it skips generating too, until kgen is another build", async () => {
+  const copy = project();
+  for (const file of ["package.json", "dist/kgen.cjs", "dist/build-id"]) cpSync(join(root, file), copy.path(file));
+  for (const folder of ["node_modules", "data"]) symlinkSync(join(root, folder), copy.path(folder));
+  const app = formatted({}, copy.cwd);
+  await app.run();
+  const bundle = copy.path("dist/kgen.cjs");
+  writeFileSync(bundle, readFileSync(bundle, "utf8").replaceAll("The clients of", "All clients of"));
+  expect((await app.run()).report.upToDate).toBe(true);
+  copy.write({ "dist/build-id": "another" });
+  await app.expectNoticed("kgen");
+});
