@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "nod
 import { dirname, join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
+import { retryWhileBusy } from "../output/busy-files.js";
 import { causeOf } from "../output/errors.js";
 import { temporaryName } from "../output/temporary.js";
 import { isObject } from "../runtime/json-values.js";
@@ -109,7 +110,7 @@ export function writeLock(path: string, targets: readonly LockedTarget[]): void 
   const temporary = join(dirname(path), temporaryName());
   try {
     writeFileSync(temporary, renderLock(targets), { flag: "wx" });
-    renameSync(temporary, path);
+    retryWhileBusy(() => renameSync(temporary, path));
   } finally {
     rmSync(temporary, { force: true });
   }

@@ -40,27 +40,43 @@ export class LastRun {
     const note = this.#inputs === undefined ? undefined : (readNote(this.#subject) as Note | undefined);
     if (note === undefined || note.inputs !== this.#inputs) return undefined;
     const { folder } = this.#context;
-    const files = attempt(() => note.paths.map((path) => ({ path, text: readFileSync(join(folder, path), "utf8") })));
+    const files = attempt(() =>
+      note.paths.map((path) => ({ path, text: readFileSync(join(folder, path), "utf8") })),
+    );
     if (files === undefined || hashOfFiles(files) !== note.output) return undefined;
     if ((await formatSettingsOf(note.paths, this.#format)) !== note.settings) return undefined;
     return { files, kinds: note.kinds, skipped: new Map(note.skipped), watchPaths: note.watchPaths };
   }
 
   /** `settings` are those that formatted the product. A run with something to say must say it again. */
-  remember({ files, kinds, skipped, watchPaths, usedManifestsOnly }: Product, settings: string | undefined): void {
+  remember(
+    { files, kinds, skipped, watchPaths, usedManifestsOnly }: Product,
+    settings: string | undefined,
+  ): void {
     const inputs = this.#inputs;
     if (inputs === undefined || settings === undefined) return;
     if (!usedManifestsOnly || this.#context.diagnostics.all.length > 0) return;
     // An input may have been saved while it was being read.
     if (hashOfInputs(this.#job, this.#context) !== inputs) return;
     const paths = files.map(({ path }) => path);
-    const note: Note = { inputs, settings, output: hashOfFiles(files), paths, kinds, skipped: [...skipped], watchPaths };
+    const note: Note = {
+      inputs,
+      settings,
+      output: hashOfFiles(files),
+      paths,
+      kinds,
+      skipped: [...skipped],
+      watchPaths,
+    };
     writeNote(this.#subject, note);
   }
 }
 
 /** Undefined for a target that depends on more than can be known beforehand. */
-function hashOfInputs({ command, target, base }: Job, { inputs, licence = "", diagnostics }: Context): string | undefined {
+function hashOfInputs(
+  { command, target, base }: Job,
+  { inputs, licence = "", diagnostics }: Context,
+): string | undefined {
   const { fromCluster, standalone, package: name } = target as ClientsetTarget;
   // A standalone output is checked against the project's dependencies.
   if (command !== "clientset" || fromCluster || (standalone && name === undefined)) return undefined;
@@ -75,7 +91,11 @@ function hashOfInputs({ command, target, base }: Job, { inputs, licence = "", di
     if (!contents.every((content) => content !== undefined)) return undefined;
     const build = readFileSync(new URL("dist/build-id", PACKAGE_ROOT));
     const manifest = readFileSync(new URL("package.json", PACKAGE_ROOT));
-    const outline = inputs.sources.map((source) => [source.type, source.packages, source.manifests?.map(({ id }) => id)]);
+    const outline = inputs.sources.map((source) => [
+      source.type,
+      source.packages,
+      source.manifests?.map(({ id }) => id),
+    ]);
     return hashOf(build, manifest, JSON.stringify([target, base, outline]), licence, ...contents);
   });
 }

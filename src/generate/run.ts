@@ -105,13 +105,16 @@ async function prepare<Name extends GeneratorName>(
   const generator = await GENERATORS[command]();
   const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
   const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
-  const lastRun = mayFormat(formatOptions) ? new (await import("./last-run.js")).LastRun(job, context, formatOptions) : undefined;
+  const lastRun = mayFormat(formatOptions)
+    ? new (await import("./last-run.js")).LastRun(job, context, formatOptions)
+    : undefined;
   const recalled = await lastRun?.recall();
   const product = recalled ?? (await generator.produce(target, context));
   watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
   if (diagnostics.hasErrors) return [];
 
-  const { files, settings }: Formatted = recalled ?? (await formatFiles(product.files, formatOptions, diagnostics));
+  const { files, settings }: Formatted =
+    recalled ?? (await formatFiles(product.files, formatOptions, diagnostics));
   lastRun?.remember({ ...product, files: [...files] }, settings);
   const plan = planOutput({ folder, files, territory: generator.territory }, cwd, diagnostics);
   const result: TargetResult = {

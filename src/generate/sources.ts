@@ -23,7 +23,7 @@ export interface ResolvedInputs {
 export type ResolveOptions = Pick<SourceRequest, "pins" | "fetches" | "home"> & { lock?: Lock | undefined };
 
 /** The other commands scan their inputs for markers. */
-export function hasModel({ command }: Job): boolean {
+export function hasModel({ command }: Pick<Job, "command">): boolean {
   return command === "clientset" || command === "crd";
 }
 

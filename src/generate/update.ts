@@ -98,7 +98,8 @@ export async function update(options: UpdateOptions): Promise<Update> {
 
   const raised = jobs.map((job) => withVersion(job, updates.get(job)?.version));
   const { targets } = await runJobs(raised, { ...options, lock: next }, diagnostics);
-  if (diagnostics.hasErrors) return outcome();
+  // Roles and webhooks come later. If only they fail, the lock must still follow the clients that were written.
+  if (targets.filter(hasModel).length < fresh.length) return outcome();
   try {
     versions.write();
     if (changesLock) writeLock(lockPath, next.targets);

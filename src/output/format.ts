@@ -49,7 +49,10 @@ export async function formatFiles(
 ): Promise<Formatted> {
   const { folder, cwd, onProgress } = options;
   try {
-    const formatters = await formattersFor(files.map(({ path }) => path), options);
+    const formatters = await formattersFor(
+      files.map(({ path }) => path),
+      options,
+    );
     if (formatters.size === 0) return { files };
     const record = new FormatRecord(folder);
     const formatted: GeneratedFile[] = [];
@@ -57,7 +60,10 @@ export async function formatFiles(
     for (const { path, text } of files) {
       const formatter = formatters.get(path);
       if (formatter !== undefined) onProgress?.(done++, formatters.size);
-      formatted.push({ path, text: formatter ? await formatFile(join(folder, path), text, formatter, record) : text });
+      formatted.push({
+        path,
+        text: formatter ? await formatFile(join(folder, path), text, formatter, record) : text,
+      });
     }
     record.save();
     return { files: formatted, settings: hashOfSettings(formatters) };
@@ -72,7 +78,10 @@ export async function formatFiles(
 }
 
 /** A hash of how these files would be formatted. Undefined if none would be, or that cannot be told. */
-export function formatSettingsOf(paths: readonly string[], options: FormatOptions): Promise<string | undefined> {
+export function formatSettingsOf(
+  paths: readonly string[],
+  options: FormatOptions,
+): Promise<string | undefined> {
   return formattersFor(paths, options).then(hashOfSettings, () => undefined);
 }
 
@@ -82,7 +91,10 @@ function hashOfSettings(formatters: ReadonlyMap<string, Formatter>): string | un
 }
 
 /** By path, for the files that are to be formatted. */
-async function formattersFor(paths: readonly string[], { folder, format }: FormatOptions): Promise<Map<string, Formatter>> {
+async function formattersFor(
+  paths: readonly string[],
+  { folder, format }: FormatOptions,
+): Promise<Map<string, Formatter>> {
   const formatters = new Map<string, Formatter>();
   const project = format === false ? undefined : findPrettierProject(folder);
   if (project === undefined && format !== true) return formatters;

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
-import { isInside } from "../output/paths.js";
+import { isInside } from "../paths.js";
 import { asOnTheWire } from "./builtin/on-the-wire.js";
 import { filterModel } from "./filter.js";
 import { loadManifests } from "./manifests.js";

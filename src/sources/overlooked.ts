@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Diagnostics, Problem } from "../model/diagnostics.js";
 import { displayPath } from "../model/paths.js";
-import { isInside } from "../output/paths.js";
+import { isInside } from "../paths.js";
 import { isObject } from "../runtime/json-values.js";
 import { readTextFile } from "../text-file.js";
 import { kindOf } from "./documents/lists.js";

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { isAbsolute } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { findProgram, foldersOf } from "../testing/cluster/conda.js";
+import { findProgram, foldersOf } from "../find-program.js";
 import { MAX_INPUT_BYTES } from "./documents/limits.js";
 import { SourceError } from "./resolve/source.js";
 

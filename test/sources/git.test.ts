@@ -91,7 +91,7 @@ test("each failure is one error, and the output stays as it was", async () => {
   await project.from(`${farm.url}//crds`);
   const before = project.snapshot("gen");
   const failures = {
-    "//crds?ref=mian": /farm.git: error: git lists no tag or branch named "mian"\n.*\?ref=main/,
+    "//crds?ref=mian": /farm.git: error: .* no tag or branch named "mian"; git says: .*mian\n.*\?ref=main/,
     "//crds?ref=^3": /no tag or branch that matches "\^3"\n.*v1.0.0, main/,
     [`//crds?ref=${"a".repeat(40)}`]: /has no commit a{40}; git says: fatal/,
     "//cdrs?ref=v1.0.0": /farm.git@v1.0.0\/\/cdrs: error: the repository has no such file or folder/,
@@ -130,10 +130,12 @@ test("the user's credentials are used, and reach neither a message nor the lock"
   const refused = await project.from(
     `git+http://me:hunter3@${host}/farm.git`,
     `git+http://hunter4@${host}/farm.git`,
+    `git+http://me:hunter/5@${host}/farm.git`,
   );
   expect(refused.messages).toEqual([
     expect.stringContaining("Authentication failed"),
     expect.stringContaining("git says"),
+    expect.stringContaining("must be escaped"),
   ]);
   const cache = process.env["KGEN_CACHE_DIR"]!;
   expect(JSON.stringify([refused.messages, project.snapshot(relative(project.cwd, cache))])).not.toContain(
@@ -313,6 +315,9 @@ describe("an address", () => {
 
   test.each([
     ["https://me:se/cr@et@h/a?token=x", "https://h/a"],
+    ["https://me:se?cret@h/a", "https://h/a"],
+    ["https://h:8080?mail=me@h", "https://h:8080"],
+    ["http://[::1]:80/a@b", "http://[::1]:80/a@b"],
     ["https://token@h:8080/pkg@1.0/a.yaml", "https://h:8080/pkg@1.0/a.yaml"],
     ["https://h:8080/pkg@1.0/a.yaml", "https://h:8080/pkg@1.0/a.yaml"],
     ["oci://h/farm@sha256:1", "oci://h/farm@sha256:1"],

@@ -9,8 +9,10 @@ const SAMPLE = "generated-samples/monorepo";
 test("the monorepo sample builds a chart, an overlay and a Git input from one config", async () => {
   const project = app();
   const filter = (path: string) => !["gen", "kgen.lock"].includes(basename(path));
-  for (const part of [SAMPLE, "generated-samples/crd/crds"]) cpSync(join(root, part), project.path(part), { recursive: true, filter });
-  for (const args of [["init"], ["add", "--all"], ["commit", "--message", "samples"]]) run(project.cwd, "git", ...args);
+  for (const part of [SAMPLE, "generated-samples/crd/crds"])
+    cpSync(join(root, part), project.path(part), { recursive: true, filter });
+  for (const args of [["init"], ["add", "--all"], ["commit", "--message", "samples"]])
+    run(project.cwd, "git", ...args);
 
   const config = `${SAMPLE}/kgen.config.yaml`;
   expect(await project.build({ config })).toMatchObject({

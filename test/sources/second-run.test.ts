@@ -35,9 +35,15 @@ function formatted(files: Record<string, string> = {}, kgen = root) {
   /** Holds a run with the cache to the result of one without. */
   const expectNoticed = async (change: string) => {
     const { report } = await run();
-    expect({ change, upToDate: report.upToDate && report.diagnostics.length === 0 }).toEqual({ change, upToDate: false });
+    expect({ change, upToDate: report.upToDate && report.diagnostics.length === 0 }).toEqual({
+      change,
+      upToDate: false,
+    });
     if (existsSync(app.path("empty"))) app.remove("empty");
-    expect((await run("empty", "--check")).report).toMatchObject({ upToDate: true, diagnostics: report.diagnostics });
+    expect((await run("empty", "--check")).report).toMatchObject({
+      upToDate: true,
+      diagnostics: report.diagnostics,
+    });
   };
   return { ...app, run, expectNoticed };
 }
@@ -79,7 +85,10 @@ test.concurrent("it notices files that come and go, and those that a $ref names"
   await app.expectNoticed("a missing output");
   app.write({ ".prettierignore": "index.ts" });
   await app.expectNoticed("an ignore file");
-  app.write({ "crds/thing.json": JSON.stringify(crdFor(withSpec({ a: { $ref: "../a.yaml" } }))), "a.yaml": "type: string" });
+  app.write({
+    "crds/thing.json": JSON.stringify(crdFor(withSpec({ a: { $ref: "../a.yaml" } }))),
+    "a.yaml": "type: string",
+  });
   await app.expectNoticed("a new input");
   app.write({ "a.yaml": "type: number" });
   await app.expectNoticed("a $ref's file");
@@ -93,7 +102,8 @@ test.concurrent("it repeats its warnings", async () => {
 
 test.concurrent("it skips generating too, until kgen is another build", async () => {
   const copy = project();
-  for (const file of ["package.json", "dist/kgen.cjs", "dist/build-id"]) cpSync(join(root, file), copy.path(file));
+  for (const file of ["package.json", "dist/kgen.cjs", "dist/build-id"])
+    cpSync(join(root, file), copy.path(file));
   for (const folder of ["node_modules", "data"]) symlinkSync(join(root, folder), copy.path(folder));
   const app = formatted({}, copy.cwd);
   await app.run();

@@ -6,7 +6,8 @@ import { afterEach, beforeEach, vi } from "vitest";
 import { update } from "../../src/generate/update.js";
 import { isGenerateError } from "../../src/index.js";
 import { formatDiagnostic } from "../../src/model/diagnostics.js";
-import { findProgram, foldersOf, installFromConda } from "../../src/testing/cluster/conda.js";
+import { findProgram, foldersOf } from "../../src/find-program.js";
+import { installFromConda } from "../../src/testing/cluster/conda.js";
 import { project } from "../build/project.js";
 
 type Files = Record<string, string | Uint8Array>;

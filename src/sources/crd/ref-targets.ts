@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { $RefParser, type FileInfo, type ParserOptions } from "@apidevtools/json-schema-ref-parser";
 import { Diagnostics } from "../../model/diagnostics.js";
 import { toPosix } from "../../model/paths.js";
-import { isInside } from "../../output/paths.js";
+import { isInside } from "../../paths.js";
 import { textOf } from "../documents/decode.js";
 import { MAX_INPUT_BYTES } from "../documents/limits.js";
 import { type Document, parseDocuments, type ValuePath } from "../documents/parse.js";

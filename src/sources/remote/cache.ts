@@ -1,11 +1,11 @@
 // Entries are named by their content, made aside, and renamed into place. So runs share the cache without a
 // lock, and one that is killed leaves only a staging folder.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cacheFolder } from "../../cache-folder.js";
-import { causeOf } from "../../output/errors.js";
+import { retryWhileBusy } from "../../output/busy-files.js";
 import { entriesOf, statOf } from "../folders.js";
 import { SourceError } from "../resolve/source.js";
 import type { Pin } from "./pins.js";
@@ -34,7 +34,7 @@ export async function withStaging<T>(use: (folder: string) => Promise<T>): Promi
     folder = await mkdtemp(join(parent, "run-"));
   } catch (error) {
     const fix = "set KGEN_CACHE_DIR to a folder that you may write to";
-    throw new SourceError(cacheFolder(), `cannot write to kgen's cache: ${causeOf(error)}`, fix);
+    throw new SourceError(cacheFolder(), `cannot write to kgen's cache: ${(error as Error).message}`, fix);
   }
   try {
     return await use(folder);
@@ -53,11 +53,13 @@ export async function withStaging<T>(use: (folder: string) => Promise<T>): Promi
 /** Another run may have put the same content there first, and may be reading it. */
 export async function publish(staged: string, entry: string): Promise<void> {
   await mkdir(dirname(entry), { recursive: true, mode: 0o700 });
-  try {
-    await rename(staged, entry);
-  } catch (error) {
-    if (!existsSync(entry)) throw error;
-  }
+  retryWhileBusy(() => {
+    try {
+      renameSync(staged, entry);
+    } catch (error) {
+      if (!existsSync(entry)) throw error;
+    }
+  });
 }
 
 /** Takes a damaged entry away in one step. */

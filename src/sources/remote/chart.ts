@@ -5,7 +5,7 @@ import { entriesOf } from "../folders.js";
 import { explainProgram } from "../programs.js";
 import { helm, showChart } from "../render/helm.js";
 import type { HelmChart } from "../request.js";
-import { displayInput, withoutLogin } from "../resolve/names.js";
+import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
 import { type CachedFile, cachedFile, checkDigest, storeFile, withStaging } from "./cache.js";
 import type { Pin } from "./pins.js";
@@ -60,6 +60,7 @@ function addressOf({ chart, repo, version }: HelmChart): ChartAddress {
   const fail = (message: string, fix: string): never => {
     throw new SourceError(displayInput(repo ?? chart), message, fix);
   };
+  checkLogin(repo ?? chart);
   if (repo !== undefined && !/^\w[\w./-]*$/.test(chart))
     fail(`"${displayInput(chart)}" is not the name of a chart`, 'give the name alone, or leave "repo" out');
   if (repo !== undefined && isUrl(repo)) return { chart, repo, version };

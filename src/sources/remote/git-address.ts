@@ -1,6 +1,6 @@
 import { posix, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { displayInput, withoutLogin } from "../resolve/names.js";
+import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
 import { SourceError } from "../resolve/source.js";
 import { fingerprintOf } from "./cache.js";
 
@@ -30,6 +30,7 @@ export function parseGitAddress(input: string, home: string): GitAddress {
   const parts = PARTS.exec(input)?.groups ?? {};
   const { slashes = "", repository = "", path = "", query } = parts;
   const scheme = parts["scheme"]?.toLowerCase() ?? "";
+  if (scheme.startsWith("http")) checkLogin(input);
   if (!SCHEMES.includes(scheme)) fail(`git+${scheme} is not supported`);
   if (/\p{Cc}/u.test(input)) fail("a Git input may not hold control characters");
   if (repository.includes("#") || path.includes("#"))

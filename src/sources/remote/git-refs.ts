@@ -44,7 +44,7 @@ export async function chooseRevision({ name, ref = "HEAD" }: GitAddress, listing
   const known = [...(versions.length > 0 ? versions : tags).slice(0, 5), ...branches.slice(0, 3)];
   throw new SourceError(
     name,
-    `git lists no tag or branch ${isRange ? "that matches" : "named"} "${ref}"`,
+    `the repository has no tag or branch ${isRange ? "that matches" : "named"} "${ref}"`,
     guess !== undefined
       ? `did you mean ?ref=${guess}`
       : known.length > 0

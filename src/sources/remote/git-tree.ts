@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toPosix } from "../../model/paths.js";
-import { isInside, realPath } from "../../output/paths.js";
+import { isInside, realPath } from "../../paths.js";
 import { entriesOf } from "../folders.js";
 import { SourceError } from "../resolve/source.js";
 import { discard, entryPath, publish, withStaging } from "./cache.js";
@@ -72,6 +72,21 @@ export function fetchTree({ url, name }: GitAddress, revision: Revision, replace
     if (replace) await discard(entryPath("git", commit));
     await publish(entry, entryPath("git", commit));
     return commit;
+  });
+}
+
+/** What git itself says when asked for a ref that it did not list. Empty if it has no objection. */
+export function wordsAboutRef(url: string, ref: string): Promise<string> {
+  return withStaging(async (staging) => {
+    await git(["init", "--quiet", "--bare", "--template=", "--", staging]);
+    const fetching = git(
+      [`--git-dir=${staging}`, "fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref],
+      { cwd: staging },
+    );
+    return fetching.then(
+      () => "",
+      (error: Error) => error.message,
+    );
   });
 }
 

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { isGlob } from "../documents/find.js";
 import { statOf } from "../folders.js";
 import { explainProgram } from "../programs.js";
-import type { Checkout, ResolveContext } from "../resolve/source.js";
+import { type Checkout, type ResolveContext, SourceError } from "../resolve/source.js";
 import { checkDigest, entryPath, withStaging } from "./cache.js";
 import { type GitAddress, parseGitAddress } from "./git-address.js";
 import { git } from "./git-program.js";
 import { chooseRevision, COMMIT, type Revision } from "./git-refs.js";
-import { cachedTree, digestOfTree, fetchTree, type Tree } from "./git-tree.js";
+import { cachedTree, digestOfTree, fetchTree, type Tree, wordsAboutRef } from "./git-tree.js";
 import type { Fetches } from "./fetches.js";
 import type { Pin } from "./pins.js";
 
@@ -69,7 +69,13 @@ async function findRevision(address: GitAddress, fetches: Fetches): Promise<Revi
   // Outside any repository, so that it sees the same settings as the fetch will.
   const list = (): Promise<string> =>
     withStaging((cwd) => git(args, { cwd, env: { GIT_DIR: join(cwd, "none") } }));
-  return chooseRevision(address, await fetches.once(args.join(" "), name, list));
+  const listing = await fetches.once(args.join(" "), name, list);
+  return chooseRevision(address, listing).catch(async (error: unknown) => {
+    // A range means nothing to git.
+    if (!(error instanceof SourceError) || !/^\w[\w./+-]*$/.test(ref)) throw error;
+    const words = await wordsAboutRef(url, ref);
+    throw new SourceError(name, error.message + (words && `; ${words}`), error.problem.fix ?? "");
+  });
 }
 
 async function obtain(

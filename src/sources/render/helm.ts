@@ -2,10 +2,9 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Diagnostics } from "../../model/diagnostics.js";
-import { decodeText } from "../../runtime/text.js";
 import { isObject } from "../../runtime/json-values.js";
 import type { BlockYamlReader } from "../documents/block-yaml.js";
-import { type Document, parseDocuments } from "../documents/parse.js";
+import type { Document } from "../documents/parse.js";
 import { documentsIn } from "../documents/read.js";
 import { explainProgram, type ProgramOptions, runProgram } from "../programs.js";
 import type { HelmChart } from "../request.js";
@@ -67,8 +66,9 @@ export async function renderChart(
   return {
     manifests: [
       {
-        id, content: () => output,
-        read: (diagnostics, shortcut) => documentsByOrigin(decodeText(output), name, diagnostics, shortcut),
+        id,
+        content: () => output,
+        read: (diagnostics, shortcut) => documentsByOrigin(output, name, diagnostics, shortcut),
       },
     ],
     explainEmpty: async () => explainNoCrds(chart, await showChart("values", chart.path).catch(() => ({}))),
@@ -76,18 +76,19 @@ export async function renderChart(
 }
 
 function documentsByOrigin(
-  output: string,
+  output: Buffer,
   chart: string,
   diagnostics: Diagnostics,
   shortcut: BlockYamlReader,
 ): Document[] {
-  const [, ...parts] = output.replaceAll("\r\n", "\n").split(ORIGIN);
+  // Cut as bytes, so that each part is decoded as the file that it came from would be.
+  const parts = ["", ...output.toString("latin1").split(ORIGIN)].map((part) => Buffer.from(part, "latin1"));
   const documents: Document[] = [];
   for (let index = 0; index < parts.length; index += 2) {
-    const [file = "", text = ""] = [parts[index], parts[index + 1]];
+    const file = parts[index]!.toString();
     // Files in crds/ are copied, so their lines are the file's. Those of a template count in what it gave.
     const name = `${chart}/${file}${/(?:^|\/)templates\//.test(file) ? " (rendered)" : ""}`;
-    documents.push(...parseDocuments({ name, text }, diagnostics, shortcut));
+    documents.push(...documentsIn(parts[index + 1]!, { name }, diagnostics, shortcut));
   }
   return documents;
 }

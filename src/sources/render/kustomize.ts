@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Problem } from "../../model/diagnostics.js";
-import { realPath } from "../../output/paths.js";
+import { realPath } from "../../paths.js";
 import { documentsIn } from "../documents/read.js";
 import { explainProgram, programPath, runProgram } from "../programs.js";
 import { withStaging } from "../remote/cache.js";
@@ -46,7 +46,8 @@ export async function buildKustomization(
   return {
     manifests: [
       {
-        id: folder, content: () => output,
+        id: folder,
+        content: () => output,
         read: (diagnostics, shortcut) =>
           documentsIn(output, { name }, diagnostics, shortcut).map((document) =>
             traceOrigin(document, layers),

@@ -2,7 +2,7 @@
 // build a copy of the overlay that refers to what was fetched.
 import { cpSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { isInside, realPath } from "../../output/paths.js";
+import { isInside, realPath } from "../../paths.js";
 import { readFields } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import { LeftOut } from "../remote/pins.js";

@@ -2,7 +2,7 @@
 // folder and fetch past the lock, so kgen gathers them and has helm render a copy.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { isInside, realPath } from "../../output/paths.js";
+import { isInside, realPath } from "../../paths.js";
 import { isObject } from "../../runtime/json-values.js";
 import { readFields } from "../documents/read.js";
 import { entriesOf, statOf } from "../folders.js";

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { isInside } from "../../output/paths.js";
+import { isInside } from "../../paths.js";
 import { isGlob, manifestsAmong, matchesOf, noMatch } from "../documents/find.js";
 import { isRecursive, statOf } from "../folders.js";
 import { fromImportPath } from "../go/discover.js";

@@ -1,5 +1,5 @@
 // The first stage of reading: each input becomes a source.
-import { Diagnostics } from "../../model/diagnostics.js";
+import { Diagnostics, type Problem } from "../../model/diagnostics.js";
 import { Fetches } from "../remote/fetches.js";
 import { LeftOut, Pins } from "../remote/pins.js";
 import type { Input, SourceRequest } from "../request.js";
@@ -8,6 +8,7 @@ import { resolveFiles } from "./files.js";
 import { resolveGit } from "./git.js";
 import { resolveGlob } from "./glob.js";
 import { resolveKustomization } from "./kustomization.js";
+import { displayInput } from "./names.js";
 import { resolvePackages } from "./packages.js";
 import { type ResolveContext, type Resolver, type Source, SourceError } from "./source.js";
 import { resolveStdin } from "./stdin.js";
@@ -36,6 +37,7 @@ export async function resolveInputs(request: SourceRequest, diagnostics: Diagnos
         return { own, source: await resolve(input, { ...shared, diagnostics: own }) };
       } catch (error) {
         if (error instanceof SourceError) own.error(error.problem);
+        else if (error instanceof Error && "syscall" in error) own.error(fileProblem(input, error));
         else if (!(error instanceof LeftOut)) throw error;
         return { own };
       }
@@ -43,6 +45,14 @@ export async function resolveInputs(request: SourceRequest, diagnostics: Diagnos
   );
   for (const diagnostic of outcomes.flatMap(({ own }) => own.all)) diagnostics.add(diagnostic);
   return outcomes.flatMap(({ source }) => source ?? []);
+}
+
+function fileProblem(input: Input, { message }: Error): Problem {
+  return {
+    location: { file: displayInput(input) },
+    message: `cannot be read: ${message}`,
+    fix: "check that file's permissions, and the free space on its disk",
+  };
 }
 
 async function resolve(input: Input, context: ResolveContext): Promise<Source> {

@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import { displayPath, toPosix } from "../../model/paths.js";
 import type { Input } from "../request.js";
-import type { ResolveContext } from "./source.js";
+import { type ResolveContext, SourceError } from "./source.js";
 
 /** Two letters at least, since one is a Windows drive. */
 const URL_START = /^[a-z][a-z\d+.-]+:\/\//i;
@@ -11,9 +11,17 @@ export function hasScheme(input: string): boolean {
   return URL_START.test(input);
 }
 
-/** A URL without its login. A password may hold an `@` or a `/` that nobody escaped. */
+/** A URL without its login. A password may hold an `@`, a `/` or a `?` that nobody escaped. */
 export function withoutLogin(url: string): string {
-  return url.replace(/(?<=^[^/]*\/\/)(?:[^/:@]*:(?!\d+\/)[^?]*?|[^/]*?)@(?=[^/@]*(?:\/|$))/, "");
+  return url.replace(/(?<=^[^/]*\/\/)(?:[^/:@[]*:(?!\d+[/?#]).*?|[^/?#]*?)@(?=[^/@]*(?:\/|$))/, "");
+}
+
+/** Refuses a login that a program would misread, and might then quote in its error. */
+export function checkLogin(url: string): void {
+  const login = url.slice(url.indexOf("//") + 2).slice(0, url.length - withoutLogin(url).length);
+  if (!/[/?#\s]|%(?![\da-f]{2})/i.test(login)) return;
+  const fix = "percent-encode the user and the password, as in %2F for /";
+  throw new SourceError(displayInput(url), "the URL's login has a character that must be escaped", fix);
 }
 
 /** An input fit for a message: a URL loses its login and its query, which may hold a token. */

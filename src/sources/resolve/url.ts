@@ -12,7 +12,11 @@ export const resolveUrl: Resolver = async (input, context) => {
   return {
     type: "url",
     manifests: [
-      { id: input, content: () => bytes, read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut) },
+      {
+        id: input,
+        content: () => bytes,
+        read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut),
+      },
     ],
   };
 };
