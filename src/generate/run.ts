@@ -4,13 +4,13 @@ import type { GeneratorName } from "../config/config.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
 import { causeOf } from "../output/errors.js";
-import { formatFiles, type Formatted, mayFormat } from "../output/format.js";
 import { displayPath, isInside, realPath } from "../output/paths.js";
 import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
+import { findPrettierProject } from "../output/prettier-project.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
-import { GENERATORS, GENERATOR_NAMES } from "./generator.js";
+import { GENERATORS, GENERATOR_NAMES, type Product } from "./generator.js";
 import { type Job, type Selection, selectJobs } from "./jobs.js";
 import { Lock, lockPathOf } from "./lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
@@ -104,18 +104,15 @@ async function prepare<Name extends GeneratorName>(
 
   const generator = await GENERATORS[command]();
   const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
+  const produce = (): Promise<Product> => generator.produce(target, context);
   const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
-  const lastRun = mayFormat(formatOptions)
-    ? new (await import("./last-run.js")).LastRun(job, context, formatOptions)
-    : undefined;
-  const recalled = await lastRun?.recall();
-  const product = recalled ?? (await generator.produce(target, context));
+  const product = await ((target.format ?? findPrettierProject(folder) !== undefined)
+    ? (await import("./formatted.js")).produceFormatted(produce, job, context, formatOptions)
+    : produce());
   watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
   if (diagnostics.hasErrors) return [];
 
-  const { files, settings }: Formatted =
-    recalled ?? (await formatFiles(product.files, formatOptions, diagnostics));
-  lastRun?.remember({ ...product, files: [...files] }, settings);
+  const { files } = product;
   const plan = planOutput({ folder, files, territory: generator.territory }, cwd, diagnostics);
   const result: TargetResult = {
     command,

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
-import { pathToFileURL } from "node:url";
 import type * as Prettier from "prettier";
 import { hashOf } from "../cache-note.js";
 import type { GeneratedFile } from "../emit/options.js";
@@ -35,11 +34,6 @@ export interface Formatted {
   files: readonly GeneratedFile[];
   /** As `formatSettingsOf` gives them. */
   settings?: string | undefined;
-}
-
-/** False if prettier is known not to run, which is learnt without loading it. */
-export function mayFormat({ folder, format }: FormatOptions): boolean {
-  return format ?? findPrettierProject(folder) !== undefined;
 }
 
 export async function formatFiles(
@@ -202,7 +196,7 @@ function identityOf(plugin: unknown): string | undefined {
 async function importPrettier(folder: string): Promise<typeof Prettier> {
   const own = resolveFrom(folder, "prettier");
   if (own === undefined) return import("prettier");
-  return ((await import(pathToFileURL(own).href)) as { default: typeof Prettier }).default;
+  return createRequire(own)(own) as typeof Prettier;
 }
 
 function resolveFrom(folder: string, specifier: string): string | undefined {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crd, execute, project } from "../build/project.js";
@@ -102,13 +102,16 @@ test.concurrent("it repeats its warnings", async () => {
 
 test.concurrent("it skips generating too, until kgen is another build", async () => {
   const copy = project();
-  for (const file of ["package.json", "dist/kgen.cjs", "dist/build-id"])
+  const commandFiles = readdirSync(join(root, "dist"))
+    .filter((name) => name.endsWith(".cjs"))
+    .map((name) => `dist/${name}`);
+  for (const file of ["package.json", "dist/build-id", ...commandFiles])
     cpSync(join(root, file), copy.path(file));
   for (const folder of ["node_modules", "data"]) symlinkSync(join(root, folder), copy.path(folder));
   const app = formatted({}, copy.cwd);
   await app.run();
-  const bundle = copy.path("dist/kgen.cjs");
-  writeFileSync(bundle, readFileSync(bundle, "utf8").replaceAll("The clients of", "All clients of"));
+  for (const file of commandFiles)
+    copy.write({ [file]: copy.read(file).replaceAll("The clients of", "All the clients of") });
   expect((await app.run()).report.upToDate).toBe(true);
   copy.write({ "dist/build-id": "another" });
   await app.expectNoticed("kgen");

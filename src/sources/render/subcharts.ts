@@ -32,11 +32,10 @@ export async function gatherSubcharts(
   if (declared.length === 0 || ancestors.includes(folder)) return [];
   const locked = dependenciesIn(folder, "Chart.lock", "requirements.lock");
   const values = [...overrides, readFields(join(folder, "values.yaml"))];
-  const present = entriesOf(join(folder, "charts")).map(({ name }) =>
-    String(
+  const present = entriesOf(join(folder, "charts")).map(
+    ({ name }) =>
       readFields(join(folder, "charts", name, "Chart.yaml"))["name"] ??
-        name.replace(/-v?\d+\.\d+.*\.tgz$/, ""),
-    ),
+      name.replace(/-v?\d+\.\d+.*\.tgz$/, ""),
   );
 
   const gather = async (dependency: Fields): Promise<Subchart[]> => {
@@ -53,7 +52,9 @@ export async function gatherSubcharts(
           "use the packaged chart",
         );
       if (statOf(path) === undefined) return [];
-      const inner = values.map((layer) => layer[String(dependency["alias"] ?? name)]).filter(isObject);
+      const inner = values
+        .map((layer) => layer[(dependency["alias"] as string | undefined) ?? name])
+        .filter(isObject);
       return [{ name, path, missing: await gatherSubcharts(path, inner, context, [...ancestors, folder]) }];
     }
     // What has no URL is left for helm to report.

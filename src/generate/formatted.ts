@@ -6,7 +6,7 @@ import { hashOf, readNote, writeNote } from "../cache-note.js";
 import type { ClientsetTarget } from "../config/config.js";
 import type { GeneratedFile } from "../emit/options.js";
 import { PACKAGE_ROOT } from "../installation.js";
-import { type FormatOptions, formatSettingsOf } from "../output/format.js";
+import { formatFiles, type FormatOptions, formatSettingsOf } from "../output/format.js";
 import { isKustomizationFile } from "../sources/render/kustomization.js";
 import type { Context, Product } from "./generator.js";
 import type { Job } from "./jobs.js";
@@ -20,44 +20,32 @@ interface Note extends Pick<Product, "kinds" | "watchPaths"> {
   skipped: [kind: string, count: number][];
 }
 
-export class LastRun {
-  readonly #job: Job;
-  readonly #context: Context;
-  readonly #format: FormatOptions;
-  readonly #subject: string;
-  readonly #inputs: string | undefined;
+/** What `produce` gives, formatted. Neither step runs if nothing has changed. */
+export async function produceFormatted(
+  produce: () => Promise<Product>,
+  job: Job,
+  context: Context,
+  options: FormatOptions,
+): Promise<Product> {
+  const { folder, diagnostics } = context;
+  const subject = `run ${folder}`;
+  const inputs = hashOfInputs(job, context);
+  const last = inputs === undefined ? undefined : (readNote(subject) as Note | undefined);
+  const recalled = last !== undefined && last.inputs === inputs ? await recall(last, options) : undefined;
+  if (recalled !== undefined) return recalled;
 
-  constructor(job: Job, context: Context, format: FormatOptions) {
-    this.#job = job;
-    this.#context = context;
-    this.#format = format;
-    this.#subject = `run ${context.folder}`;
-    this.#inputs = hashOfInputs(job, context);
-  }
-
-  /** The target's product, formatted, if nothing has changed. */
-  async recall(): Promise<Product | undefined> {
-    const note = this.#inputs === undefined ? undefined : (readNote(this.#subject) as Note | undefined);
-    if (note === undefined || note.inputs !== this.#inputs) return undefined;
-    const { folder } = this.#context;
-    const files = attempt(() =>
-      note.paths.map((path) => ({ path, text: readFileSync(join(folder, path), "utf8") })),
-    );
-    if (files === undefined || hashOfFiles(files) !== note.output) return undefined;
-    if ((await formatSettingsOf(note.paths, this.#format)) !== note.settings) return undefined;
-    return { files, kinds: note.kinds, skipped: new Map(note.skipped), watchPaths: note.watchPaths };
-  }
-
-  /** `settings` are those that formatted the product. A run with something to say must say it again. */
-  remember(
-    { files, kinds, skipped, watchPaths, usedManifestsOnly }: Product,
-    settings: string | undefined,
-  ): void {
-    const inputs = this.#inputs;
-    if (inputs === undefined || settings === undefined) return;
-    if (!usedManifestsOnly || this.#context.diagnostics.all.length > 0) return;
-    // An input may have been saved while it was being read.
-    if (hashOfInputs(this.#job, this.#context) !== inputs) return;
+  const product = await produce();
+  if (diagnostics.hasErrors) return product;
+  const { files, settings } = await formatFiles(product.files, options, diagnostics);
+  // A run with a warning must give it again, and an input may have been saved while it was being read.
+  const isRepeatable = product.usedManifestsOnly && diagnostics.all.length === 0;
+  if (
+    inputs !== undefined &&
+    settings !== undefined &&
+    isRepeatable &&
+    hashOfInputs(job, context) === inputs
+  ) {
+    const { kinds, skipped, watchPaths } = product;
     const paths = files.map(({ path }) => path);
     const note: Note = {
       inputs,
@@ -68,8 +56,19 @@ export class LastRun {
       skipped: [...skipped],
       watchPaths,
     };
-    writeNote(this.#subject, note);
+    writeNote(subject, note);
   }
+  return { ...product, files: [...files] };
+}
+
+/** The files on disk, if they and prettier's settings are still as noted. */
+async function recall(note: Note, options: FormatOptions): Promise<Product | undefined> {
+  const files = attempt(() =>
+    note.paths.map((path) => ({ path, text: readFileSync(join(options.folder, path), "utf8") })),
+  );
+  if (files === undefined || hashOfFiles(files) !== note.output) return undefined;
+  if ((await formatSettingsOf(note.paths, options)) !== note.settings) return undefined;
+  return { files, kinds: note.kinds, skipped: new Map(note.skipped), watchPaths: note.watchPaths };
 }
 
 /** Undefined for a target that depends on more than can be known beforehand. */
