@@ -2,13 +2,12 @@ import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import type * as Prettier from "prettier";
-import { hashOf } from "../cache-note.js";
+import { hashOf, readNote, writeNote } from "../cache-note.js";
 import type { GeneratedFile } from "../emit/options.js";
 import { ownManifest } from "../installation.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { readTextFile } from "../text-file.js";
 import { causeOf } from "./errors.js";
-import { FormatRecord } from "./format-record.js";
 import { displayPath, toPosix } from "./paths.js";
 import { findPrettierProject } from "./prettier-project.js";
 
@@ -98,6 +97,36 @@ async function formattersFor(
   const formatterFor = await loadPrettier(folder, project?.folder);
   for (const path of chosen) formatters.set(path, await formatterFor(join(folder, path)));
   return formatters;
+}
+
+/**
+ * Prettier takes many times as long as generating does, so a file on disk is not formatted again if it is known to
+ * be what prettier made of the same text with the same settings. This holds a hash of all three for each file.
+ */
+class FormatRecord {
+  readonly #subject: string;
+  readonly #before: ReadonlySet<string>;
+  readonly #now = new Set<string>();
+
+  constructor(folder: string) {
+    this.#subject = `formatted ${folder}`;
+    this.#before = new Set(readNote(this.#subject) as string[] | undefined);
+  }
+
+  /** Whether an earlier run saw `formatted` come of what `job` is the hash of. */
+  confirms(job: string, formatted: string): boolean {
+    const entry = hashOf(job, formatted);
+    if (this.#before.has(entry)) this.#now.add(entry);
+    return this.#before.has(entry);
+  }
+
+  add(job: string, formatted: string): void {
+    this.#now.add(hashOf(job, formatted));
+  }
+
+  save(): void {
+    if ([...this.#now].some((entry) => !this.#before.has(entry))) writeNote(this.#subject, [...this.#now]);
+  }
 }
 
 async function formatFile(
