@@ -2,6 +2,7 @@ import { sample, stringMatching, nat } from "fast-check";
 import { canonicalJson, fieldOf, type JsonObject, setField } from "../../runtime/json-values.js";
 import { checkKeywords } from "../../runtime/validation/keywords.js";
 import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import { branchesByTag, narrowed } from "./branches.js";
 
 /** Ends a recursive schema. */
 const DEEPEST_OPTIONAL = 40;
@@ -90,13 +91,13 @@ export class RandomValues {
 
   /** Undefined if none was found. */
   #valueOf(shape: LinkedSchema, path: string, depth: number): unknown {
-    if (shape.type === "object" && !shape.enum && (shape.oneOf ?? shape.anyOf)?.length) {
-      return this.#objectOf(narrowed(shape, this.pick(shape.oneOf ?? shape.anyOf!)), path, depth);
-    }
     if (shape.enum?.length) return this.pick(shape.enum) ?? undefined;
     if (shape.nullable && this.below(8) === 0) return null;
     if (shape.type === "array") return this.#list(shape, path, depth);
-    if (shape.type === "object") return this.#objectOf(shape, path, depth);
+    if (shape.type === "object") {
+      const branches = shape.oneOf ?? shape.anyOf ?? (this.below(3) > 0 ? branchesByTag(shape) : []);
+      return this.#objectOf(branches.length > 0 ? narrowed(shape, this.pick(branches)) : shape, path, depth);
+    }
     for (let attempt = 0; attempt < SCALAR_ATTEMPTS; attempt++) {
       const value = this.#scalar(shape);
       if (checkKeywords(value, shape, "").length === 0) return value;
@@ -202,18 +203,4 @@ export class RandomValues {
     }
     return this.#matches.get(pattern)!;
   }
-}
-
-/** The object's schema within one branch: with the fields that it requires or narrows, and without those it rules out. */
-function narrowed(shape: LinkedSchema, branch: LinkedSchema): LinkedSchema {
-  const required = [...(shape.required ?? []), ...(branch.required ?? [])];
-  const rivals = [...(shape.oneOf ?? []), ...(branch.not?.anyOf ?? []), branch.not ?? {}];
-  const ruledOut = rivals.flatMap((rival) => (rival.required?.length === 1 ? rival.required : []));
-  const fields = [...(shape.properties ?? [])]
-    .filter(([key]) => required.includes(key) || !ruledOut.includes(key))
-    .map(([key, field]): [string, LinkedSchema] => {
-      const { properties: _, items: __, ...keywords } = branch.properties?.get(key) ?? {};
-      return [key, { ...field, ...keywords }];
-    });
-  return { ...shape, required, properties: new Map(fields) };
 }
