@@ -98,7 +98,7 @@ describe.each(["5.9", "7"] as const)("on TypeScript %s", (typescript) => {
 
   test.each(Object.entries(mistakes))("refuses %s", (code, message) => {
     expect(errors[code]).toEqual([expect.stringMatching(message)]);
-    expect(errors[code]?.[0]?.length).toBeLessThan(code.startsWith("clientFor(transport, Barn") ? 1100 : 600);
+    expect(errors[code]?.[0]?.length).toBeLessThan(code.startsWith("clientFor(transport, Barn") ? 1400 : 600);
   });
 
   test.each(valid)("accepts %s", (code) => {

@@ -13,6 +13,12 @@ type ClientWithoutNamespace<T extends KindTypes> = T["scope"] extends "Namespace
 /** The client for one kind in one namespace. It is the clientset's, without the other kinds in a bundle. */
 export function clientFor<T extends KindTypes>(
   transport: Transport,
+  descriptor: KindDescriptor<T>,
+  namespace: T["scope"] extends "Cluster" ? never : string,
+): ResourceClient<T>;
+/** The same in generic code, where the kind's scope is not known. */
+export function clientFor<T extends KindTypes>(
+  transport: Transport,
   descriptor: KindDescriptor<T> & { readonly "~scope"?: "Namespaced" },
   namespace: string,
 ): ResourceClient<T>;
