@@ -38,6 +38,8 @@ async function bundle() {
     plugins: [{ name: "import-meta", setup: (plugin) => plugin.onLoad({ filter: /\.js$/ }, load) }],
   });
   const text = outputFiles[0].text.replace(/^#!.*\n/, "").replaceAll(LOWERED_IMPORT, "importPackage($1)");
+  if (/__toESM\(require\([^"]/.test(text))
+    throw new Error("the command can import() only packages named by a literal");
   // esbuild leaves comments and regular expressions unescaped, and the launcher reads ASCII.
   return text.replaceAll(
     /[\u0080-\uffff]/g,

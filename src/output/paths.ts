@@ -1,22 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 export { displayPath, toPosix } from "../model/paths.js";
-
-/** True for the folder itself too. */
-export function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
-}
-
-/** Resolves the links in a path that need not exist yet. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
-}
+export { isInside, realPath } from "../paths.js";
 
 /** A folder and those above it, up to the repository's root: what lies beyond differs between machines. */
 export function* projectFolders(start: string): Generator<string> {
