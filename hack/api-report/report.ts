@@ -1,6 +1,6 @@
 // The public API of a built checkout, as text: the libraries, a generated sample, and the command line.
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import ts from "typescript-5";
 import { type Command, flagName } from "../../src/cli/command.js";
@@ -111,7 +111,7 @@ function reachableFrom(checker: ts.TypeChecker, exported: readonly ts.Symbol[], 
     const found = ts.isIdentifier(node) ? checker.getSymbolAtLocation(node) : undefined;
     const symbol = found && resolved(checker, found);
     const home = symbol?.declarations?.[0]?.parent;
-    if (symbol && home && ts.isSourceFile(home) && !home.fileName.slice(root.length).includes("node_modules"))
+    if (symbol && home && ts.isSourceFile(home) && !relative(root, home.fileName).includes("node_modules"))
       all.add(symbol);
     ts.forEachChild(node, visit);
   };
