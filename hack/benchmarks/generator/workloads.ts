@@ -52,15 +52,15 @@ export function combined(workloads: readonly Workload[], work: string): Workload
   return { name: `all ${workloads.length} projects at once`, input, bundle };
 }
 
-/** A copy of the workload's files in which the first `maximum` is lower. */
+/** A copy of the workload's files in which the first `minLength` is higher. */
 export function withOneEdit({ input }: Workload, work: string): string {
   const folder = join(work, "edited");
   mkdirSync(folder);
   let edits = 0;
   for (const file of readdirSync(input)) {
     const text = readFileSync(join(input, file), "utf8");
-    const lower = (line: string): string => (edits++ === 0 ? line.slice(0, -1) : line);
-    writeFileSync(join(folder, file), text.replace(/^ +maximum: \d\d+$/m, lower));
+    const raise = (line: string): string => (edits++ === 0 ? `${line}0` : line);
+    writeFileSync(join(folder, file), text.replace(/^ +minLength: 1$/m, raise));
   }
   return folder;
 }
