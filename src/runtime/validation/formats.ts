@@ -33,7 +33,8 @@ export function isKnownFormat(format: string): boolean {
 
 /** True for a format that the server does not know, as it is there. */
 export function matchesFormat(format: string, text: string): boolean {
-  return !isKnownFormat(format) || FORMATS[format.replaceAll("-", "")]!(text);
+  const name = format.replaceAll("-", "");
+  return !Object.hasOwn(FORMATS, name) || FORMATS[name]!(text);
 }
 
 function uuidDigits(text: string): string | undefined {

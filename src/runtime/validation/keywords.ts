@@ -91,7 +91,9 @@ function checkBranches(value: unknown, shape: LinkedSchema, path: string, faults
 
 function checkString(text: string, shape: LinkedSchema, path: string, faults: Fault[]): void {
   const { minLength, maxLength, pattern, format } = shape;
-  const length = minLength === undefined && maxLength === undefined ? 0 : Array.from(text).length;
+  // The limits count code points, each of which is one or two units.
+  const isNearLimit = text.length > (maxLength ?? Infinity) || text.length < 2 * (minLength ?? 0);
+  const length = isNearLimit ? Array.from(text).length : text.length;
   // The server reports only the first of these three.
   if (maxLength !== undefined && length > maxLength) faults.push(tooLong(path, maxLength));
   else if (minLength !== undefined && length < minLength) {

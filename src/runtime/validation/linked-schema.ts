@@ -1,5 +1,5 @@
 import type { Schema } from "../schema.js";
-import { childPath, isObject } from "../json-values.js";
+import { childPath, isObject, type JsonObject } from "../json-values.js";
 
 type Nesting = "$ref" | "properties" | "additionalProperties" | "items" | "allOf" | "anyOf" | "oneOf" | "not";
 
@@ -157,5 +157,29 @@ export function walk(
   } else if (isObject(value)) {
     for (const key of Object.keys(value))
       walk(value[key], shapeOfField(shape, key), visit, childPath(path, key));
+  }
+}
+
+/** `walk` for a visitor that looks only at objects and lists. It builds no path for the rest. */
+export function walkContainers(
+  value: unknown,
+  shape: LinkedSchema | undefined,
+  visit: (container: JsonObject | unknown[], shape: LinkedSchema, path: string) => void,
+  path = "",
+): void {
+  if (shape === undefined || typeof value !== "object" || value === null) return;
+  const container = value as JsonObject | unknown[];
+  visit(container, shape, path);
+  if (Array.isArray(container)) {
+    for (let index = 0; index < container.length; index++) {
+      if (typeof container[index] === "object")
+        walkContainers(container[index], shape.items, visit, `${path}[${index}]`);
+    }
+    return;
+  }
+  for (const key of Object.keys(container)) {
+    const field = container[key];
+    if (typeof field === "object")
+      walkContainers(field, shapeOfField(shape, key), visit, childPath(path, key));
   }
 }

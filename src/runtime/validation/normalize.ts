@@ -2,7 +2,7 @@ import { deepCopy } from "../client/deep-copy.js";
 import { type Fault, unknownField, wrongType } from "./faults.js";
 import { childPath, fieldOf, isEmpty, isObject, type JsonObject, setField } from "../json-values.js";
 import { checkKeywords, jsonTypeOf } from "./keywords.js";
-import { objectMetaShape, type LinkedSchema, shapeOfField, walk } from "./linked-schema.js";
+import { objectMetaShape, type LinkedSchema, shapeOfField, walkContainers } from "./linked-schema.js";
 
 const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
@@ -14,7 +14,7 @@ export function decode(object: JsonObject, shape: LinkedSchema): Fault[] {
   const faults: Fault[] = [];
   const root = { ...shape, "x-kubernetes-embedded-resource": true };
   prune(object, root, "", faults);
-  walk(object, root, (value, inner) => {
+  walkContainers(object, root, (value, inner) => {
     if (isObject(value)) dropNulls(value, inner);
   });
   return [...faults, ...decodeResources(object, root)];
@@ -23,7 +23,7 @@ export function decode(object: JsonObject, shape: LinkedSchema): Fault[] {
 /** The part of `decode` that tidies the metadata of each resource, outermost or embedded. */
 export function decodeResources(object: JsonObject, shape: LinkedSchema): Fault[] {
   const faults: Fault[] = [];
-  walk(object, shape, (value, inner, path) => {
+  walkContainers(object, shape, (value, inner, path) => {
     if (isObject(value) && inner["x-kubernetes-embedded-resource"]) decodeResourceFields(value, path, faults);
   });
   return faults;
@@ -45,7 +45,7 @@ function prune(
     if (shape?.["x-kubernetes-embedded-resource"] && RESOURCE_FIELDS.includes(key)) continue;
     const field = shapeOfField(shape, key);
     if (field !== undefined || shape?.additionalProperties !== undefined) {
-      prune(value[key], field, childPath(path, key), faults);
+      if (typeof value[key] === "object") prune(value[key], field, childPath(path, key), faults);
     } else if (!preserves) {
       faults.push(unknownField(childPath(path, key)));
       delete value[key];
@@ -79,7 +79,7 @@ function decodeMetadata(metadata: unknown, path: string, faults: Fault[]): JsonO
   }
   const shape = objectMetaShape();
   prune(metadata, shape, path, faults);
-  walk(metadata, shape, zeroNulls);
+  walkContainers(metadata, shape, zeroNulls);
   for (const [key, value] of Object.entries(metadata)) {
     const unreadable = checkKeywords(value, shapeOfField(shape, key)!, childPath(path, key));
     faults.push(...unreadable);
@@ -104,17 +104,28 @@ export function zeroNulls(container: unknown, shape: LinkedSchema): void {
   }
 }
 
+const defaultedFields = /* @__PURE__ */ new WeakMap<object, string[]>();
+
+function defaultedFieldsOf(properties: ReadonlyMap<string, LinkedSchema>): string[] {
+  let keys = defaultedFields.get(properties);
+  if (keys === undefined) {
+    keys = [...properties].filter(([, field]) => field.default != null).map(([key]) => key);
+    defaultedFields.set(properties, keys);
+  }
+  return keys;
+}
+
 /** Fills in, in place, each absent field and each forbidden null that has a default. */
 export function applyDefaults(object: JsonObject, shape: LinkedSchema): void {
   const replaces = (value: unknown, field: LinkedSchema | undefined): field is LinkedSchema =>
     field?.default != null && (value === undefined || (value === null && !field.nullable));
-  walk(object, shape, (value, inner) => {
+  walkContainers(object, shape, (value, inner) => {
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) {
         if (replaces(item, inner.items)) value[index] = deepCopy(inner.items.default);
       }
     } else if (isObject(value)) {
-      for (const key of inner.properties?.keys() ?? Object.keys(value)) {
+      for (const key of inner.properties ? defaultedFieldsOf(inner.properties) : Object.keys(value)) {
         const field = shapeOfField(inner, key);
         if (replaces(fieldOf(value, key), field)) setField(value, key, deepCopy(field.default));
       }

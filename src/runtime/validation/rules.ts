@@ -6,7 +6,7 @@ import { canonicalJson, fieldOf, isObject, type JsonObject } from "../json-value
 import { checkKeywords } from "./keywords.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
-import { OBJECT_META_ID, type LinkedSchema, walk } from "./linked-schema.js";
+import { OBJECT_META_ID, type LinkedSchema, walkContainers } from "./linked-schema.js";
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -50,7 +50,7 @@ export function checkExtensions(
     if (innerShape["x-kubernetes-embedded-resource"] && path !== "")
       embedded.push(...checkEmbeddedResource(inner, path));
   };
-  walk(value, shape, visit, at);
+  walkContainers(value, shape, visit, at);
   return { listKeys, embedded };
 }
 

@@ -8,7 +8,7 @@ import type { KindSchema } from "./kind-schema.js";
 import { generatedName } from "./names.js";
 import { applyDefaults, decode, zeroNulls } from "./normalize.js";
 import type { UnevaluatedRule } from "./rule-sites.js";
-import { type LinkedSchema, walk } from "./linked-schema.js";
+import { type LinkedSchema, walkContainers } from "./linked-schema.js";
 import { fillAsServer } from "./undemanded.js";
 import { checkStatus, checkWrite } from "./write.js";
 
@@ -114,7 +114,7 @@ function unreadable(fault: Fault): ValidationResult<never> {
 
 /** Prunes and defaults an object in place, and returns what could not be read. */
 function read(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
-  if (descriptor.builtin) walk(object, shape, zeroNulls);
+  if (descriptor.builtin) walkContainers(object, shape, zeroNulls);
   const faults = decode(object, shape);
   applyDefaults(object, shape);
   if (descriptor.builtin) fillAsServer(object, shape, descriptor.kind);

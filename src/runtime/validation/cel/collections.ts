@@ -30,6 +30,7 @@ export abstract class List extends Boxed {
   }
 
   concat(other: List): List {
+    work((this.size + other.size) * 5);
     return new ArrayList(this.toArray().concat(other.toArray()));
   }
 }

@@ -1,3 +1,5 @@
+import { Unevaluable } from "./errors.js";
+
 /** The server's limits, in its own units: for one expression, and for all the rules of one object. */
 const EXPRESSION_LIMIT = 1_000_000;
 export const OBJECT_BUDGET = 10_000_000;
@@ -36,6 +38,20 @@ export function charge(units: number): void {
 /** Call it before the work, so that nothing huge is ever built. */
 export function work(count: number): void {
   if ((steps += count) > STEP_LIMIT) throw new CostExceeded();
+}
+
+const STEPS_PER_MILLISECOND = 100_000;
+const NOT_WORTH_TIMING = 2000;
+
+/** For work that mostly takes far less than its bound: it must fit, but only the time that it took is counted. */
+export function boundedWork<T>(bound: number, action: () => T): T {
+  if (bound > STEP_LIMIT) throw new Unevaluable("it searches too long a text with too large a regex");
+  work(bound);
+  if (bound < NOT_WORTH_TIMING) return action();
+  const started = performance.now();
+  const result = action();
+  steps -= Math.max(bound - (performance.now() - started) * STEPS_PER_MILLISECOND, 0);
+  return result;
 }
 
 /** The server's price for reading so many characters. */

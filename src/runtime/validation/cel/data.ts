@@ -125,7 +125,7 @@ class DataMap extends Mapping {
     // A null field is absent. A null in a map is a value.
     if (shape === undefined || (json === null && this.#properties)) return undefined;
     const value = valueOf(json, shape);
-    if (value !== json) (this.#converted ??= new Map()).set(key, value);
+    (this.#converted ??= new Map()).set(key, value);
     return value;
   }
 

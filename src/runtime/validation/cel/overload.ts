@@ -26,5 +26,5 @@ export const ORDERED_TYPES = ["int", "uint", "double", "bool", "duration", "time
 
 /** A function that parses its first argument, at the server's price for that. */
 export function parser(run: Implementation<Value>): Definition {
-  return { run, cost: (text: string) => Math.ceil(text.length * 0.1), steps: 300 };
+  return { run, cost: (text: string) => Math.ceil(text.length * 0.1), steps: 600 };
 }

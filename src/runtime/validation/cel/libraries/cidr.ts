@@ -58,16 +58,16 @@ function ipArgument(text: string): Ip {
 export const cidrs: Library = {
   "cidr(string): cidr": parser(parseCidr),
   "isCIDR(string): bool": parser((text: string) => !(attempt(() => parseCidr(text)) instanceof CelError)),
-  "string(cidr): string": { run: ({ ip, length }: Cidr) => `${ip.toString()}/${length}`, steps: 400 },
+  "string(cidr): string": { run: ({ ip, length }: Cidr) => `${ip.toString()}/${length}`, steps: 800 },
   "(cidr).containsIP(ip): bool": containsIp,
   "(cidr).containsIP(string): bool": {
     run: (cidr: Cidr, text: string) => containsIp(cidr, ipArgument(text)),
-    steps: 300,
+    steps: 600,
   },
   "(cidr).containsCIDR(cidr): bool": containsCidr,
   "(cidr).containsCIDR(string): bool": {
     run: (cidr: Cidr, text: string) => containsCidr(cidr, parseCidr(text)),
-    steps: 300,
+    steps: 600,
   },
   "(cidr).ip(): ip": ({ ip }: Cidr) => ip,
   "(cidr).prefixLength(): int": ({ length }: Cidr) => BigInt(length),

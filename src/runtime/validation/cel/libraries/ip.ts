@@ -135,7 +135,7 @@ export const ips: Library = {
   "ip(string): ip": parser(parseIp),
   "isIP(string): bool": parser((text: string) => !(attempt(() => parseIp(text)) instanceof CelError)),
   "ip.isCanonical(string): bool": parser((text: string) => parseIp(text).toString() === text),
-  "string(ip): string": { run: (ip: Ip) => ip.toString(), steps: 400 },
+  "string(ip): string": { run: (ip: Ip) => ip.toString(), steps: 800 },
   "(ip).family(): int": ({ width }: Ip) => (width === 32 ? 4n : 6n),
   "(ip).isUnspecified(): bool": ({ bits }: Ip) => bits === 0n,
   "(ip).isLoopback(): bool": isLoopback,

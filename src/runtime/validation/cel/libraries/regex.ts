@@ -1,7 +1,7 @@
 // `matches`, and Kubernetes' regex library. The syntax is RE2's, and so is the linear time.
 import { RE2JS, RE2JSException } from "re2js";
 import { ArrayList } from "../collections.js";
-import { regexCost, work } from "../cost.js";
+import { boundedWork, regexCost, work } from "../cost.js";
 import { fail, Unevaluable } from "../errors.js";
 import type { Definition, Library } from "../overload.js";
 import type { Term } from "../scope.js";
@@ -18,7 +18,7 @@ function compile(pattern: string): RE2JS | string {
     work(pattern.length * 100);
     try {
       compiled = RE2JS.compile(pattern);
-      work(3000 + compiled.programSize() * 100);
+      work(3000 + compiled.programSize() * 250);
     } catch (error) {
       if (!(error instanceof RE2JSException)) throw error;
       work(3000);
@@ -37,17 +37,22 @@ function searching(
   const run = (text: string, pattern: string, count?: bigint): Value => {
     const regex = compile(pattern);
     if (typeof regex === "string") return fail(complaint + regex);
-    work(100 + text.length * Math.min(regex.programSize(), pattern.length));
     return search(regex, text, count);
   };
   return { run, cost: (text: string, pattern: string) => regexCost(text.length, pattern.length) };
 }
 
+/** At worst, each character meets each instruction. */
+function scan(regex: RE2JS, length: number, search: () => boolean): boolean {
+  work(50);
+  return boundedWork(2 * length * regex.programSize(), search);
+}
+
 function findAll(regex: RE2JS, text: string, count = -1n): string[] {
   const found: string[] = [];
   const matcher = regex.matcher(text);
-  for (let end = -1; found.length !== Number(count) && matcher.find(); end = matcher.end()) {
-    work(100);
+  for (let end = -1; found.length !== Number(count); end = matcher.end()) {
+    if (!scan(regex, text.length - end, () => matcher.find())) break;
     // Go passes over an empty match that touches the one before.
     if (matcher.end() !== end) found.push(text.slice(matcher.start(), matcher.end()));
   }
@@ -63,7 +68,7 @@ export function hasConstantPattern(name: string, [, pattern]: readonly Term[]): 
   return true;
 }
 
-const matches = searching("", (regex, text) => regex.test(text));
+const matches = searching("", (regex, text) => scan(regex, text.length, () => regex.test(text)));
 const all = searching("Illegal regex: ", (regex, text, count) => new ArrayList(findAll(regex, text, count)));
 
 export const regexes: Library = {

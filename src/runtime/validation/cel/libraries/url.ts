@@ -42,7 +42,7 @@ function checkEscapes(text: string, forbidden = /%(?![\da-f]{2})/i): string {
 }
 
 function bytesOf(escaped: string): number[] {
-  work(escaped.length * 20);
+  work(200 + escaped.length * 50);
   return escaped
     .split(/(%[\da-f]{2})/i)
     .flatMap((piece, index) => (index % 2 ? [parseInt(piece.slice(1), 16)] : [...utf8(piece)]));
@@ -148,7 +148,7 @@ function reading(run: (url: Url) => Value): (url: Url) => Value {
 
 export const urls: Library = {
   "url(string): url": parser(parseUrl),
-  "isURL(string): bool": { run: (text: string) => requestUriProblem(text) === undefined, steps: 300 },
+  "isURL(string): bool": { run: (text: string) => requestUriProblem(text) === undefined, steps: 600 },
   "(url).getScheme(): string": ({ parts }: Url) => parts.scheme,
   "(url).getHost(): string": ({ parts }: Url) => parts.host,
   "(url).getHostname(): string": reading((url) => hostAndPort(url)[0]),

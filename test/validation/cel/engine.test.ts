@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, test, vi } from "vitest";
+import {
+  MANY_RULES,
+  RUNAWAY_SPEC,
+  RUNAWAYS,
+  schemaWithRules,
+} from "../../../hack/benchmarks/validation/runaways.js";
+import { parse } from "../../../src/runtime/validation/cel/syntax.js";
+import { crdFor, integer, withSpec } from "../../support/crds.js";
+import { generateInScratch, root, scratch } from "../../support/generate.js";
+import { validateThing } from "../fixtures/format-1/schemas.js";
+import { generateKinds, withRules } from "./support.js";
+
+vi.mock("../../../src/runtime/validation/cel/syntax.js", { spy: true });
+
+const limited = withSpec({ size: withRules(integer, "self <= 10") });
+
+test("only the schemas of a GroupVersion with rules bring in the engine", async () => {
+  const folder = scratch({
+    "with.json": JSON.stringify(crdFor(limited, { group: "with.example.com" })),
+    "without.json": JSON.stringify(crdFor(withSpec({ size: integer }), { group: "without.example.com" })),
+  });
+  await generateInScratch({ inputs: [join(folder, "*.json")] }, folder);
+  const bundlesEngine = async (entry: string) => {
+    const { metafile } = await build({
+      entryPoints: [join(folder, "gen", entry)],
+      alias: {
+        "kgen/runtime": join(root, "src/runtime/index.ts"),
+        "kgen/validation": join(root, "src/runtime/validation/index.ts"),
+        "kgen/cel": join(root, "src/runtime/validation/cel/index.ts"),
+      },
+      bundle: true,
+      platform: "node",
+      metafile: true,
+      write: false,
+    });
+    return Object.keys(metafile.inputs).some((path) => /validation\/cel\/|cel-js/.test(path));
+  };
+  const entries = ["with.example.com/v1/schemas.ts", "without.example.com/v1/schemas.ts", "index.ts"];
+  expect(await Promise.all(entries.map(bundlesEngine))).toEqual([true, false, false]);
+});
+
+test("a rule is compiled once, when a value first meets it", async () => {
+  vi.mocked(parse).mockClear();
+  const { validate, make } = (await generateKinds([crdFor(limited)]))();
+  validate(make({ spec: {} }));
+  expect(parse).not.toHaveBeenCalled();
+  expect([1, 11, 2].map((size) => validate(make({ spec: { size } })).valid)).toEqual([true, false, true]);
+  expect(parse).toHaveBeenCalledOnce();
+});
+
+test("code from release 0.1.0, which has no engine, still lists the rules that it passes over", () => {
+  const thing = (size: number) => ({
+    apiVersion: "test.example.com/v1",
+    kind: "Thing",
+    metadata: { name: "t" },
+    spec: { size },
+  });
+  expect(validateThing(thing(11))).toEqual({
+    valid: true,
+    value: thing(11),
+    faults: [],
+    warnings: [],
+    celEvaluated: false,
+    unevaluatedRules: [{ path: "spec.size", rule: "self <= 10" }],
+  });
+  expect(validateThing(thing(101)).faults).toHaveLength(1);
+  const update = validateThing(thing(101), { old: thing(101) });
+  expect([update.valid, update.unevaluatedRules.length]).toEqual([true, 2]);
+});
+
+const runaways = Object.entries({ ...RUNAWAYS, "many rules": MANY_RULES }).map(([name, rules], index) => ({
+  name,
+  kind: `Runaway${index}`,
+  rules: [rules].flat(),
+}));
+const kindNamed = await generateKinds(
+  runaways.map(({ kind, rules }) => crdFor(schemaWithRules(...rules), { kind })),
+);
+
+test.for(runaways)("the cost budget stops $name", ({ kind }) => {
+  const { validate, make } = kindNamed(kind);
+  expect(validate(make({ spec: RUNAWAY_SPEC })).faults).toEqual([
+    {
+      path: "spec",
+      reason: "FieldValueInvalid",
+      message: expect.stringMatching(/cost.*no further validation rules/),
+    },
+  ]);
+});
