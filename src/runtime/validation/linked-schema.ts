@@ -64,14 +64,19 @@ export class Linker {
     return fields;
   }
 
-  /** Keywords beside a reference win over its target's. The result's `$ref` is the last one followed. */
+  /**
+   * Keywords beside a reference win over its target's, and rules add up. The result's `$ref` is the last one
+   * followed.
+   */
   #dereference(schema: Schema): Schema {
     let merged = schema;
     const followed = new Set<string>();
     for (let id = schema.$ref; id !== undefined && !followed.has(id);) {
       followed.add(id);
       const target = this.#target(id);
+      const rules = [merged, target].flatMap((part) => part["x-kubernetes-validations"] ?? []);
       merged = { ...target, ...merged, $ref: id };
+      if (rules.length > 0) merged["x-kubernetes-validations"] = rules;
       id = target.$ref;
     }
     return merged;

@@ -51,6 +51,35 @@ test("a rule is compiled once, when a value first meets it", async () => {
   expect(parse).toHaveBeenCalledOnce();
 });
 
+test("a Go field's rules add to those of its type", async () => {
+  const source = `// +groupName=test.example.com
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// +kubebuilder:validation:XValidation:rule="self > 0",message="of the type"
+type Size int32
+
+// +kubebuilder:object:root=true
+// +kubebuilder:validation:XValidation:rule="self.metadata.name != 't'",message="of the kind"
+type Thing struct {
+\tmetav1.TypeMeta \`json:",inline"\`
+\tmetav1.ObjectMeta \`json:"metadata,omitempty"\`
+\t// +kubebuilder:validation:XValidation:rule="self % 2 == 0",message="of the field"
+\tSize Size \`json:"size"\`
+}
+`;
+  const folder = scratch({ "v1/types.go": source });
+  const { load } = await generateInScratch({ inputs: [join(folder, "v1")] }, folder);
+  const generated = await load("test.example.com/v1/schemas.ts");
+  const thing = { apiVersion: "test.example.com/v1", kind: "Thing", metadata: { name: "t" }, size: -1 };
+  expect(generated.validateThing(thing).faults.map(({ message }: { message: string }) => message)).toEqual([
+    'Invalid value: "object": of the kind',
+    'Invalid value: "integer": of the field',
+    'Invalid value: "integer": of the type',
+  ]);
+});
+
 test("code from release 0.1.0, which has no engine, still lists the rules that it passes over", () => {
   const thing = (size: number) => ({
     apiVersion: "test.example.com/v1",

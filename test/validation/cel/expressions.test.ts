@@ -68,16 +68,6 @@ describeWithCluster("an expression gives what the server gives", {}, (cluster) =
         return kgen === server ? [] : [{ expression, self, kgen, server }];
       }),
     );
-    if (differences.length)
-      (await import("node:fs")).appendFileSync(
-        "/tmp/cel-diff.txt",
-        differences
-          .map(
-            (d) =>
-              `${kind} ${d.expression.slice(0, 90)} @ ${JSON.stringify(d.self, (_, v) => (typeof v === "bigint" ? String(v) : v))}\n   k ${d.kgen?.slice(32)}\n   s ${d.server?.slice(32)}\n`,
-          )
-          .join(""),
-      ); // DEBUG
-    expect(differences.length).toBe(0);
+    expect(differences.slice(0, 10)).toEqual([]);
   });
 });

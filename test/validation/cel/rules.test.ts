@@ -155,13 +155,20 @@ describeWithCluster(
           message.includes("no further"),
         );
       expect([await stops({ one: upTo(375) }), await stops({ one: upTo(380) })]).toEqual([false, true]);
-      expect([await stops({ mapped: upTo(200) }), await stops({ mapped: upTo(208) })]).toEqual([false, true]);
+      expect([await stops({ mapped: upTo(208) }), await stops({ mapped: upTo(214) })]).toEqual([false, true]);
       expect(await stops({ worded: upTo(380) })).toBe(true);
       expect(await stops({ many: upTo(12).map(() => upTo(370)) })).toBe(true);
       expect([
         await stops({ searched: "a".repeat(1_900_000) }),
         await stops({ searched: "a".repeat(2_100_000) }),
       ]).toEqual([false, true]);
+    });
+
+    test("though a new CRD may not use the list extension yet", async () => {
+      const crd = crdFor(withSpec({ list: withRules(listOf(integer), "self.sort() == self") }), {
+        kind: "Early",
+      });
+      await expect(cluster.installCrds(crd)).rejects.toThrow("undeclared reference to 'sort'");
     });
 
     test("and a new CRD may not have a rule that kgen cannot compile", async () => {
@@ -193,6 +200,7 @@ const UNCOMPILABLE = [
   "cel.bind(x, 1, x == 1)",
   "math.abs(-1) == 1",
   "has(self)",
+  "self.kind == b'open",
   "self.kind.all(x, true)",
   `${"(".repeat(5000)}true${")".repeat(5000)}`,
 ];

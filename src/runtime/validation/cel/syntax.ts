@@ -10,7 +10,7 @@ const OPTIONAL_ENTRY = "__optional_entry__";
 const GROUP = "__group__";
 
 const TOKEN =
-  /\/\/.*|[bB]?[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"\n]*"|'[^'\n]*')|[bB]?("""|'''|"|')(?:\\[^]|[^\\])*?\1|\d*\.\d+(?:[eE][+-]?\d+)?|\w+|\S/g;
+  /\/\/.*|[bB]?[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"\n]*"|'[^'\n]*')|[bB]?("""|'''|"|')(?:\\[^]|[^\\])*?(?:\1|\\?$)|\d*\.\d+(?:[eE][+-]?\d+)?|\w+|\S/g;
 
 let environment: Environment | undefined;
 
@@ -43,7 +43,8 @@ function respell(source: string): string {
 }
 
 function respellText(literal: string): string {
-  const [, bytes = "", raw, quote = "", body = ""] = /^([bB]?)([rR]?)("""|'''|"|')([^]*)\3$/.exec(literal)!;
+  const [, bytes = "", raw, quote, body = ""] = /^([bB]?)([rR]?)("""|'''|"|')([^]*)\3$/.exec(literal) ?? [];
+  if (quote === undefined) return literal;
   const cooked = raw ? body.replace(/[\\"']/g, "\\$&") : body;
   const asBytes = (text: string): string => hex(utf8(text)).replace(/../g, "\\x$&");
   return `${bytes}${quote}${bytes ? cooked.replace(/\P{ASCII}+/gu, asBytes) : cooked}${quote}`;
