@@ -19,8 +19,11 @@ export interface RuleSite {
   readonly path: string;
   /** What the value replaces, in an update that has a counterpart for it. */
   readonly old: unknown;
-  /** The value's correlation, or else that of the nearest thing around it that has one. */
-  readonly nearest: Correlation | undefined;
+  /**
+   * The value's correlation, or else that of the nearest thing around it that has one. Not typed as the class,
+   * which would keep one copy of kgen from taking another's schemas.
+   */
+  readonly nearest: { readonly isUnchanged: boolean } | undefined;
 }
 
 export interface RuleFindings {

@@ -69,14 +69,20 @@ const skipping = withSpec(
   },
   withRules({}, "false"),
 );
-const numbers = { type: "array", items: integer };
-const squared = "self.all(a, self.all(b, a + b >= 0))";
+/** The search costs 960,400 and takes no time, which leaves the rest of a rule little to spend. */
+const PRICEY = "self.ballast.contains(self.ballast)";
+const ballast = "a".repeat(9800);
+const laden = object({ ballast: text, list: { type: "array", items: integer }, text });
+const squared = `${PRICEY} && self.list.all(a, self.list.all(b, a + b >= 0))`;
 const costly = withSpec({
-  one: withRules(numbers, squared, "false"),
-  many: { type: "array", items: withRules(numbers, squared) },
-  worded: withRules(numbers, never({ messageExpression: `string(${squared})` })),
-  mapped: withRules(numbers, "self.exists(a, self.filter(b, b < a).map(b, [b]).exists_one(b, b[0] < 0))"),
-  searched: withRules(text, "self.matches('^[a-z]*(-[a-z]+)*$')"),
+  one: withRules(laden, squared, "false"),
+  many: { type: "array", items: withRules(laden, PRICEY) },
+  worded: withRules(laden, never({ messageExpression: `string(${squared})` })),
+  mapped: withRules(
+    laden,
+    `${PRICEY} && self.list.exists(a, self.list.filter(b, b < a).map(b, [b]).exists_one(b, b[0] < 0))`,
+  ),
+  searched: withRules(laden, `${PRICEY} && self.text.matches('^[a-z]*(-[a-z]+)*$')`),
 });
 const upTo = (length: number) => Array.from({ length }, (_, index) => index);
 
@@ -154,14 +160,16 @@ describeWithCluster(
         (await expectSameFaults("Costly", { spec })).faults.some(({ message }) =>
           message.includes("no further"),
         );
-      expect([await stops({ one: upTo(375) }), await stops({ one: upTo(380) })]).toEqual([false, true]);
-      expect([await stops({ mapped: upTo(208) }), await stops({ mapped: upTo(214) })]).toEqual([false, true]);
-      expect(await stops({ worded: upTo(380) })).toBe(true);
-      expect(await stops({ many: upTo(12).map(() => upTo(370)) })).toBe(true);
-      expect([
-        await stops({ searched: "a".repeat(1_900_000) }),
-        await stops({ searched: "a".repeat(2_100_000) }),
-      ]).toEqual([false, true]);
+      const listing = (length: number) => ({ ballast, list: upTo(length) });
+      for (const [within, beyond] of [
+        [{ one: listing(73) }, { one: listing(76) }],
+        [{ mapped: listing(41) }, { mapped: listing(43) }],
+        [{ worded: listing(73) }, { worded: listing(76) }],
+        [{ many: Array(10).fill({ ballast }) }, { many: Array(11).fill({ ballast }) }],
+        [78_000, 80_000].map((length) => ({ searched: { ballast, text: "a".repeat(length) } })),
+      ]) {
+        expect([await stops(within!), await stops(beyond!)], Object.keys(within!)[0]).toEqual([false, true]);
+      }
     });
 
     test("though a new CRD may not use the list extension yet", async () => {
@@ -219,7 +227,7 @@ describe("a rule that cannot be evaluated", () => {
 
   test("includes those that the budget left", () => {
     const { validate, make } = kindNamed("Costly");
-    expect(validate(make({ spec: { one: upTo(400) } })).unevaluatedRules).toEqual([
+    expect(validate(make({ spec: { one: { ballast, list: upTo(100) } } })).unevaluatedRules).toEqual([
       { path: "spec.one", rule: "false", cause: "an earlier rule used up the cost budget" },
     ]);
   });
