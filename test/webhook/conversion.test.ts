@@ -260,6 +260,16 @@ describe("checkConversion", () => {
     expect(new Set(seen.map(({ b }) => b))).toEqual(new Set([undefined, 10, 15, 20]));
   });
 
+  test("often pairs a union's tag with its one member, as CEL rules ask", async () => {
+    const members = ["a", "b", "c", "d", "e", "f"];
+    const type = { type: "string", enum: members.map((name) => name.toUpperCase()) };
+    const spec = { properties: { type, ...Object.fromEntries(members.map((name) => [name, text])) } };
+    const seen: any[] = [];
+    await check(spec, spec, (fields) => (seen.push(fields), fields), keep, { runs: 30 });
+    const paired = seen.filter(({ type, ...rest }) => Object.keys(rest).join() === type?.toLowerCase());
+    expect(paired.length).toBeGreaterThan(seen.length / 2);
+  });
+
   test("adjust keeps out what is meant to be lost", async () => {
     const adjust = (object: any) => delete object.spec.count;
     expect((await check({}, count, keep, keep, { adjust })).roundTrips).toBe(200);

@@ -38,7 +38,7 @@ export function recordingLogger() {
 /** Handlers behind a plain HTTP server of the test's own. */
 export async function listen(
   options: WebhooksOptions = {},
-  before = async (_: IncomingMessage): Promise<unknown> => undefined,
+  before: (request: IncomingMessage) => Promise<unknown> = async () => {},
 ) {
   const { logs, logger } = recordingLogger();
   const webhooks = new Webhooks({ logger, ...options });

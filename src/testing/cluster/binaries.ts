@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
+import { findProgram, foldersOf } from "../../find-program.js";
 import { messageOf } from "../../runtime/rest/errors.js";
-import { condaBinFolder, findProgram, foldersOf, installFromConda } from "./conda.js";
+import { condaBinFolder, installFromConda } from "./conda.js";
 
 /** Absolute paths of the programs that a test cluster runs. */
 export interface ClusterBinaries {

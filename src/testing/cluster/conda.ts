@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { cacheFolder, type Environment } from "../../cache-folder.js";
+import { findProgram, foldersOf } from "../../find-program.js";
 import { messageOf } from "../../runtime/rest/errors.js";
 
 const INSTALL_TIMEOUT_MS = 600_000;
@@ -31,24 +32,6 @@ export async function installFromConda(
     await install(micromamba, prefix, packages, env);
   }
   return condaBinFolder(name, env);
-}
-
-export function foldersOf(list: string | undefined): string[] {
-  return (list ?? "").split(delimiter).filter((folder) => folder !== "");
-}
-
-export function findProgram(name: string, search: readonly string[]): string | undefined {
-  const file = process.platform === "win32" ? `${name}.exe` : name;
-  return search.map((folder) => resolve(folder, file)).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function prefixOf(name: string, env: Environment): string {
