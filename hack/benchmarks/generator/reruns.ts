@@ -1,4 +1,4 @@
-// What kgen costs after the first run, each against that first run.
+// kgen in other circumstances, each against an ordinary first run.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Comparison, measureProcess, median, ROOT, takeTurns } from "../shared/index.js";
@@ -62,4 +62,14 @@ export async function diffCost(bench: Bench, workload: Workload): Promise<Compar
     peerValue: median(generate),
     atMost: 2,
   };
+}
+
+/** A tarball's bytecode suits only the Node that built it. Node 20 then compiles the command at each start. */
+export async function costWithoutBytecode(bench: Bench, workload: Workload): Promise<Comparison> {
+  const bare: typeof KGEN = (...args) => KGEN(...args).with(0, join(ROOT, "dist/command.cjs"));
+  const time = (command: typeof KGEN) => async (): Promise<number> =>
+    (await runOnce(bench, command, workload)).wallMs;
+  const { without, usual } = await takeTurns(bench.rounds * 2, { without: time(bare), usual: time(KGEN) });
+  const measure = `${workload.name}: without stored bytecode`;
+  return { measure, unit: "ms", kgen: median(without), peer: "with it", peerValue: median(usual) };
 }

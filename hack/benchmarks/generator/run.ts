@@ -5,7 +5,7 @@ import { type Comparison, installNodePeers, recentNode, type SuiteOptions } from
 import { compileCosts } from "./compile-cost.js";
 import { type Bench, type Cost, PEERS_FOLDER } from "./contenders.js";
 import { type Race, race } from "./race.js";
-import { diffCost, rerunCosts } from "./reruns.js";
+import { costWithoutBytecode, diffCost, rerunCosts } from "./reruns.js";
 import { combined, corpusProjects, corpusWorkload, smallWorkload } from "./workloads.js";
 
 const PROMETHEUS = "prometheus-operator";
@@ -43,6 +43,8 @@ export async function run({ rounds = 5 }: SuiteOptions): Promise<Comparison[]> {
       ...[prometheus, crossplane, all].map((one) => againstBest(one, "peakMb", 1)),
       againstBest(prometheus, "sourceKb", 0.6),
       ...(await rerunCosts(bench, prometheus.workload)),
+      await costWithoutBytecode(bench, small.workload),
+      await costWithoutBytecode(bench, prometheus.workload),
       await diffCost(bench, prometheus.workload),
       ...(await compileCosts(bench, prometheus.workload)),
     ];

@@ -43,6 +43,9 @@ const PEERS = {
   ],
 };
 
+// Extra certificates can add a tenth of a second to each start of Node.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+
 export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
   const peers = Object.entries(PEERS).map(([name, args]) => ({
     program: buildGoPeer(TOOLS, name, `k8s.io/code-generator/cmd/${name}`),
@@ -51,20 +54,19 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
   const contenders = {
     kgen: async (): Promise<ProcessCost[]> => {
       reset();
-      const cost = await measureProcess(process.execPath, [
-        join(ROOT, "dist/kgen.cjs"),
-        "clientset",
-        FOLDER,
-        "-o",
-        OUTPUT,
-      ]);
+      const cost = await measureProcess(
+        process.execPath,
+        [join(ROOT, "dist/kgen.cjs"), "clientset", FOLDER, "-o", OUTPUT],
+        { env },
+      );
       expectWritten("bench.example.com/v1/orchards.ts");
       return [cost];
     },
     peers: async (): Promise<ProcessCost[]> => {
       reset();
       const costs: ProcessCost[] = [];
-      for (const { program, args } of peers) costs.push(await measureProcess(program, args, { cwd: TOOLS }));
+      for (const { program, args } of peers)
+        costs.push(await measureProcess(program, args, { cwd: TOOLS, env }));
       expectWritten(
         "clientset/versioned/typed/bench/v1/orchard.go",
         "listers/bench/v1/orchard.go",
