@@ -31,6 +31,16 @@ describe("--standalone", () => {
     },
   );
 
+  test("its schemas suit kgen's own fake server, which has another copy of the runtime", async () => {
+    const cwd = scratch({
+      "main.ts": `import { FakeServer } from "kgen/testing";
+        import { schemas } from "./gen/schemas.js";
+        new FakeServer({ schemas });`,
+    });
+    await generate({ cwd, inputs: [sampleCrds], output: "gen", standalone: true, format: false });
+    expect(await compile(cwd, { compilerOptions: { skipLibCheck: true } })).toEqual([]);
+  });
+
   test("gives every relative import the chosen extension, and imports nothing from kgen", async () => {
     const app = project();
     await app.clientset({ standalone: true, importExtension: ".ts" });
