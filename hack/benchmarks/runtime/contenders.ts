@@ -3,11 +3,11 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { buildGoPeer, installNodePeers, measureProcess, recentNode, ROOT } from "../shared/index.js";
 
-export type Scenario = "import" | "get" | "watch" | "sync" | "heap";
+export type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates";
 
 /** What a program prints. Each scenario has only some of them. */
 export type Figures = Record<
-  "cpuMs" | "wallMs" | "stallMs" | "peakRssMb" | "heapMb" | "keyLookupNs" | "indexLookupNs",
+  "cpuMs" | "wallMs" | "stallMs" | "peakRssMb" | "heapMb" | "earlyHeapMb" | "keyLookupNs" | "indexLookupNs",
   number
 >;
 

@@ -6,8 +6,8 @@ import { CertificateAuthority } from "../../../src/testing/cluster/certificates.
 import { buildGoPeer, ROOT } from "../shared/index.js";
 import type { Workload } from "./workloads.js";
 
-/** `paged` and `whole` refuse streaming lists, and `whole` ignores `limit` too. */
-export type Listing = "streamed" | "paged" | "whole";
+/** `paged` and `whole` refuse streaming lists, and `whole` ignores `limit` too. `endless` repeats the changes. */
+export type Listing = "streamed" | "paged" | "whole" | "endless";
 
 export interface Replay {
   workload: Workload;

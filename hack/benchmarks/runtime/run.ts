@@ -17,7 +17,7 @@ const WATCHES: readonly Replay[] = [
 ];
 
 const EVERYONE: readonly Name[] = ["kgen", "client-node", "client-go"];
-const MEASURES = { gets, watchEvents, podSyncs, unlikeSyncs, alikeSyncs, imports, browserBundle };
+const MEASURES = { gets, watchEvents, podSyncs, unlikeSyncs, alikeSyncs, updates, imports, browserBundle };
 
 /** While tuning, `KGEN_BENCH_MEASURES=gets,imports` takes only those. */
 export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
@@ -63,6 +63,19 @@ async function watchEvents(bench: Bench): Promise<Comparison[]> {
     comparisons.push(...compare(`CPU per watch event, ${title}`, "µs", samples, perEvent, targets));
   }
   return comparisons;
+}
+
+/** One round is enough: the heap after a full collection hardly varies. */
+async function updates({ contenders, scratch }: Bench): Promise<Comparison[]> {
+  await using server = await serveReplay(
+    { workload: ALIKE_OBJECTS, objects: 10_000, events: 40_000 },
+    scratch,
+  );
+  const { heapMb, earlyHeapMb } = await contenders.kgen("updates", server.kubeconfig("endless"), 1_000_000);
+  const measure = "Heap after a million updates";
+  return [
+    { measure, unit: "MB", kgen: heapMb, peer: "kgen after 50,000", peerValue: earlyHeapMb, atMost: 1.1 },
+  ];
 }
 
 async function imports(bench: Bench): Promise<Comparison[]> {

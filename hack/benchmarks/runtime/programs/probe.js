@@ -63,6 +63,16 @@ const SCENARIOS = {
     await inform(client, objects);
     return { heapMb: heapMb() - before };
   },
+  /** The whole heap after a twentieth of the events, and after all of them. */
+  updates: (client, events) =>
+    new Promise((resolve, reject) => {
+      let [seen, earlyHeapMb] = [0, NaN];
+      const onEvent = () => {
+        if (++seen === events / 20) earlyHeapMb = heapMb();
+        if (seen === events) resolve({ earlyHeapMb, heapMb: heapMb() });
+      };
+      client.inform(kind, onEvent).catch(reject);
+    }),
 };
 
 /** Runs the scenario named on the command line with one library, and prints its figures as JSON. */

@@ -52,11 +52,12 @@ func main() {
 }
 
 // The token is "streamed", "paged" or "whole". The last two refuse streaming lists, and "whole" ignores limit too.
+// "endless" is "streamed", and then repeats the changes for as long as the client reads.
 func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	listing := strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ")
 	query := request.URL.Query()
 	wantsStream := query.Get("sendInitialEvents") == "true"
-	if wantsStream && listing != "streamed" {
+	if wantsStream && listing != "streamed" && listing != "endless" {
 		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
 		w.WriteHeader(http.StatusUnprocessableEntity)
 		fmt.Fprint(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","reason":"Invalid","code":422}`)
@@ -76,7 +77,12 @@ func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		r.send(w, format, "ADDED", r.objects...)
 		r.send(w, format, "BOOKMARK", fmt.Appendf(nil, end, r.APIVersion, r.Kind, len(r.objects)))
 	}
-	r.send(w, format, "MODIFIED", r.changes...)
+	for len(r.changes) > 0 && request.Context().Err() == nil {
+		r.send(w, format, "MODIFIED", r.changes...)
+		if listing != "endless" {
+			break
+		}
+	}
 	<-request.Context().Done()
 }
 
