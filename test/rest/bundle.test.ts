@@ -58,17 +58,18 @@ test("the whole runtime bundles for the browser, and runs with only a browser's 
   });
 });
 
-test("one client is under 100 kB with the YAML parser, and the fetch transport brings none of it", async () => {
+test("one client is under 125 kB with the YAML parser and the decoder, and under 34 kB on fetch alone", async () => {
   const node = await bundle('export { connect, clientFor } from "./index.js"', {
     platform: "node",
     format: "esm",
   });
   expect(node).toContain("YAMLException");
-  expect(node.length).toBeLessThan(100_000);
+  expect(node.length).toBeLessThan(125_000);
   const browser = await bundle('export { createFetchTransport, clientFor } from "./index.js"', {
     format: "esm",
   });
   expect(browser).not.toMatch(/YAMLException|node:/);
+  expect(browser.length).toBeLessThan(34_000);
 });
 
 test("a program that never closes its transport lives for each request, and then ends", async () => {

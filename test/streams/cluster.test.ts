@@ -320,6 +320,20 @@ describe.skipIf(!hasCluster).each(PROTOCOLS)("through a real server, with %s", (
       expect(await failureOf(pods.exec("demo", ["true"]))).toSatisfy(kgen.isNotFound);
     });
 
+  if (runsOnce)
+    test("a client generated from the cluster has the same methods", async () => {
+      const source = {
+        cluster: { kubeconfig: node.cluster.kubeconfig },
+        include: ["Pod", "Service", "Node"],
+      };
+      const core = new (await (await generateInScratch(source)).load()).Clientset(
+        node.cluster.transport,
+      ).coreV1();
+      expect((await core.pods("default").exec("web", ["echo", "hi"], APP)).stdout).toBe("hi\n");
+      expect(await failureOf(core.services("default").proxy("absent"))).toSatisfy(kgen.isNotFound);
+      expect(await failureOf(core.nodes().proxy("absent"))).toSatisfy(kgen.isNotFound);
+    });
+
   // The server proxies to no loopback address, so only its refusals can show that it understood the target.
   if (runsOnce)
     test("the server understands each kind's proxy request", async () => {

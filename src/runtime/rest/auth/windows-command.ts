@@ -22,7 +22,9 @@ export function launchOnWindows(
   const { win32: path } = builtin("node:path");
   // Names differ in case, and the plugin's own come last.
   const variable = (name: string): string | undefined =>
-    Object.entries(env).findLast(([key]) => key.toUpperCase() === name)?.[1];
+    Object.entries(env)
+      .reverse()
+      .find(([key]) => key.toUpperCase() === name)?.[1];
   const extensions = (variable("PATHEXT") || ".COM;.EXE;.BAT;.CMD").split(";").filter(Boolean);
   // As in Go, the working folder is not searched.
   const folders = (variable("PATH") ?? "").replaceAll('"', "").split(";");

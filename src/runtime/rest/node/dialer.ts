@@ -12,7 +12,7 @@ import { isSocks, openTunnel } from "./tunnels.js";
 
 const DIAL_TIMEOUT_MS = 30_000;
 const HANDSHAKE_TIMEOUT_MS = 10_000;
-export const KEEP_ALIVE_MS = 30_000;
+const KEEP_ALIVE_MS = 30_000;
 /** Node's 250 ms gives up on the first of several addresses while a distant server is still answering. */
 const NEXT_ADDRESS_AFTER_MS = 1000;
 

@@ -1,10 +1,9 @@
-import type { Agent } from "node:http";
+import type { Agent, ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
 import { codedError, sameTls, type TlsMaterial } from "../wire.js";
-import { builtin } from "./builtins.js";
-import { Dialer, KEEP_ALIVE_MS, type Route } from "./dialer.js";
+import { Dialer, type Route } from "./dialer.js";
 
 export interface Connection {
   readonly socket: Socket;
@@ -45,10 +44,14 @@ export class Pool {
   async dial(tls: TlsMaterial, call: Cancellation, upgrading = false): Promise<Connection> {
     const dialer = this.#dialerFor(tls);
     const socket = await dialer.dial(call, upgrading);
-    const agent = new (builtin("node:http").Agent)({ keepAlive: true, keepAliveMsecs: KEEP_ALIVE_MS });
-    const connection: Connection = { socket, agent, dialer, idleSince: undefined, streaming: false };
-    Object.assign(agent, { createConnection: () => socket });
-    agent.on("free", () => this.#release(connection));
+    const connection: Connection = {
+      socket,
+      agent: agentFor(socket),
+      dialer,
+      idleSince: undefined,
+      streaming: false,
+    };
+    socket.on("free", () => this.#release(connection));
     this.#open.add(connection);
     socket.once("close", () => {
       this.#open.delete(connection);
@@ -71,8 +74,10 @@ export class Pool {
   #release(connection: Connection): void {
     connection.streaming = false;
     connection.idleSince = this.#clock.now();
-    if (connection.dialer === this.#dialer) this.#idle.push(connection);
-    else connection.socket.destroy();
+    // As Node's own agent does, or an idle connection would keep its last request and reply in memory.
+    const socket = Object.assign(connection.socket.unref(), { _httpMessage: null });
+    if (connection.dialer === this.#dialer && socket.writable) this.#idle.push(connection);
+    else socket.destroy();
   }
 
   /** A connection keeps the identity it was opened with, so new certificates end all but running requests. */
@@ -85,4 +90,10 @@ export class Pool {
     this.#dialer = new Dialer(this.#route, tls, this.#clock);
     return this.#dialer;
   }
+}
+
+/** The least that `node:http` takes for an agent. A real one's bookkeeping is a tenth of the CPU time of a GET. */
+function agentFor(socket: Socket): Agent {
+  const addRequest = (request: ClientRequest): void => request.onSocket(socket.ref());
+  return { keepAlive: true, addRequest } as unknown as Agent;
 }
