@@ -26,6 +26,16 @@ test.each([{ maxConcurrentRequests: 1 }, { rateLimit: { qps: 1, burst: 1 } }])(
   },
 );
 
+test("urgent calls keep a connection that other requests cannot take", async () => {
+  const mock = await serve((response, { url }) => url === "/slow" || json(response));
+  const transport = await open({ server: mock.url, clock: new ManualClock() });
+  await transport.request({ ...GET, urgent: true });
+  void failureOf(transport.request({ ...GET, path: "/slow" }));
+  await eventually(() => mock.sockets).toHaveLength(2);
+  await transport.request({ ...GET, urgent: true });
+  expect(mock.sockets).toHaveLength(2);
+});
+
 test("timeoutMs starts when a request gets its turn, and a signal covers the wait too", async () => {
   const held: ServerResponse[] = [];
   const [mock, clock] = [await serve((response) => held.push(response)), new ManualClock()];

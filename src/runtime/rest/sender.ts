@@ -76,8 +76,8 @@ export class Sender {
   async send(request: UpgradingRequest, call: Cancellation, streaming: boolean): Promise<Reply> {
     const target = this.#pathPrefix + formatTarget(request.path, request.query);
     const body = encodeBody(request);
-    const { method, newConnection = false, upgrade } = request;
-    const waitsItsTurn = !request.urgent && !isWatch(request);
+    const { method, newConnection = false, urgent, upgrade } = request;
+    const waitsItsTurn = !urgent && !isWatch(request);
     const slots = waitsItsTurn && !streaming ? this.#slots : undefined;
     let replayed = false;
     for (let attempt = 1; ; attempt++) {
@@ -97,6 +97,7 @@ export class Sender {
           tls: credentials.tls,
           streaming,
           newConnection,
+          urgent,
           upgrade,
         };
         outcome = await this.#attempt(request, outgoing, attempt, call);

@@ -33,6 +33,7 @@ export interface WireRequest {
   tls: TlsMaterial;
   streaming: boolean;
   newConnection: boolean;
+  urgent?: boolean | undefined;
   /** The Node wire's `Upgrade`, whose type would bring Node's declarations to every user of these. */
   upgrade?: unknown;
 }

@@ -41,11 +41,14 @@ export interface NodeWireSettings {
 export class NodeWire implements Wire {
   readonly #http = builtin("node:http");
   readonly #pool: Pool;
+  /** Other requests would take a renewal's warm connection, and leave it to shake hands among dozens of theirs. */
+  readonly #urgentPool: Pool;
   readonly #headers: RequestHeaders;
   readonly #targetPrefix: string;
 
   constructor({ route, clock, compression }: NodeWireSettings) {
     this.#pool = new Pool(route, clock);
+    this.#urgentPool = new Pool(route, clock);
     this.#headers = { host: route.server.host, "user-agent": "kgen" };
     if (compression) this.#headers["accept-encoding"] = "gzip";
     const authorization = route.proxy && isForwarded(route) && proxyAuthorization(route.proxy);
@@ -58,8 +61,8 @@ export class NodeWire implements Wire {
     return toResponse(await this.#deliver(request, call));
   }
 
-  close(): Promise<void> {
-    return this.#pool.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#pool.close(), this.#urgentPool.close()]);
   }
 
   async #upgrade(request: WireRequest, upgrade: Upgrade, call: Cancellation): Promise<WireResponse> {
@@ -74,22 +77,23 @@ export class NodeWire implements Wire {
 
   async #deliver(request: WireRequest, call: Cancellation): Promise<IncomingMessage> {
     const reading = request.method === "GET";
-    if (request.newConnection) this.#pool.closeIdle();
+    const pool = request.urgent && !request.streaming ? this.#urgentPool : this.#pool;
+    if (request.newConnection) for (const each of [this.#pool, this.#urgentPool]) each.closeIdle();
     if (!reading) await pollSockets();
     call.throwIfCancelled();
-    const idle = this.#pool.takeIdle(request.tls, reading ? READ_MAX_IDLE_MS : WRITE_MAX_IDLE_MS);
+    const idle = pool.takeIdle(request.tls, reading ? READ_MAX_IDLE_MS : WRITE_MAX_IDLE_MS);
     if (idle) {
       try {
         return await this.#exchange(idle, request, call);
       } catch (error) {
         // What ended this connection has probably ended the other idle ones.
-        if (!call.cancelled || isNetworkError(call.reason)) this.#pool.closeIdle();
+        if (!call.cancelled || isNetworkError(call.reason)) pool.closeIdle();
         // EPIPE means that the request was not written whole.
         const { code } = error as NodeJS.ErrnoException;
         if (call.cancelled || !(code === "EPIPE" || (code === "ECONNRESET" && reading))) throw error;
       }
     }
-    return this.#exchange(await this.#pool.dial(request.tls, call), request, call);
+    return this.#exchange(await pool.dial(request.tls, call), request, call);
   }
 
   #exchange(connection: Connection, request: WireRequest, call: Cancellation): Promise<IncomingMessage> {
