@@ -8,6 +8,11 @@ import { crd, errorsOf, execute, project } from "./project.js";
 
 const RUNTIME_PACKAGES = ["@exodus/bytes", "js-yaml", "re2js"];
 
+const WITH_A_RULE = crd("Widget").replace(
+  "{ type: integer }",
+  '{ type: integer, x-kubernetes-validations: [{ rule: "self > 0" }] }',
+);
+
 describe("--standalone", () => {
   test.concurrent.each([
     [".js", "7", "nodenext"],
@@ -17,10 +22,10 @@ describe("--standalone", () => {
     "with %s imports compiles on TypeScript %s (%s)",
     async (importExtension, typescript, resolution) => {
       // A package of its own, in which the name kgen does not resolve.
-      const cwd = scratch({ "package.json": '{ "type": "module" }' });
+      const cwd = scratch({ "package.json": '{ "type": "module" }', "ruled.yaml": WITH_A_RULE });
       await generate({
         cwd,
-        inputs: [sampleCrds],
+        inputs: [sampleCrds, "ruled.yaml"],
         output: "gen",
         standalone: true,
         importExtension,
@@ -103,8 +108,7 @@ describe("--package", () => {
   });
 
   test("depends on the CEL parser only with rules, and on ws only with pods", async () => {
-    const rule = '{ type: integer, x-kubernetes-validations: [{ rule: "self > 0" }] }';
-    const app = project({ "ruled/widget.yaml": crd("Widget").replace("{ type: integer }", rule) });
+    const app = project({ "ruled/widget.yaml": WITH_A_RULE });
     const extraPackages = async (options: object) => {
       await app.clientset({ package: "demo", ...options });
       return Object.keys(manifestOf(app).dependencies).filter((name) => !RUNTIME_PACKAGES.includes(name));
