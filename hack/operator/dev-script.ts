@@ -26,8 +26,12 @@ export async function checkDevScript(
       return output.includes("Starting the manager");
     });
     kubeconfig = /KUBECONFIG=(.+)/.exec(output)?.[1] ?? assert.fail(output);
-    await assert.rejects(kubectl(tools, `--kubeconfig=${kubeconfig}`, "apply", "-f", file), denial);
-    await kubectl(tools, `--kubeconfig=${kubeconfig}`, "apply", "-f", join(project.path, "config/samples"));
+    const apply = (path: string): Promise<string> =>
+      kubectl(tools, `--kubeconfig=${kubeconfig}`, "apply", "-f", path);
+    await until("its webhooks answer", () =>
+      apply(join(project.path, "config/samples")).then(Boolean, () => false),
+    );
+    await assert.rejects(apply(file), denial);
     await until("it logs at the debug level", () => output.includes('"level":"debug"'));
   } finally {
     child.kill();

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { get } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { reservePort } from "../../src/testing/cluster/ports.js";
 import type { TestCluster } from "../../src/testing/index.js";
 import { Folder, root } from "../packaging/folder.js";
 import { kubeconfigOf, kubectl } from "./cluster.js";
@@ -14,7 +15,8 @@ import { CERT_MANAGER_CRDS, LocalDeployment } from "./stand-ins.js";
 const NAME = "ranch-operator";
 const NAMESPACE = `${NAME}-system`;
 const STRICTLY = ["apply", "--warnings-as-errors", "--validate=strict"];
-const DENIAL = /metadata\.name: Invalid value: "reserved-one": must not start with reserved-/;
+const DENIAL =
+  /The Manor "reserved-one" is invalid: metadata\.name: Invalid value: "reserved-one": must not start with reserved-/;
 
 /** A newcomer's path from the tarball to an operator that runs under its own roles, and denies a bad object. */
 export async function checkScaffold(cluster: TestCluster, scratch: string): Promise<string> {
@@ -40,17 +42,19 @@ export async function checkScaffold(cluster: TestCluster, scratch: string): Prom
   const kubeconfig = await kubeconfigOf(cluster, NAMESPACE, NAME);
   await assert.rejects(kubectl(cluster, `--kubeconfig=${kubeconfig}`, "get", "configmaps"), /forbidden/i);
   const deployment = new LocalDeployment(cluster, NAMESPACE, NAME, scratch);
+  const { port, release } = await reservePort();
   // The last of a repeated flag counts, so loopback addresses replace the Deployment's.
-  const args = [...(await deployment.mountCertificate()), "--webhook-bind-address=127.0.0.1:0"];
+  const args = [...(await deployment.mountCertificate()), `--webhook-bind-address=127.0.0.1:${port}`];
   const replica = await Replica.start(folder.path, kubeconfig, [...entrypoint.slice(1), ...args]);
   const ports: Record<string, number> = { ...replica.log.find((entry) => entry.ports)?.ports };
-  await deployment.routeWebhooksTo(ports["webhooks"] ?? 0);
+  await deployment.routeWebhooksTo(port);
 
   await checkWebhooks(cluster, config);
   assert.equal(await deployment.targetOf("metrics", 8443), 8443);
   await checkMetrics(cluster, ports["metrics"] ?? 0);
   await kubectl(cluster, "delete", "manors.v1.ranch.example.com,barns.ranch.example.com", "--all");
   assert.equal(await replica.end("SIGTERM"), 0);
+  release();
   assert.deepEqual(replica.complaints, []);
   await kubectl(cluster, "delete", "--wait=false", "-k", config());
   return "scaffolded, tested, built by the Dockerfile's steps, deployed by kustomize, and run as its service account: it defaults, converts and denies";
