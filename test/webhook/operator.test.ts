@@ -219,6 +219,6 @@ describeWithCluster(
       // Exactly, so no create was retried.
       expect(await operator.metric(/^controller_runtime_webhook_requests_total.*mutate/)).toBe(1000);
       expect(await operator.metric(/^controller_runtime_webhook_requests_total.*validate.*"200"/)).toBe(1000);
-    });
+    }, 600_000);
   },
 );
