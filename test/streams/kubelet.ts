@@ -28,7 +28,7 @@ export async function startClusterWithNode({ v5 = true } = {}): Promise<ClusterW
     join(folder, name)
   );
   const program = join(folder, "kubelet");
-  // Unoptimised, which builds in two thirds of the time. The standard library's cached build stays in use.
+  // Unoptimised, to shorten a cold build. The standard library's cached build stays in use.
   const flags = ["-gcflags=k8s.io/...=-N -l -dwarf=false", "-ldflags=-s -w", "-buildvcs=false"];
   await promisify(execFile)("go", ["build", ...flags, "-o", program, "."], { cwd: SOURCE });
 
