@@ -19,8 +19,8 @@ export interface SourceCopy {
 
 /** Outside comments, whose examples import things too. */
 const IMPORT = /^((?![ \t]*(?:\*|\/[/*])).*?(?:\bfrom |\bimport\(|^import ))"([\w@.][^"\s]*)"/gm;
-/** TypeScript 7 loads no global types unasked. It leaves this line out of declarations. */
-const NODE_TYPES = '/// <reference types="node" />\n';
+/** TypeScript 7 loads no global types unasked, and a project's `lib` may stop at ES2022. Declarations omit both. */
+const GLOBAL_TYPES = '/// <reference types="node" />\n/// <reference lib="es2023.array" />\n';
 const DATA_FILES = "data-files.ts";
 
 /** The modules, given as paths in kgen's `src` without extension, and all that they import. */
@@ -52,7 +52,7 @@ export function copySources(
         : withEagerImports(readSource(source)).replaceAll(IMPORT, redirect);
     copy.files.push({
       path,
-      text: `${header}\n${path === `${RUNTIME_FOLDER}/index.ts` ? NODE_TYPES : ""}${text}`,
+      text: `${header}\n${path === `${RUNTIME_FOLDER}/index.ts` ? GLOBAL_TYPES : ""}${text}`,
     });
   }
   copy.files.sort((a, b) => compareText(a.path, b.path));
