@@ -79,14 +79,14 @@ function validate<Value>(
   if (old) read(old, descriptor, shape);
 
   const typeFaults = checkTypeMeta(object, descriptor);
+  // A status that only defaults make was checked when the CRD was installed.
+  const sendsStatus = descriptor.subresources.status && object["status"] !== undefined;
   const undecoded = read(object, descriptor, shape);
   const isDropped = ({ reason }: Fault): boolean =>
     reason === "FieldUnknown" && options.unknownFields === "drop";
   const written = old ? asUpdated(object, old, descriptor) : asCreated(object, descriptor);
   const main = checkWrite(written, descriptor, shape, { old, cel });
-  const status = descriptor.subresources.status
-    ? checkStatus(object, descriptor, shape, { old, cel })
-    : undefined;
+  const status = sendsStatus ? checkStatus(object, descriptor, shape, { old, cel }) : undefined;
   const statusFaults = status?.faults ?? [];
   if (statusFaults.length > 0) delete object["status"];
 

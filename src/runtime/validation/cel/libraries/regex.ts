@@ -45,7 +45,7 @@ function searching(
 /** At worst, each character meets each instruction. */
 function scan(regex: RE2JS, length: number, search: () => boolean): boolean {
   work(50);
-  return boundedWork(2 * length * regex.programSize(), search);
+  return boundedWork(3 * length * regex.programSize(), search);
 }
 
 function findAll(regex: RE2JS, text: string, count = -1n): string[] {
