@@ -5,7 +5,7 @@ export const LOOPBACK = "127.0.0.1";
 
 export interface ReservedPort {
   port: number;
-  release(): void;
+  release: () => void;
 }
 
 // Below every system's ephemeral range, so no outgoing connection takes the port while its server is down.
