@@ -30,7 +30,12 @@ copyFileSync(join(modules, "tree-sitter-go/LICENSE"), join(grammar, "tree-sitter
 writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), (await import("./inlined-packages.js")).licences());
 
 await import("./api-declarations.js");
-for (const step of ["./build-commonjs.js", "./build-command.js", "./link-libraries.js"]) {
+for (const step of [
+  "./trim-packages.js",
+  "./build-commonjs.js",
+  "./build-command.js",
+  "./link-libraries.js",
+]) {
   await import(step).catch((error) => {
     // Otherwise the compiler has already named the cause.
     if (tsc.status === 0) throw error;

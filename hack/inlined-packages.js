@@ -4,19 +4,19 @@ import { readdirSync, readFileSync } from "node:fs";
 const root = new URL("..", import.meta.url);
 const { dependencies } = JSON.parse(readFileSync(new URL("package.json", root), "utf8"));
 
-/** Every program loads these, and Node takes some 20 ms to find and link the many modules of each. */
-export const INLINED_IN_LIBRARIES = ["@exodus/bytes"];
-export const INLINED_IN_COMMAND = [...INLINED_IN_LIBRARIES, "@cfworker/json-schema", "yargs-parser"];
+/** hack/trim-packages.js copies a part of each. */
+const TRIMMED = ["@exodus/bytes", "js-yaml"];
+/** Every run loads these, and Node is slow to find and link the many modules of each. */
+export const INLINED_IN_COMMAND = ["@cfworker/json-schema", "yargs-parser"];
 /** What the libraries import that comes only as ES modules. */
-export const WITHOUT_COMMONJS = ["@exodus/bytes/encoding-lite.js", "@marcbachmann/cel-js"];
+export const WITHOUT_COMMONJS = ["@marcbachmann/cel-js"];
 
 export function externalBut(inlined) {
   return Object.keys(dependencies).filter((name) => !inlined.includes(name));
 }
 
 export function licences() {
-  const converted = WITHOUT_COMMONJS.map((specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0]);
-  const notices = [...new Set([...INLINED_IN_COMMAND, ...converted])].map((name) => {
+  const notices = [...TRIMMED, ...INLINED_IN_COMMAND, ...WITHOUT_COMMONJS].map((name) => {
     const folder = new URL(`node_modules/${name}/`, root);
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     const { license, author } = JSON.parse(readFileSync(new URL("package.json", folder), "utf8"));

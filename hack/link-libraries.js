@@ -5,7 +5,6 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { externalBut, INLINED_IN_LIBRARIES } from "./inlined-packages.js";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const outdir = join(dist, "linked");
@@ -34,7 +33,7 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  external: externalBut(INLINED_IN_LIBRARIES),
+  packages: "external",
   platform: "node",
   format: "esm",
   plugins: [{ name: "module-urls", setup: keepModuleUrls }],
