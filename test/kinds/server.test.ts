@@ -6,14 +6,16 @@ import { resourcePath } from "../../src/runtime/client/paths.js";
 import { builtinType } from "../../src/sources/builtin/snapshot.js";
 import { wellKnownSchema } from "../../src/sources/markers/well-known.js";
 import { typeIdOf } from "../../src/sources/openapi/type-ids.js";
-import { describeWithCluster, hasSelectableFields, kubernetesMinor } from "../support/cluster.js";
+import { describeWithCluster, kubernetesMinor } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { emit, sampleCrds, scratch, writeFiles } from "../support/generate.js";
 
 const apiServerFlags = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
 
 const isSnapshotVersion = kubernetesMinor === 34;
-const selectableFields = hasSelectableFields ? ["spec.image"] : [];
+// 1.30 cannot select by a CRD's fields yet, but it stores and publishes them.
+const storesSelectableFields = kubernetesMinor >= 30;
+const selectableFields = storesSelectableFields ? ["spec.image"] : [];
 
 const nameOf = (kind) => `${apiVersionOf(kind)}/${kind.kind}`;
 const byName = (kinds, describe) => Object.fromEntries(kinds.map((kind) => [nameOf(kind), describe(kind)]));
@@ -186,7 +188,7 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       const { files } = await fromCluster({ include: ["farm.example.com", "At"] });
       const stored = JSON.stringify(await get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions"));
       // An older server drops selectableFields from the CRD.
-      const inputs = [hasSelectableFields ? sampleCrds : scratch({ "stored.json": stored })];
+      const inputs = [storesSelectableFields ? sampleCrds : scratch({ "stored.json": stored })];
       expect(files).toEqual((await emit({ inputs })).files);
     });
 
