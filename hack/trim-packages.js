@@ -15,6 +15,11 @@ const PARTS = [
     name: "text-decoder.js",
     // Its edition for browsers uses the platform's own TextDecoder, which is sound for UTF-8 and UTF-16 in Node too.
     contents: 'export { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";',
+    // It reads TextDecoderStream too, which Node takes 7 ms to load. So it is shown no other global.
+    options: {
+      define: { globalThis: "shownGlobals" },
+      banner: { js: "const shownGlobals = { TextDecoder: globalThis.TextDecoder };" },
+    },
   },
   {
     importer: "runtime/rest/config/yaml.js",
@@ -27,7 +32,7 @@ const PARTS = [
   },
 ];
 
-for (const { importer, specifier, name, contents } of PARTS) {
+for (const { importer, specifier, name, contents, options } of PARTS) {
   const file = join(root, "dist", importer);
   await build({
     stdin: { contents, resolveDir: root },
@@ -36,6 +41,7 @@ for (const { importer, specifier, name, contents } of PARTS) {
     bundle: true,
     platform: "browser",
     format: "esm",
+    ...options,
   });
   const source = readFileSync(file, "utf8");
   if (!source.includes(`"${specifier}"`)) throw new Error(`${importer} no longer imports ${specifier}`);

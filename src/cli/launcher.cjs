@@ -16,7 +16,8 @@ function readIfThere(path) {
   }
 }
 
-const cache = process.versions.bun || process.versions.deno ? undefined : readIfThere(cacheFile);
+const isNode = !process.versions.bun && !process.versions.deno;
+const cache = isNode ? readIfThere(cacheFile) : undefined;
 const source = cache && readFileSync(file);
 // V8 checks only a source's length, so the cache starts with the very source that it was made from.
 if (source?.equals(cache.subarray(0, source.length))) {
@@ -30,4 +31,10 @@ if (source?.equals(cache.subarray(0, source.length))) {
 } else {
   require("node:module").enableCompileCache?.();
   require(file);
+}
+
+// Node 20 optimises functions too eagerly for a short run, and waiting longer takes a sixth off. Bytecode is tied to
+// V8's flags, so this comes after it is read, and not at all when the build requires this file to store it.
+if (isNode && process.versions.node.startsWith("20.") && require.main === module) {
+  require("node:v8").setFlagsFromString("--interrupt-budget=600000");
 }
