@@ -8,11 +8,12 @@ import { sampleManor } from "./objects/manors.js";
 import { type Replay, serveReplay } from "./replay-server.js";
 import { type Bench, compare, type Name, sample } from "./sampling.js";
 import { alikeSyncs, podSyncs, unlikeSyncs } from "./syncs.js";
-import { ALIKE_OBJECTS, VARIED_PODS } from "./workloads.js";
+import { ALIKE_OBJECTS, UNLIKE_OBJECTS, VARIED_PODS } from "./workloads.js";
 
 const GETS = 2000;
 const WATCHES: readonly Replay[] = [
   { workload: ALIKE_OBJECTS, objects: 1000, events: 100_000 },
+  { workload: UNLIKE_OBJECTS, objects: 1000, events: 50_000 },
   { workload: VARIED_PODS, objects: 5000, events: 20_000 },
 ];
 
