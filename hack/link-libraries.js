@@ -16,12 +16,22 @@ const LIBRARIES = {
   testing: "testing",
 };
 
-/** The URL of the original module stands in, so that paths to data files still lead to them. */
-function keepModuleUrls(bundler) {
+/**
+ * esbuild cuts a chunk for each part of the runtime that another entry point or a lazy module needs. Tying those to
+ * the whole runtime, which their users load anyway, keeps it in one chunk and saves a tenth of its import.
+ */
+function importOfRuntime(path) {
+  const isInRuntime = /^runtime[\\/](?!validation)/.test(relative(dist, path));
+  return isInRuntime ? "" : `\nimport ${JSON.stringify(join(dist, "runtime/index.js"))};`;
+}
+
+function editModules(bundler) {
   bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
     if (!path.startsWith(dist)) return undefined;
+    // The URL of the original module stands in, so that paths to data files still lead to them.
     const original = `new URL(${JSON.stringify(relative(outdir, path).replaceAll("\\", "/"))}, import.meta.url).href`;
-    return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", original) };
+    const source = readFileSync(path, "utf8").replaceAll("import.meta.url", original);
+    return { contents: source + importOfRuntime(path) };
   });
 }
 
@@ -36,5 +46,6 @@ await build({
   packages: "external",
   platform: "node",
   format: "esm",
-  plugins: [{ name: "module-urls", setup: keepModuleUrls }],
+  logOverride: { "ignored-bare-import": "silent" },
+  plugins: [{ name: "edit-modules", setup: editModules }],
 });

@@ -29,8 +29,16 @@ const PARTS = [
       export const types = { merge };
       export { default as CORE_SCHEMA } from "${YAML}/schema/core.js";
       export { loadAll } from "${YAML}/loader.js";`,
+    // The loader is always given a schema, and needs none of the types in its default one.
+    options: { plugins: [{ name: "core-schema", setup: dropDefaultSchema }] },
   },
 ];
+
+function dropDefaultSchema(bundler) {
+  bundler.onResolve({ filter: /^\.\/schema\/default$/ }, () => ({
+    path: join(root, YAML, "schema/core.js"),
+  }));
+}
 
 for (const { importer, specifier, name, contents, options } of PARTS) {
   const file = join(root, "dist", importer);
