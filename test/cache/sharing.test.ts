@@ -3,10 +3,7 @@ import { deepCopy, dropManagedFields, parseJson, stringifyJson } from "kgen/runt
 import { expect, test } from "vitest";
 import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
 import { deepFreeze } from "../../src/runtime/cache/objects.js";
-import { Manor, quiet, simulate } from "./harness.js";
-
-const containers = (value: unknown): object[] =>
-  typeof value === "object" && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
+import { containers, Manor, quiet, simulate } from "./harness.js";
 
 /** Few keys and values, so that two documents often have parts in common. */
 const { text } = fc.letrec<{ text: string }>((tie) => ({

@@ -1,9 +1,11 @@
 import type { StoredObject } from "../meta.js";
 import { isTransportClosed } from "../rest/errors.js";
+import { parseJson } from "../rest/json.js";
 import type { Transport } from "../rest/transport.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { EventHandler, EventOptions, HandlerRegistration, InformerEvent } from "./events.js";
 import { isRefusal } from "./failures.js";
+import { FieldSetPool } from "./field-set-pool.js";
 import { describeFilter, type Filter } from "./filter.js";
 import { ListWatch } from "./list-watch.js";
 import { listerOver } from "./lister.js";
@@ -50,8 +52,11 @@ export class SharedInformer implements Informer {
     this.#store = new Store(this.#monitor);
     this.#lister = listerOver(this.#store, filter.kind);
     const host = { store: this.#store, admit: this.#admit.bind(this), emit: this.#emit.bind(this) };
+    const pool = new FieldSetPool();
+    const parse: FieldSetPool["parse"] = (text, objectsOf) =>
+      this.#mayShare() ? pool.parse(text, objectsOf) : parseJson(text);
     this.#feeds = filter.namespaces.map((namespace) => ({
-      source: new ListWatch(transport, settings.clock, filter, namespace),
+      source: new ListWatch(transport, settings.clock, filter, namespace, parse),
       mirror: new Mirror(host, namespace),
     }));
   }
@@ -148,10 +153,13 @@ export class SharedInformer implements Informer {
     const { transform, freeze } = this.#settings;
     let object = transform === undefined ? received : applyTransform(transform, received, this.#monitor);
     if (this.#transform !== undefined) object = applyTransform(this.#transform, object, this.#monitor);
-    if (model !== undefined && keepsPlainData(transform) && keepsPlainData(this.#transform))
-      shareEqualParts(object, model);
+    if (model !== undefined && this.#mayShare()) shareEqualParts(object, model);
     if (freeze) deepFreeze(object);
     return object;
+  }
+
+  #mayShare(): boolean {
+    return keepsPlainData(this.#settings.transform) && keepsPlainData(this.#transform);
   }
 
   #emit(event: InformerEvent<StoredObject>): void {

@@ -28,6 +28,11 @@ export class ListParser {
   #depth = 0;
   #inString = false;
   #isEscaped = false;
+  readonly #parseItems: (array: string) => unknown;
+
+  constructor(parseItems: (array: string) => unknown = parseJson) {
+    this.#parseItems = parseItems;
+  }
 
   /** Returns the items that this text completes. */
   write(text: string): unknown[] {
@@ -52,7 +57,7 @@ export class ListParser {
     const cut = this.#seam ? text.lastIndexOf(this.#seam) : -1;
     if (cut < 0) return text;
     try {
-      batches.push(parseJson(`[${this.#unfinished}${text.slice(0, cut)}]`) as unknown[]);
+      batches.push(this.#parseItems(`[${this.#unfinished}${text.slice(0, cut)}]`) as unknown[]);
     } catch {
       this.#seam = "";
       return text;
@@ -71,7 +76,7 @@ export class ListParser {
       return "";
     }
     const items = this.#unfinished + text.slice(0, cut);
-    batches.push(parseJson(`[${items}]`) as unknown[]);
+    batches.push(this.#parseItems(`[${items}]`) as unknown[]);
     this.#seam ??= `,${ITEM_OPENING.exec(items)?.[0] ?? items.slice(0, 40)}`;
     this.#inItems = text.charCodeAt(cut) === COMMA;
     this.#unfinished = this.#inItems ? text.slice(cut + 1) : "";

@@ -2,9 +2,9 @@ import { resourcePath } from "../client/paths.js";
 import type { Clock } from "../clock.js";
 import type { ListMeta, Status, StoredObject } from "../meta.js";
 import { ApiError, describeOperation } from "../rest/errors.js";
-import { parseJson } from "../rest/json.js";
 import type { Operation, Query, Transport } from "../rest/transport.js";
 import { type Connection, type ConnectionOptions, Connector } from "./connection.js";
+import type { FieldSetPool } from "./field-set-pool.js";
 import type { Filter } from "./filter.js";
 import { ListParser } from "./list-parser.js";
 import { Watch, type WatchEvent } from "./watch.js";
@@ -21,8 +21,16 @@ export class ListWatch {
   readonly #filter: Filter;
   readonly #namespace: string;
   readonly #path: string;
+  readonly #parse: FieldSetPool["parse"];
 
-  constructor(transport: Transport, clock: Clock, filter: Filter, namespace: string) {
+  constructor(
+    transport: Transport,
+    clock: Clock,
+    filter: Filter,
+    namespace: string,
+    parse: FieldSetPool["parse"],
+  ) {
+    this.#parse = parse;
     this.#connector = new Connector(transport, clock);
     this.#filter = filter;
     this.#namespace = namespace;
@@ -37,7 +45,7 @@ export class ListWatch {
 
   /** Reads one page. */
   async list(call: Call, onItem: (object: StoredObject) => void): Promise<Partial<ListMeta>> {
-    const parser = new ListParser();
+    const parser = new ListParser((items) => this.#parse(items, (parsed) => parsed as unknown[]));
     const decoder = new TextDecoder();
     const connection = await this.#open("list", call);
     for await (const piece of connection.read()) {
@@ -71,7 +79,7 @@ export class ListWatch {
   }
 
   #event(line: string): WatchEvent {
-    const event = this.#parsed("watch", () => parseJson(line)) as {
+    const event = this.#parsed("watch", () => this.#parse(line, objectOfEvent)) as {
       type?: unknown;
       object?: unknown;
     } | null;
@@ -112,4 +120,8 @@ export class ListWatch {
     const { group, version, plural } = this.#filter.kind;
     return { verb, group, version, resource: plural, namespace: this.#namespace || undefined };
   }
+}
+
+function objectOfEvent(event: unknown): unknown[] {
+  return [(event as Partial<WatchEvent> | null)?.object];
 }

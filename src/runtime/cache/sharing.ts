@@ -7,6 +7,7 @@ const LONGEST_INTERNED = 10;
 
 /** Equal fields that are yet to be replaced, as a stack of parts and their keys. It is empty between objects. */
 const pending: unknown[] = [];
+const protectedFieldSets = new WeakSet<object>();
 
 /**
  * Replaces each part of a freshly parsed object with the part at the same place in the model, where the two are
@@ -15,6 +16,11 @@ const pending: unknown[] = [];
  */
 export function shareEqualParts(object: object, model: object): void {
   share(object, model, 0);
+}
+
+/** Marks a `fieldsV1` tree that several objects will hold, so that sharing never writes to it. */
+export function protectFieldSet(fieldSet: object): void {
+  protectedFieldSets.add(fieldSet);
 }
 
 /** Returns whether the two are equal. If they are not, the value has taken over those members that are. */
@@ -51,9 +57,15 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
       if (Object.hasOwn(model, key)) modelKey = key;
       else if (modelKey === undefined || Object.hasOwn(object, modelKey)) continue;
     }
+    const own = object[key];
     const part = read(model, modelKey);
-    if (!share(object[key], part, depth)) isEqual = false;
-    else if (takesRoom(part)) pending.push(part, key);
+    if (typeof own === "string") {
+      if (own !== part) isEqual = false;
+      else if (own.length > LONGEST_INTERNED) pending.push(part, key);
+    } else if (key === "fieldsV1" && protectedFieldSets.has(own as object)) {
+      isEqual &&= own === part;
+    } else if (!share(own, part, depth)) isEqual = false;
+    else if (typeof own === "object") pending.push(part, key);
   }
   isEqual &&= position === modelKeys.length;
   while (pending.length > firstPending) {
@@ -62,12 +74,6 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
     if (!isEqual) object[key] = part;
   }
   return isEqual;
-}
-
-function takesRoom(value: unknown): boolean {
-  return typeof value === "string"
-    ? value.length > LONGEST_INTERNED
-    : typeof value === "object" && value !== null;
 }
 
 /** Written inside the `for…in`, this read makes Node 24 deoptimise the loop without end, which triples the CPU. */
