@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { FieldSetPool } from "../../src/runtime/cache/field-set-pool.js";
 import { deepFreeze } from "../../src/runtime/cache/objects.js";
 import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
-import { containers, Manor, quiet, simulate } from "./harness.js";
+import { containers } from "../support/containers.js";
+import { Manor, quiet, simulate } from "./harness.js";
 
 const fieldsV1 = { "f:spec": { ".": {}, 'k:{"port":80}': {} } };
 const managed = (...fieldSets: unknown[]) => ({

@@ -113,7 +113,3 @@ export class Replica {
 export function byKey(objects: Iterable<any>): Record<string, any> {
   return Object.fromEntries(Array.from(objects, (object) => [objectKey(object), object]));
 }
-
-/** Every object and array in the value, as often as it occurs. */
-export const containers = (value: unknown): object[] =>
-  typeof value === "object" && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];

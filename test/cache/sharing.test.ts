@@ -3,7 +3,8 @@ import { deepCopy, dropManagedFields, parseJson, stringifyJson } from "kgen/runt
 import { expect, test } from "vitest";
 import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
 import { deepFreeze } from "../../src/runtime/cache/objects.js";
-import { containers, Manor, quiet, simulate } from "./harness.js";
+import { containers } from "../support/containers.js";
+import { Manor, quiet, simulate } from "./harness.js";
 
 /** Few keys and values, so that two documents often have parts in common. */
 const { text } = fc.letrec<{ text: string }>((tie) => ({

@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deepCopy } from "../../src/runtime/index.js";
-
-const containers = (value: unknown): object[] =>
-  typeof value === "object" && value !== null ? [value, ...Object.values(value).flatMap(containers)] : [];
+import { containers } from "../support/containers.js";
 
 test("a copy is equal, mutable and shares nothing", () => {
   const property = fc.property(fc.json(), (json) => {

@@ -59,13 +59,9 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
     }
     const own = object[key];
     const part = read(model, modelKey);
-    if (typeof own === "string") {
-      if (own !== part) isEqual = false;
-      else if (own.length > LONGEST_INTERNED) pending.push(part, key);
-    } else if (key === "fieldsV1" && protectedFieldSets.has(own as object)) {
-      isEqual &&= own === part;
-    } else if (!share(own, part, depth)) isEqual = false;
-    else if (typeof own === "object") pending.push(part, key);
+    if (key === "fieldsV1" && protectedFieldSets.has(own as object)) isEqual &&= own === part;
+    else if (!share(own, part, depth)) isEqual = false;
+    else if (takesRoom(part)) pending.push(part, key);
   }
   isEqual &&= position === modelKeys.length;
   while (pending.length > firstPending) {
@@ -74,6 +70,12 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
     if (!isEqual) object[key] = part;
   }
   return isEqual;
+}
+
+function takesRoom(value: unknown): boolean {
+  return typeof value === "string"
+    ? value.length > LONGEST_INTERNED
+    : typeof value === "object" && value !== null;
 }
 
 /** Written inside the `for…in`, this read makes Node 24 deoptimise the loop without end, which triples the CPU. */
