@@ -16,7 +16,9 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/fixtures/**"],
-    globalSetup: ["test/support/cluster-setup.ts"],
+    globalSetup: ["test/support/cluster-setup.ts", "test/support/go-setup.ts"],
+    // Tests talk only to loopback, and this can add a tenth of a second to each Node that they start.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     setupFiles: ["test/crd/freeze-shared.ts"],
     testTimeout: 120_000,
     hookTimeout: 300_000,

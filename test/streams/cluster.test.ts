@@ -14,6 +14,7 @@ import { eventually, failureOf, folder, listen, open, serve } from "../rest/mock
 import { httpProxy, socksProxy } from "../rest/proxies.js";
 import { hasCluster, kubernetesMinor } from "../support/cluster.js";
 import { generateInScratch, root, writeFiles } from "../support/generate.js";
+import { hasGo } from "../support/go.js";
 import { type ClusterWithNode, NODE_NAME, startClusterWithNode } from "./kubelet.js";
 import { measureStreams } from "./memory.js";
 
@@ -47,7 +48,7 @@ beforeAll(async () => {
 const podsOn = (transport: kgen.Transport): kgen.PodConnections =>
   new Clientset(transport).coreV1().pods("default");
 
-describe.skipIf(!hasCluster).each(PROTOCOLS)("through a real server, with %s", (protocol) => {
+describe.skipIf(!hasCluster || !hasGo).each(PROTOCOLS)("through a real server, with %s", (protocol) => {
   /** For what does not depend on the protocol. */
   const runsOnce = protocol === PROTOCOLS[0];
   let node: ClusterWithNode;

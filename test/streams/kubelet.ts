@@ -1,12 +1,12 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { CertificateAuthority } from "../../src/testing/cluster/certificates.js";
 import { startTestCluster, type TestCluster } from "../../src/testing/index.js";
+import { buildGoProgram } from "../support/go.js";
 
 const SOURCE = fileURLToPath(new URL("kubelet", import.meta.url));
 export const NODE_NAME = "stand-in";
@@ -28,9 +28,7 @@ export async function startClusterWithNode({ v5 = true } = {}): Promise<ClusterW
     join(folder, name)
   );
   const program = join(folder, "kubelet");
-  // Unoptimised, to shorten a cold build. The standard library's cached build stays in use.
-  const flags = ["-gcflags=k8s.io/...=-N -l -dwarf=false", "-ldflags=-s -w", "-buildvcs=false"];
-  await promisify(execFile)("go", ["build", ...flags, "-o", program, "."], { cwd: SOURCE });
+  await buildGoProgram(SOURCE, ".", program);
 
   const authority = new CertificateAuthority();
   const [server, client] = [authority.issueServer(), authority.issueClient("kube-apiserver", [])];
