@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildGoProgram } from "../../test/support/go.js";
 import { type Difference, differences, formatDifference, readFolder } from "./compare.js";
 import { pluralsPackage } from "./plurals.js";
 
@@ -51,7 +52,7 @@ function check(
   const [ours, theirs] = [join(output, "kgen"), join(output, "controller-gen")];
   // First, because it downloads the modules whose descriptions kgen then reads.
   const generator = GENERATORS[command] + controllerGen;
-  run("go", ["tool", "controller-gen", generator, `paths=${packages}`, `output:${command}:dir=${theirs}`]);
+  run(join(scratch, "controller-gen"), [generator, `paths=${packages}`, `output:${command}:dir=${theirs}`]);
   run(process.execPath, [KGEN, command, input, "-o", ours, ...kgen]);
 
   const files = readFolder(theirs);
@@ -83,6 +84,11 @@ function markersAsTypeScript(folder: string): string {
 mkdirSync(join(TOOLS, ".tmp"), { recursive: true });
 const scratch = mkdtempSync(join(TOOLS, ".tmp", "oracle-"));
 try {
+  await buildGoProgram(
+    TOOLS,
+    "sigs.k8s.io/controller-tools/cmd/controller-gen",
+    join(scratch, "controller-gen"),
+  );
   mkdirSync(join(scratch, "v1"));
   writeFileSync(join(scratch, "v1", "types.go"), pluralsPackage());
   const typescript = join(scratch, "operator.ts");

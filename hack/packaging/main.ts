@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inspect } from "node:util";
+import { inspect, parseArgs } from "node:util";
 import { startTestCluster } from "../../src/testing/index.js";
 import { Folder } from "./folder.js";
 import { checkInstall, checkOwnPackage, packKgen } from "./install.js";
@@ -21,6 +21,9 @@ const CHECKS: Record<string, (bench: Bench) => Promise<void>> = {
   "npm workspace": checkWorkspace,
 };
 
+/** Other checks still install from git, and still run on Node 24. */
+const LEFT_OUT_OF_QUICK = "install from git on Node 24";
+
 async function runChecks(bench: Bench, queue: string[]): Promise<void> {
   for (let name = queue.shift(); name !== undefined; name = queue.shift()) {
     const started = Date.now();
@@ -34,10 +37,13 @@ async function runChecks(bench: Bench, queue: string[]): Promise<void> {
   }
 }
 
-const words = process.argv.slice(2);
-const queue = Object.keys(CHECKS).filter(
-  (name) => words.length === 0 || words.some((word) => name.includes(word)),
-);
+const { positionals: words, values } = parseArgs({
+  allowPositionals: true,
+  options: { quick: { type: "boolean" } },
+});
+const queue = Object.keys(CHECKS)
+  .filter((name) => words.length === 0 || words.some((word) => name.includes(word)))
+  .filter((name) => !(values.quick && name === LEFT_OUT_OF_QUICK));
 if (queue.length === 0) throw new Error(`no check matches; they are: ${Object.keys(CHECKS).join("; ")}`);
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kgen-packaging-")));
