@@ -71,6 +71,21 @@ describe("an index", () => {
     expect(keysOf(lister.byIndex("namespace", "prod"))).toEqual(["prod/web"]);
   });
 
+  test("follows an object between no value, one and several, false and empty ones too", async () => {
+    const { informer, server } = await stocked();
+    const byValue = informer.addIndex("value", (manor: any) => manor.spec.value);
+    for (const value of [0, [0], false, [false, ""], "", null, [1, null, 0], 1, [], 0]) {
+      server.put("prod/web", { spec: { value } });
+      await quiet();
+      const expected = [value].flat().filter((one) => one !== null);
+      expect(byValue.values()).toEqual(expected);
+      expect(expected.map((one) => keysOf(byValue.get(one)))).toEqual(expected.map(() => ["prod/web"]));
+    }
+    server.delete("prod/web");
+    await quiet();
+    expect(byValue.values()).toEqual([]);
+  });
+
   test("added in the middle of a list covers all of it", async () => {
     const { server, factory } = simulate({ streamingLists: false, pageSize: 1 });
     for (const name of ["a", "b"]) server.put(`prod/${name}`, { spec: { ports: [80] } });

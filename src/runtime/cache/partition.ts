@@ -1,54 +1,59 @@
 import type { StoredObject } from "../meta.js";
+import { type Filing, IndexTable } from "./index-table.js";
 import type { IndexValue } from "./types.js";
 
-export type Indexer = (object: StoredObject) => readonly IndexValue[];
+export type Indexer = (object: StoredObject) => Filing;
 
-/** The place of one name. Indexes hold slots, so an update that changes no indexed value leaves them alone. */
+/**
+ * The place of one name. Indexes hold slots, so an update that changes no indexed value leaves them alone.
+ * Filings are remembered, not recomputed: an impure function or a mutated object must not strand an entry.
+ */
 export interface Slot {
   object: StoredObject;
-  /**
-   * What each index filed it under. Remembered, not recomputed: an impure function or a mutated object must
-   * not strand an entry.
-   */
-  filedUnder: (readonly IndexValue[])[];
+  owners: Filing;
+  /** One for each of the user's indexes. */
+  filings: Filing[];
 }
 
-interface IndexTable {
+interface UserIndex {
   readonly name: string;
   readonly indexer: Indexer;
-  readonly slotsByValue: Map<IndexValue, Set<Slot>>;
+  readonly table: IndexTable<Slot>;
 }
 
 export const OWNER_INDEX = "owner";
-export const NO_VALUES: readonly IndexValue[] = [];
+/** Held by every slot while there is no user's index, and never written to. */
+const NO_FILINGS: Filing[] = [];
 
-function areEqual(a: readonly IndexValue[], b: readonly IndexValue[]): boolean {
-  if (a.length !== b.length) return false;
-  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
-  return true;
+function ownerUids({ metadata: { ownerReferences } }: StoredObject): Filing {
+  return ownerReferences?.length === 1 ? ownerReferences[0]?.uid : ownerReferences?.map(({ uid }) => uid);
 }
 
 /** The objects of one list-and-watch, with their indexes. A relist fills a new one and swaps it in. */
 export class Partition {
   /** Cluster-scoped objects are under the empty namespace. */
   readonly byNamespace = new Map<string, Map<string, Slot>>();
-  readonly #tables: IndexTable[] = [];
+  readonly #owners = new IndexTable<Slot>();
+  readonly #userIndexes: UserIndex[] = [];
   size = 0;
 
-  /** Builds those of the indexes that it does not have yet. */
+  /** Builds those of the user's indexes that it does not have yet. */
   index(indexers: ReadonlyMap<string, Indexer>): this {
     for (const [name, indexer] of indexers) {
       if (this.indexed(name) !== undefined) continue;
-      const position = this.#tables.push({ name, indexer, slotsByValue: new Map() }) - 1;
+      const table = new IndexTable<Slot>();
+      this.#userIndexes.push({ name, indexer, table });
       for (const slots of this.byNamespace.values()) {
-        for (const slot of slots.values()) this.#refile(slot, position, indexer(slot.object));
+        for (const slot of slots.values())
+          slot.filings = slot.filings.concat([table.move(slot, undefined, indexer(slot.object))]);
       }
     }
     return this;
   }
 
   indexed(name: string): ReadonlyMap<IndexValue, ReadonlySet<Slot>> | undefined {
-    return this.#tables.find((table) => table.name === name)?.slotsByValue;
+    if (name === OWNER_INDEX) return this.#owners.byValue;
+    return this.#userIndexes.find((index) => index.name === name)?.table.byValue;
   }
 
   /** The slot of the same namespace and name. */
@@ -59,7 +64,7 @@ export class Partition {
   /** The object that has been here longest of those with the same first owner. */
   eldestSibling({ metadata }: StoredObject): StoredObject | undefined {
     const owner = metadata.ownerReferences?.[0];
-    return owner && this.indexed(OWNER_INDEX)?.get(owner.uid)?.values().next().value?.object;
+    return owner && this.#owners.byValue.get(owner.uid)?.values().next().value?.object;
   }
 
   objects(into: StoredObject[] = []): StoredObject[] {
@@ -69,7 +74,7 @@ export class Partition {
 
   put(object: StoredObject, slot = this.find(object) ?? this.#addSlot(object)): void {
     slot.object = object;
-    this.#tables.forEach(({ indexer }, position) => this.#refile(slot, position, indexer(object)));
+    this.#refile(slot, object);
   }
 
   remove({ metadata: { namespace = "", name } }: StoredObject): void {
@@ -79,33 +84,25 @@ export class Partition {
     slots.delete(name);
     if (slots.size === 0) this.byNamespace.delete(namespace);
     this.size -= 1;
-    this.#tables.forEach((_, position) => this.#refile(slot, position, NO_VALUES));
+    this.#refile(slot, undefined);
   }
 
   #addSlot(object: StoredObject): Slot {
     const { namespace = "", name } = object.metadata;
     let slots = this.byNamespace.get(namespace);
     if (slots === undefined) this.byNamespace.set(namespace, (slots = new Map()));
-    const slot = { object, filedUnder: this.#tables.map(() => NO_VALUES) };
+    const filings = this.#userIndexes.length === 0 ? NO_FILINGS : this.#userIndexes.map(() => undefined);
+    const slot = { object, owners: undefined, filings };
     slots.set(name, slot);
     this.size += 1;
     return slot;
   }
 
-  #refile(slot: Slot, position: number, values: readonly IndexValue[]): void {
-    const old = slot.filedUnder[position] ?? NO_VALUES;
-    if (areEqual(old, values)) return;
-    slot.filedUnder[position] = values;
-    const { slotsByValue } = this.#tables[position] as IndexTable;
-    for (const value of old) {
-      const slots = slotsByValue.get(value);
-      slots?.delete(slot);
-      if (slots?.size === 0) slotsByValue.delete(value);
-    }
-    for (const value of values) {
-      const slots = slotsByValue.get(value);
-      if (slots === undefined) slotsByValue.set(value, new Set<Slot>().add(slot));
-      else slots.add(slot);
-    }
+  /** With no object, the slot leaves every index. */
+  #refile(slot: Slot, object: StoredObject | undefined): void {
+    slot.owners = this.#owners.move(slot, slot.owners, object && ownerUids(object));
+    this.#userIndexes.forEach(({ indexer, table }, position) => {
+      slot.filings[position] = table.move(slot, slot.filings[position], object && indexer(object));
+    });
   }
 }

@@ -1,17 +1,15 @@
 import { labelMatcher } from "../client/selectors.js";
 import type { StoredObject } from "../meta.js";
 import type { Monitor } from "./monitor.js";
-import { type Indexer, NO_VALUES, OWNER_INDEX, Partition, type Slot } from "./partition.js";
+import { type Indexer, OWNER_INDEX, Partition, type Slot } from "./partition.js";
 import type { Index, IndexFunction, IndexValue, ListerOptions } from "./types.js";
 
-function ownerUids({ metadata }: StoredObject): readonly IndexValue[] {
-  return metadata.ownerReferences?.map((owner) => owner.uid) ?? NO_VALUES;
-}
+const BUILT_IN_INDEXES = ["namespace", OWNER_INDEX];
 
 /** An informer's cache: one partition for each watched namespace, or a single one under `""`. */
 export class Store {
   readonly #partitions = new Map<string, Partition>();
-  readonly #indexers = new Map<string, Indexer>([[OWNER_INDEX, ownerUids]]);
+  readonly #indexers = new Map<string, Indexer>();
   readonly #indexFunctions = new Map<string, unknown>();
   readonly #monitor: Monitor;
 
@@ -46,8 +44,8 @@ export class Store {
   byIndex(name: string, value: IndexValue): StoredObject[] {
     if (name === "namespace")
       return Array.from(this.#inNamespace(String(value))?.values() ?? [], (slot) => slot.object);
-    if (!this.#indexers.has(name)) {
-      const known = ["namespace", ...this.#indexers.keys()].join(", ");
+    if (!this.#hasIndex(name)) {
+      const known = [...BUILT_IN_INDEXES, ...this.#indexers.keys()].join(", ");
       throw new Error(`${this.#monitor.name} has no index named "${name}"; it has ${known}`);
     }
     const objects: StoredObject[] = [];
@@ -59,7 +57,7 @@ export class Store {
 
   addIndex(name: string, valuesOf: IndexFunction<StoredObject>): Index<StoredObject> {
     if (this.#indexFunctions.get(name) !== valuesOf) {
-      if (name === "namespace" || this.#indexers.has(name)) {
+      if (this.#hasIndex(name)) {
         throw new Error(`${this.#monitor.name} already has an index named "${name}"`);
       }
       this.#indexFunctions.set(name, valuesOf);
@@ -69,14 +67,18 @@ export class Store {
     return { get: (value) => this.byIndex(name, value), values: () => this.#indexValues(name) };
   }
 
+  #hasIndex(name: string): boolean {
+    return BUILT_IN_INDEXES.includes(name) || this.#indexers.has(name);
+  }
+
   #guard(valuesOf: IndexFunction<StoredObject>): Indexer {
     return (object) => {
       try {
-        const values = valuesOf(object) ?? NO_VALUES;
-        return typeof values === "object" ? values.filter((value) => value != null) : [values];
+        const values = valuesOf(object) ?? undefined;
+        return typeof values === "object" ? values.filter((value) => value != null) : values;
       } catch (error) {
         this.#monitor.report(error, "index", object);
-        return NO_VALUES;
+        return undefined;
       }
     };
   }
