@@ -5,8 +5,6 @@ const DEEPEST_SHARED = 64;
 /** V8's `JSON.parse` already shares strings up to this length. */
 const LONGEST_INTERNED = 10;
 
-/** Equal fields that are yet to be replaced, as a stack of parts and their keys. It is empty between objects. */
-const pending: unknown[] = [];
 const protectedFieldSets = new WeakSet<object>();
 
 /**
@@ -45,37 +43,39 @@ function shareElements(array: unknown[], model: readonly unknown[], depth: numbe
 
 function shareFields(object: JsonObject, model: JsonObject, depth: number): boolean {
   const modelKeys = Object.keys(model);
-  // A write by a computed key is slow, and wasted if the whole object is replaced. So it is put off.
-  const firstPending = pending.length;
-  let isEqual = true;
+  // A write by a computed key is slow, and wasted if the whole object is replaced. So the first ones are put off.
+  let equalAtStart = 0;
   let position = 0;
   for (const key in object) {
     let modelKey = modelKeys[position++];
-    if (modelKey !== key) {
-      isEqual = false;
+    const isInStep = modelKey === key;
+    if (!isInStep) {
       // A key such as `k:{"ip":"10.0.0.1"}` differs in every object, while what is under it does not.
       if (Object.hasOwn(model, key)) modelKey = key;
       else if (modelKey === undefined || Object.hasOwn(object, modelKey)) continue;
     }
     const own = object[key];
-    const part = read(model, modelKey);
-    if (key === "fieldsV1" && protectedFieldSets.has(own as object)) isEqual &&= own === part;
-    else if (!share(own, part, depth)) isEqual = false;
-    else if (takesRoom(part)) pending.push(part, key);
+    const part = read(model, modelKey as string);
+    if (typeof own === "string" ? own !== part : !shareField(key, own, part, depth)) continue;
+    if (isInStep && equalAtStart === position - 1) equalAtStart++;
+    else takeOver(object, key, part);
   }
-  isEqual &&= position === modelKeys.length;
-  while (pending.length > firstPending) {
-    const key = pending.pop() as string;
-    const part = pending.pop();
-    if (!isEqual) object[key] = part;
+  if (equalAtStart === position && position === modelKeys.length) return true;
+  for (let at = 0; at < equalAtStart; at++) {
+    const key = modelKeys[at] as string;
+    takeOver(object, key, read(model, key));
   }
-  return isEqual;
+  return false;
 }
 
-function takesRoom(value: unknown): boolean {
-  return typeof value === "string"
-    ? value.length > LONGEST_INTERNED
-    : typeof value === "object" && value !== null;
+function shareField(key: string, own: unknown, part: unknown, depth: number): boolean {
+  if (key !== "fieldsV1" || typeof own !== "object" || own === null) return share(own, part, depth);
+  return own === part || (!protectedFieldSets.has(own) && share(own, part, depth));
+}
+
+function takeOver(object: JsonObject, key: string, part: unknown): void {
+  const takesRoom = typeof part === "string" ? part.length > LONGEST_INTERNED : typeof part === "object";
+  if (takesRoom) object[key] = part;
 }
 
 /** Written inside the `for…in`, this read makes Node 24 deoptimise the loop without end, which triples the CPU. */
