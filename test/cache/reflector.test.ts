@@ -76,7 +76,7 @@ describe("the first list", () => {
     using parse = vi.spyOn(JSON, "parse");
     await factory.start();
     expect(informer.stats().objects).toBe(2000);
-    expect(Math.max(...parse.mock.calls.map(([text]) => text.length))).toBeLessThan(100_000);
+    expect(Math.max(...parse.mock.calls.map(([text]) => text.length))).toBeLessThan(128 * 1024);
   });
 
   test("gets more time after each timeout", async () => {

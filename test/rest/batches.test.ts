@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
-import { readBatches } from "../../src/runtime/rest/node/batches.js";
+import { BATCH_BYTES, readBatches } from "../../src/runtime/rest/node/batches.js";
 import { settle } from "../support/manual-clock.js";
 
 test("joins what arrives together, and hands it over before a failure", async () => {
@@ -17,7 +17,7 @@ test("joins what arrives together, and hands it over before a failure", async ()
 test("holds the source back while the reader is behind, and loses nothing", async () => {
   const body = new PassThrough();
   const batches = readBatches(body);
-  const chunks = Array.from({ length: 200 }, (_, n) => Buffer.alloc(10_000, n));
+  const chunks = Array.from({ length: 300 }, (_, n) => Buffer.alloc(10_000, n));
   for (const chunk of chunks) body.write(chunk);
   body.end();
   const received = [(await batches.next()).value];
@@ -25,4 +25,5 @@ test("holds the source back while the reader is behind, and loses nothing", asyn
   expect(body.writableLength + body.readableLength).toBeGreaterThan(1_000_000);
   for await (const batch of batches) received.push(batch);
   expect(Buffer.concat(received).equals(Buffer.concat(chunks))).toBe(true);
+  expect(Math.max(...received.map(({ length }) => length))).toBeLessThanOrEqual(BATCH_BYTES);
 });

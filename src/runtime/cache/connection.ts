@@ -5,8 +5,8 @@ import type { ApiRequest, Operation, Transport } from "../rest/transport.js";
 import { Pacer } from "./pacer.js";
 import { startWatchdog, type Watchdog } from "./watchdog.js";
 
-/** The most to work on before looking at the time. */
-const PIECE_BYTES = 64 * 1024;
+/** The most to work on before looking at the time. From 128 kB, V8 gives each string a memory page of its own. */
+const PIECE_BYTES = 120 * 1024;
 /** The part of the silence timeout after which a probe goes out. Its answer has the rest to arrive in. */
 const PROBE_AFTER = 0.7;
 

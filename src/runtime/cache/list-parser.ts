@@ -77,7 +77,7 @@ export class ListParser {
     }
     const items = this.#unfinished + text.slice(0, cut);
     batches.push(this.#parseItems(`[${items}]`) as unknown[]);
-    this.#seam ??= `,${ITEM_OPENING.exec(items)?.[0] ?? items.slice(0, 40)}`;
+    this.#seam ??= seamOf(items) ?? `,${items.slice(0, 40)}`;
     this.#inItems = text.charCodeAt(cut) === COMMA;
     this.#unfinished = this.#inItems ? text.slice(cut + 1) : "";
     if (this.#inItems) return "";
@@ -91,7 +91,9 @@ export class ListParser {
     const end = bracket < 0 ? text.length : bracket + 1;
     this.#envelope += text.slice(0, end);
     this.#inItems = bracket >= 0 && ITEMS_KEY.test(this.#envelope);
-    return text.slice(end);
+    const rest = text.slice(end);
+    if (this.#inItems) this.#seam = seamOf(rest);
+    return rest;
   }
 
   /**
@@ -128,4 +130,9 @@ export class ListParser {
     this.#isEscaped = at > text.length;
     return found;
   }
+}
+
+function seamOf(items: string): string | undefined {
+  const opening = ITEM_OPENING.exec(items)?.[0];
+  return opening && `,${opening}`;
 }

@@ -1,9 +1,10 @@
 import type { Readable } from "node:stream";
 import { builtin } from "./builtins.js";
 
-const BATCH_BYTES = 64 * 1024;
+/** Each batch passes through several async layers. This is two of an informer's pieces. */
+export const BATCH_BYTES = 240 * 1024;
 /** Past this, a reader that is behind holds the server back. */
-const BUFFER_BYTES = 256 * 1024;
+const BUFFER_BYTES = 3 * BATCH_BYTES;
 
 /**
  * Reads a body in batches. A busy watch comes as a TLS record for every event or two, and waking the reader
@@ -46,7 +47,7 @@ export async function* readBatches(body: Readable): AsyncGenerator<Uint8Array> {
 
 function takeBatch(chunks: Buffer[]): Buffer {
   let bytes = 0;
-  const last = chunks.findIndex((chunk) => (bytes += chunk.length) >= BATCH_BYTES);
-  const taken = chunks.splice(0, last < 0 ? chunks.length : last + 1);
-  return taken.length === 1 ? (taken[0] as Buffer) : Buffer.concat(taken, bytes);
+  const excess = chunks.findIndex((chunk) => (bytes += chunk.length) > BATCH_BYTES);
+  const taken = chunks.splice(0, excess < 0 ? chunks.length : Math.max(excess, 1));
+  return taken.length === 1 ? (taken[0] as Buffer) : Buffer.concat(taken);
 }

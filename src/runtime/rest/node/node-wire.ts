@@ -6,7 +6,7 @@ import type { Cancellation } from "../cancellation.js";
 import { isNetworkError } from "../errors.js";
 import type { ResponseHeaders } from "../transport.js";
 import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js";
-import { readBatches } from "./batches.js";
+import { BATCH_BYTES, readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
 import { Pool, type Connection } from "./pool.js";
@@ -22,8 +22,6 @@ const READ_MAX_IDLE_MS = 30_000;
 const WRITE_MAX_IDLE_MS = 4000;
 /** An object may draw many warnings, each in a header. Node's own limit is 16 kB. */
 export const MAX_HEADER_BYTES = 1 << 20;
-/** Each chunk costs a trip to the thread pool. zlib's own size is 16 kB. */
-const INFLATED_CHUNK_BYTES = 64 * 1024;
 
 /** Takes over a new connection to ask for a WebSocket. Resolves to its messages, or to the server's refusal. */
 export type Upgrade = (
@@ -141,7 +139,8 @@ function toResponse(message: IncomingMessage): WireResponse {
 function gunzip(message: IncomingMessage): Readable {
   return builtin("node:stream").pipeline(
     message,
-    builtin("node:zlib").createGunzip({ chunkSize: INFLATED_CHUNK_BYTES }),
+    // Each chunk costs a trip to the thread pool, and zlib's own size is 16 kB.
+    builtin("node:zlib").createGunzip({ chunkSize: BATCH_BYTES }),
     () => undefined,
   );
 }
