@@ -8,6 +8,7 @@ import { build } from "esbuild";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 const outdir = join(dist, "linked");
+const POD_STREAMS = join(dist, "runtime/streams/pod-streams.js");
 const LIBRARIES = {
   runtime: "runtime",
   validation: "runtime/validation",
@@ -22,7 +23,21 @@ const LIBRARIES = {
  */
 function importOfRuntime(path) {
   const isInRuntime = /^runtime[\\/](?!validation)/.test(relative(dist, path));
-  return isInRuntime ? "" : `\nimport ${JSON.stringify(join(dist, "runtime/index.js"))};`;
+  return isInRuntime && path !== POD_STREAMS
+    ? ""
+    : `\nimport ${JSON.stringify(join(dist, "runtime/index.js"))};`;
+}
+
+/**
+ * Pod streams are a tenth of the runtime, and most programs never open one. The source imports them plainly, since
+ * a dynamic import there would enlarge every user's bundle.
+ */
+function withLazyPodStreams(source) {
+  const lazy = (name) =>
+    `const ${name} = async (...args) => (await import(${JSON.stringify(POD_STREAMS)})).${name}(...args);`;
+  return source.replace(/^import \{ (.+) \} from "\.\/pod-streams\.js";$/m, (_, names) =>
+    names.split(", ").map(lazy).join(" "),
+  );
 }
 
 function editModules(bundler) {
@@ -31,7 +46,7 @@ function editModules(bundler) {
     // The URL of the original module stands in, so that paths to data files still lead to them.
     const original = `new URL(${JSON.stringify(relative(outdir, path).replaceAll("\\", "/"))}, import.meta.url).href`;
     const source = readFileSync(path, "utf8").replaceAll("import.meta.url", original);
-    return { contents: source + importOfRuntime(path) };
+    return { contents: withLazyPodStreams(source) + importOfRuntime(path) };
   });
 }
 
@@ -46,6 +61,12 @@ await build({
   packages: "external",
   platform: "node",
   format: "esm",
+  // Scanning the text is nearly half of an import. Names stay for stack traces, and maps lead debuggers to dist.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 110,
+  sourcemap: true,
+  sourcesContent: false,
   logOverride: { "ignored-bare-import": "silent" },
   plugins: [{ name: "edit-modules", setup: editModules }],
 });

@@ -1,10 +1,11 @@
 import type { KindDescriptor } from "../client/descriptor.js";
 import { Endpoint } from "../client/endpoint.js";
 import type { ApiResponse, ApiStream, Transport } from "../rest/transport.js";
-import { exec, type ExecResult, type PodExecOptions } from "./exec.js";
-import { portForward, type PortForwardOptions, type Tunnel } from "./port-forward.js";
+import type { ExecResult, PodExecOptions } from "./exec.js";
+import { attach, exec, portForward, spawn } from "./pod-streams.js";
+import type { PortForwardOptions, Tunnel } from "./port-forward.js";
 import { proxyRequest, type ProxyOptions } from "./proxy.js";
-import { attach, type RemoteProcess, spawn, type SpawnOptions } from "./remote-process.js";
+import type { RemoteProcess, SpawnOptions } from "./remote-process.js";
 
 /** HTTP requests to a pod, a service or a node, through the API server. */
 export interface ProxyConnections {
