@@ -7,7 +7,7 @@ import type { Workload } from "./workloads.js";
 
 const MODULE = "./gen/monitoring.coreos.com/v1/index.js";
 
-const EVERY_VERB = `
+export const EVERY_VERB = `
 import { clientFor, type Transport } from "kgen/runtime";
 import { deepCopyPrometheus, Prometheus } from "${MODULE}";
 declare const transport: Transport;
@@ -33,7 +33,7 @@ await client.delete("a");
 await client.deleteCollection();
 `;
 
-const ONE_CLIENT = `
+export const ONE_CLIENT = `
 import { clientFor, connect } from "kgen/runtime";
 import { Prometheus } from "${MODULE}";
 console.log(await clientFor(await connect(), Prometheus, "monitoring").list());
@@ -78,17 +78,18 @@ function writeBareTypes(project: string): void {
   writeFileSync(join(project, "bare.ts"), lines.join(""));
 }
 
-async function compilerCost(bench: Bench, cwd: string, version: string, name: string): Promise<Comparison> {
-  const { node, rounds } = bench;
+/** The wall time of one of the installed compilers on a file. */
+export async function compile(bench: Bench, cwd: string, compiler: string, file: string): Promise<number> {
   const flags = "--strict --noEmit --skipLibCheck --module nodenext --target es2022".split(" ");
-  const tsc = (file: string) => async (): Promise<number> =>
-    (
-      await measureProcess(node, [join(ROOT, "node_modules", name, "bin/tsc"), ...flags, file], {
-        cwd,
-        env: environmentOf(bench),
-      })
-    ).wallMs;
-  const { verbs, bare } = await takeTurns(rounds, { verbs: tsc("verbs.ts"), bare: tsc("bare.ts") });
+  const args = [join(ROOT, "node_modules", compiler, "bin/tsc"), ...flags, file];
+  return (await measureProcess(bench.node, args, { cwd, env: environmentOf(bench) })).wallMs;
+}
+
+async function compilerCost(bench: Bench, cwd: string, version: string, name: string): Promise<Comparison> {
+  const { verbs, bare } = await takeTurns(bench.rounds, {
+    verbs: () => compile(bench, cwd, name, "verbs.ts"),
+    bare: () => compile(bench, cwd, name, "bare.ts"),
+  });
   const measure = `tsc ${version}, every verb of Prometheus`;
   return {
     measure,
@@ -100,12 +101,13 @@ async function compilerCost(bench: Bench, cwd: string, version: string, name: st
   };
 }
 
+export async function bundle(contents: string, resolveDir: string): Promise<string> {
+  const settings = { bundle: true, minify: true, write: false, platform: "node", format: "esm" } as const;
+  const { outputFiles } = await build({ ...settings, stdin: { contents, resolveDir, loader: "ts" } });
+  return outputFiles.map(({ text }) => text).join("");
+}
+
 async function bundleCost(project: string): Promise<Comparison> {
-  const bundle = async (contents: string, resolveDir: string): Promise<string> => {
-    const settings = { bundle: true, minify: true, write: false, platform: "node", format: "esm" } as const;
-    const { outputFiles } = await build({ ...settings, stdin: { contents, resolveDir, loader: "ts" } });
-    return outputFiles.map(({ text }) => text).join("");
-  };
   const own = await bundle(ONE_CLIENT, project);
   const kinds = [...own.matchAll(/plural:"(\w+)"/g)].map(([, plural]) => plural);
   if (kinds.join() !== "prometheuses")

@@ -35,21 +35,23 @@ export async function prepareContenders(scratch: string): Promise<Contenders> {
   // File by file, as tsc would, so that importing the client costs what it costs its users.
   const outdir = join(scratch, "gen");
   await build({ entryPoints: [join(ROOT, "generated-samples/crd/gen/**/*.ts")], outdir, format: "esm" });
-  // Nothing else is passed on: NODE_EXTRA_CA_CERTS alone can add a tenth of a second to Node's start.
-  const env = { PATH: process.env["PATH"], GENERATED_CLIENT: pathToFileURL(join(outdir, "index.js")).href };
-
-  const contender =
-    (command: string, ...args: string[]): Contender =>
-    async (scenario, input = "", count = 0, kind = "Manor") => {
-      const { stdout } = await measureProcess(command, [...args, scenario, input, String(count), kind], {
-        env,
-      });
-      return JSON.parse(stdout) as Figures;
-    };
+  const client = pathToFileURL(join(outdir, "index.js")).href;
   return {
-    kgen: contender(node, "--expose-gc", join(here, "programs/kgen.js")),
-    "client-node": contender(node, join(here, "peers/client-node/main.js")),
-    "client-go": contender(go),
-    "JSON.parse": contender(node, "--expose-gc", join(here, "programs/json-parse.js")),
+    kgen: contender(client, node, "--expose-gc", join(here, "programs/kgen.js")),
+    "client-node": contender(client, node, join(here, "peers/client-node/main.js")),
+    "client-go": contender(client, go),
+    "JSON.parse": contender(client, node, "--expose-gc", join(here, "programs/json-parse.js")),
+  };
+}
+
+/** `client` is the URL of the generated clientset. */
+export function contender(client: string, command: string, ...args: string[]): Contender {
+  // Nothing else is passed on: NODE_EXTRA_CA_CERTS alone can add a tenth of a second to Node's start.
+  const env = { PATH: process.env["PATH"], GENERATED_CLIENT: client };
+  return async (scenario, input = "", count = 0, kind = "Manor") => {
+    const { stdout } = await measureProcess(command, [...args, scenario, input, String(count), kind], {
+      env,
+    });
+    return JSON.parse(stdout) as Figures;
   };
 }

@@ -1,10 +1,9 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import { type Comparison, ROOT, type SuiteOptions } from "../shared/index.js";
 import { browserBundle } from "./bundle.js";
 import { type Figures, prepareContenders } from "./contenders.js";
-import { sampleManor } from "./objects/manors.js";
+import { startClusterWithManor } from "./real-server.js";
 import { type Replay, serveReplay } from "./replay-server.js";
 import { type Bench, compare, type Name, sample } from "./sampling.js";
 import { alikeSyncs, podSyncs, unlikeSyncs } from "./syncs.js";
@@ -41,11 +40,7 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
 
 /** Against a real server, one request at a time. */
 async function gets(bench: Bench): Promise<Comparison[]> {
-  await using cluster = await startTestCluster({ crds: join(ROOT, "generated-samples/crd/crds") });
-  const manor = sampleManor(0, 0);
-  const metadata = { ...(manor["metadata"] as object), namespace: "default", resourceVersion: "" };
-  const path = "/apis/farm.example.com/v1/namespaces/default/manors";
-  await cluster.transport.request({ method: "POST", path, body: { ...manor, metadata } });
+  await using cluster = await startClusterWithManor();
   const samples = await sample(bench, EVERYONE, "get", cluster.kubeconfig, GETS);
   const targets = { "client-node": 1 / 8, "client-go": 1 };
   return compare("CPU per GET", "ms", samples, ({ cpuMs }) => cpuMs / GETS, targets);
