@@ -1,4 +1,4 @@
-// This checkout beside the last release, on every figure that the release's manual gave.
+// This checkout beside the last release, on the inputs that the release's manual used.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
