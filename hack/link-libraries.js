@@ -28,25 +28,13 @@ function importOfRuntime(path) {
     : `\nimport ${JSON.stringify(join(dist, "runtime/index.js"))};`;
 }
 
-/**
- * Pod streams are a tenth of the runtime, and most programs never open one. The source imports them plainly, since
- * a dynamic import there would enlarge every user's bundle.
- */
-function withLazyPodStreams(source) {
-  const lazy = (name) =>
-    `const ${name} = async (...args) => (await import(${JSON.stringify(POD_STREAMS)})).${name}(...args);`;
-  return source.replace(/^import \{ (.+) \} from "\.\/pod-streams\.js";$/m, (_, names) =>
-    names.split(", ").map(lazy).join(" "),
-  );
-}
-
 function editModules(bundler) {
   bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
     if (!path.startsWith(dist)) return undefined;
     // The URL of the original module stands in, so that paths to data files still lead to them.
     const original = `new URL(${JSON.stringify(relative(outdir, path).replaceAll("\\", "/"))}, import.meta.url).href`;
     const source = readFileSync(path, "utf8").replaceAll("import.meta.url", original);
-    return { contents: withLazyPodStreams(source) + importOfRuntime(path) };
+    return { contents: source + importOfRuntime(path) };
   });
 }
 
