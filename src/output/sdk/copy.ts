@@ -18,7 +18,7 @@ export interface SourceCopy {
 }
 
 /** Outside comments, whose examples import things too. */
-const IMPORT = /^((?![ \t]*(?:\*|\/[/*])).*?(?:\bfrom |\bimport\(|^import ))"([\w@.][^"\s]*)"/gm;
+const IMPORT = /(?<=^(?![ \t]*(?:\*|\/[/*])).*(?:\bfrom |\bimport\(|^import ))"([\w@.][^"\s]*)"/gm;
 /** TypeScript 7 loads no global types unasked, and a project's `lib` may stop at ES2022. Declarations omit both. */
 const GLOBAL_TYPES = '/// <reference types="node" />\n/// <reference lib="es2023.array" />\n';
 const DATA_FILES = "data-files.ts";
@@ -34,17 +34,17 @@ export function copySources(
   const queue = new Set(modules.map((module) => `${module}.ts`));
   for (const source of queue) {
     const path = placeOf(source);
-    const redirect = (statement: string, start: string, specifier: string): string => {
+    const redirect = (quoted: string, specifier: string): string => {
       if (!specifier.startsWith(".")) {
         if (!isBuiltin(specifier)) copy.specifiers.add(specifier);
-        return statement;
+        return quoted;
       }
       const target = posix.join(posix.dirname(source), specifier).replace(/\.js$/, ".ts");
       queue.add(target);
       const steps = posix
         .relative(`/${posix.dirname(path)}`, `/${placeOf(target)}`)
         .replace(/\.ts$/, extension);
-      return `${start}"${steps.startsWith("../") ? steps : `./${steps}`}"`;
+      return `"${steps.startsWith("../") ? steps : `./${steps}`}"`;
     };
     const text =
       source === DATA_FILES
