@@ -224,9 +224,10 @@ describeWithCluster("a generated client", { crds: sampleCrds }, (cluster) => {
 
     const read = await manors.get("big");
     const updated = await manors.update({ ...read, spec: { ...read.spec, size: 2 } });
-    await manors.update(deepCopyManor(updated));
+    const { resourceVersion } = (await manors.update(deepCopyManor(updated))).metadata;
     await manors.modify("big", (manor) => void manor.spec.size++);
-    for await (const { object } of manors.watch({ fieldSelector: { "metadata.name": "big" } })) {
+    // Without a version, an older server may start the watch from a cache that has yet to see the last write.
+    for await (const { object } of manors.watch({ resourceVersion })) {
       await manors.update(object);
       break;
     }
