@@ -1,9 +1,9 @@
 // The public API of a built checkout, as text: the libraries, a generated sample, and the command line.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import { pathToFileURL } from "node:url";
 import ts from "typescript-5";
-import { type Command, flagName } from "../../src/cli/command.js";
+import { flagName } from "../../src/cli/command.js";
+import { COMMANDS } from "../../src/cli/commands.js";
 import { compareText } from "../../src/model/text.js";
 import { factsOf } from "./facts.js";
 
@@ -46,7 +46,7 @@ export async function reportOf(root: string): Promise<string> {
       .filter(isGenerated)
       .flatMap(factsOf)
       .map((fact) => `gen: ${fact}`),
-    "The command line": await commandLineOf(root),
+    "The command line": await commandLineOf(),
   };
   rmSync(scratch, { recursive: true });
   return Object.entries(sections)
@@ -119,10 +119,7 @@ function reachableFrom(checker: ts.TypeChecker, exported: readonly ts.Symbol[], 
   return [...all].filter((symbol) => !symbol.declarations?.some(ts.isSourceFile));
 }
 
-async function commandLineOf(root: string): Promise<string[]> {
-  const { COMMANDS } = (await import(pathToFileURL(join(root, "dist/cli/commands.js")).href)) as {
-    COMMANDS: Record<string, () => Promise<Command>>;
-  };
+async function commandLineOf(): Promise<string[]> {
   const lines: string[] = [];
   for (const [name, load] of Object.entries(COMMANDS)) {
     const { flags, positionals } = await load();

@@ -1,5 +1,8 @@
 #!/usr/bin/env node
-import { runCli } from "./cli.js";
+import module from "node:module";
 
-// No top-level await: the build bundles this file as CommonJS, which starts faster.
-void runCli(process.argv.slice(2)).then((code) => (process.exitCode = code));
+// Node has this cache from 22.1 on. It serves what is loaded after the call.
+(module as { enableCompileCache?(): void }).enableCompileCache?.();
+
+// No top-level await: the command is built as CommonJS.
+void import("./cli.js").then(async ({ runCli }) => (process.exitCode = await runCli(process.argv.slice(2))));

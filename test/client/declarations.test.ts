@@ -38,8 +38,8 @@ test.each(["5.9", "7"] as const)("TypeScript %s can declare what a library expor
   const folder = scratch({ "package.json": '{ "type": "module" }', "library.ts": library });
   await generateInScratch({ inputs: [sampleCrds] }, folder);
   // Installed, because inside this package the compiler could name any type by its file's path.
-  const filter = (path: string) => !path.endsWith(".js");
-  for (const entry of ["package.json", "dist/runtime", "dist/controller"]) {
+  const filter = (path: string) => !/\.c?js$/.test(path);
+  for (const entry of ["package.json", "dist"]) {
     cpSync(join(root, entry), join(folder, "node_modules/kgen", entry), { recursive: true, filter });
   }
   const compilerOptions = { declaration: true, skipLibCheck: true };

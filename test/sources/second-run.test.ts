@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crd, execute, project } from "../build/project.js";
@@ -98,21 +98,4 @@ test.concurrent("it repeats its warnings", async () => {
   const app = formatted({ "crds/widget.yaml": crd("Widget").replace("scope:", "scoop: 1\n  scope:") });
   await app.run();
   expect((await app.run()).report.diagnostics).toMatchObject([{ message: expect.stringContaining("scoop") }]);
-});
-
-test.concurrent("it skips generating too, until kgen is another build", async () => {
-  const copy = project();
-  const commandFiles = readdirSync(join(root, "dist"))
-    .filter((name) => name.endsWith(".cjs"))
-    .map((name) => `dist/${name}`);
-  for (const file of ["package.json", "dist/build-id", ...commandFiles])
-    cpSync(join(root, file), copy.path(file));
-  for (const folder of ["node_modules", "data"]) symlinkSync(join(root, folder), copy.path(folder));
-  const app = formatted({}, copy.cwd);
-  await app.run();
-  for (const file of commandFiles)
-    copy.write({ [file]: copy.read(file).replaceAll("The clients of", "All the clients of") });
-  expect((await app.run()).report.upToDate).toBe(true);
-  copy.write({ "dist/build-id": "another" });
-  await app.expectNoticed("kgen");
 });

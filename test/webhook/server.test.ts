@@ -224,13 +224,13 @@ test("the metrics have controller-runtime's names", async () => {
 
 test("a controller without webhooks loads no certificate library and no TLS server", async () => {
   const script = `
-    const { Manager, jsonLogger } = require("./dist/cjs/controller/index.js");
+    const { Manager, jsonLogger } = require("kgen/controller");
     const transport = { namespace: "default", request() {} };
     const manager = new Manager(transport, { name: "a", webhooks: {}, logger: jsonLogger({ level: "silent" }) });
     manager.start().then(() => manager.stop()).then(() => console.log(Object.keys(require.cache).join("\\n")));`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=commonjs", "-e", script], {
     cwd: root,
   });
-  expect(stdout).toMatch(/manager\.js/);
-  expect(stdout).not.toMatch(/peculiar|asn1|controller.tls|webhook.server|fast-check/);
+  expect(stdout).toMatch(/controller\.cjs/);
+  expect(stdout).not.toMatch(/peculiar|asn1|dist.(?:server|x509)-|fast-check/);
 });

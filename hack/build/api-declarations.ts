@@ -1,22 +1,20 @@
-// Writes the type-only modules `kgen/api/<group>/<version>` from the snapshot. hack/build.js runs it after
-// the compiler, so it is plain JavaScript and imports from dist.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { OBJECT_META } from "../dist/model/model.js";
-import { builtinPackages, builtinType, builtinTypeNames } from "../dist/sources/builtin/snapshot.js";
-import { splitTypeId } from "../dist/sources/type-graph.js";
-import { isMeta, libraryFolderOf, META_BASICS } from "../dist/sources/typescript/library.js";
+// The type-only modules `kgen/api/<group>/<version>`, from the snapshot of built-in kinds.
+import { OBJECT_META, type Schema } from "../../src/model/model.js";
+import { builtinPackages, builtinType, builtinTypeNames } from "../../src/sources/builtin/snapshot.js";
+import { splitTypeId } from "../../src/sources/type-graph.js";
+import { isMeta, libraryFolderOf, META_BASICS } from "../../src/sources/typescript/library.js";
 
 const modules = new Set(builtinPackages().map(({ importPath }) => importPath));
 
-function printReference(id, from) {
+function printReference(id: string, from: string): string {
   if (id === OBJECT_META) return 'import("../index.js").ObjectMeta';
   const { package: importPath, name } = splitTypeId(id);
   if (importPath === from) return name;
   if (modules.has(importPath)) return `import("../${libraryFolderOf(importPath)}.js").${name}`;
-  return printType(builtinType(id).schema, from);
+  return printType(builtinType(id)!.schema, from);
 }
 
-function printFields({ properties, required = [] }, from) {
+function printFields({ properties = {}, required = [] }: Schema, from: string): string {
   const fields = Object.entries(properties).map(([name, field]) => {
     const [key, type] = [JSON.stringify(name), printType(field, from)];
     const needed = required.includes(name) && field.default === undefined;
@@ -25,25 +23,25 @@ function printFields({ properties, required = [] }, from) {
   return `{\n${fields.join("")}}`;
 }
 
-function printType(schema, from) {
+function printType(schema: Schema, from: string): string {
   const { $ref, type, items, additionalProperties: values } = schema;
   if ($ref !== undefined) return printReference($ref, from);
   if (schema["x-kubernetes-int-or-string"]) return "number | string";
   if (type === "string" && schema.enum !== undefined) {
     return [...schema.enum.map((value) => JSON.stringify(value)), "(string & {})"].join(" | ");
   }
-  if (type === "array") return `(${printType(items, from)})[]`;
+  if (type === "array") return `(${printType(items ?? {}, from)})[]`;
   if (schema.properties !== undefined) return printFields(schema, from);
   if (type === "object")
     return `{ [key: string]: ${typeof values === "object" ? printType(values, from) : "unknown"} }`;
   return type === "integer" ? "number" : (type ?? "unknown");
 }
 
-function printModule(importPath) {
+function printModule(importPath: string): string {
   const basics = isMeta(importPath) ? META_BASICS : [];
   const names = builtinTypeNames(importPath).filter((name) => !basics.includes(name));
   const declarations = names.map((name) => {
-    const { schema } = builtinType(`${importPath}.${name}`);
+    const { schema } = builtinType(`${importPath}.${name}`)!;
     const type = printType(schema, importPath);
     return schema.properties === undefined
       ? `export type ${name} = ${type};\n`
@@ -52,8 +50,7 @@ function printModule(importPath) {
   return [`export type { ${basics.join(", ")} } from "../index.js";\n`, ...declarations].join("");
 }
 
-for (const importPath of modules) {
-  const file = new URL(`../dist/api/${libraryFolderOf(importPath)}.d.ts`, import.meta.url);
-  mkdirSync(new URL(".", file), { recursive: true });
-  writeFileSync(file, printModule(importPath));
+/** Path, from the folder of `kgen/api` → text. */
+export function apiDeclarations(): Map<string, string> {
+  return new Map([...modules].map((module) => [`${libraryFolderOf(module)}.d.ts`, printModule(module)]));
 }
