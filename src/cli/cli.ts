@@ -32,10 +32,6 @@ async function dispatch(args: string[], name: string | undefined): Promise<numbe
     await (
       await import("./complete.js")
     ).printCompletions(args.slice(process.env["SHELL"]?.includes("fish") ? 1 : 2));
-  } else if (first === "__complete") {
-    // Scripts saved from the first release call this, and read what yargs writes for fish.
-    process.env["SHELL"] = "fish";
-    await (await import("./complete.js")).printCompletions(args.slice(1));
   } else if (first === "help" || flags.includes("--help") || flags.includes("-h")) {
     await printHelp(first === "help" ? args.slice(1) : args);
   } else if (["version", "-v", "--version"].includes(first)) {

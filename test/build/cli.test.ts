@@ -170,7 +170,7 @@ describe("arguments", async () => {
       { check: true, format: false, standalone: false },
     ],
     [
-      '--check true -qogen --include="a"',
+      '--check true -qo gen --include="a"',
       ["true"],
       { check: true, quiet: true, output: "gen", include: ['"a"'] },
     ],
@@ -182,7 +182,8 @@ describe("arguments", async () => {
   test.each([
     ["-o --check", "-o needs a value"],
     ["a -o", "-o needs a value"],
-    ["a -o -", "-o needs a value"],
+    ["-ogen", "needs a value"],
+    ["a -o -", "--output needs a value"],
     ["--no-output", "unknown flag --no-output"],
     ["-o a -o b", "--output was given twice"],
     ["--check=yes", "--check takes no value"],
@@ -219,7 +220,9 @@ describe("completion", () => {
     ["clientset -o ", []],
     ["completion z", ["zsh"]],
   ])("of `%s`", async (line, words) => {
-    const { stdout } = await execute([command, "__complete", ...line.split(" ")], {});
+    const { stdout } = await execute([command, "--get-yargs-completions", ...line.split(" ")], {
+      env: { SHELL: "fish" },
+    });
     expect(stdout.match(/^[^\t\n]+/gm)?.sort() ?? []).toEqual(words.toSorted());
   });
 
