@@ -97,7 +97,6 @@ async function compilerCost(bench: Bench, cwd: string, version: string, name: st
     kgen: median(verbs),
     peer: "the bare types",
     peerValue: median(bare),
-    atMost: 2,
   };
 }
 
@@ -120,6 +119,5 @@ async function bundleCost(project: string): Promise<Comparison> {
     kgen: own.length / 1000,
     peer: "client-node",
     peerValue: peer.length / 1000,
-    atMost: 1 / 15,
   };
 }

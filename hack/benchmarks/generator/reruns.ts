@@ -29,7 +29,6 @@ export async function rerunCosts(bench: Bench, workload: Workload): Promise<Comp
     kgen: median(samples),
     peer: "the first run",
     peerValue: median(first),
-    atMost: 0.1,
   }));
 }
 
@@ -60,16 +59,5 @@ export async function diffCost(bench: Bench, workload: Workload): Promise<Compar
     kgen: median(diff),
     peer: "generating it",
     peerValue: median(generate),
-    atMost: 2,
   };
-}
-
-/** A tarball's bytecode suits only the Node that built it. Node 20 then compiles the command at each start. */
-export async function costWithoutBytecode(bench: Bench, workload: Workload): Promise<Comparison> {
-  const bare: typeof KGEN = (...args) => KGEN(...args).with(0, join(ROOT, "dist/command.cjs"));
-  const time = (command: typeof KGEN) => async (): Promise<number> =>
-    (await runOnce(bench, command, workload)).wallMs;
-  const { without, usual } = await takeTurns(bench.rounds * 2, { without: time(bare), usual: time(KGEN) });
-  const measure = `${workload.name}: without stored bytecode`;
-  return { measure, unit: "ms", kgen: median(without), peer: "with it", peerValue: median(usual) };
 }

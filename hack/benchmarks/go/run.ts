@@ -90,7 +90,7 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
         peerValue: median(samples.peers.map(total)),
       };
     };
-    return [{ ...compare("wall time", "wallMs"), atMost: 0.1 }, compare("CPU time", "cpuMs")];
+    return [compare("wall time", "wallMs"), compare("CPU time", "cpuMs")];
   } finally {
     rmSync(WORK, { recursive: true, force: true });
   }

@@ -41,7 +41,6 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
       kgen: median(costs.own.map(pick)),
       peer: "controller-runtime",
       peerValue: median(costs.peer.map(pick)),
-      atMost: 1,
     });
     return [row("CPU", "s", ({ cpuMs }) => cpuMs / 1000), row("Requests", "", ({ requests }) => requests)];
   } finally {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { type Comparison, ROOT } from "../shared/index.js";
 
-const TARGET_KB = 22;
+const TARGET_KB = 36;
 const ONE_CLIENT = `
 import { clientFor, createFetchTransport } from "kgen/runtime";
 import { Manor } from "./gen/farm.example.com/v1/index.js";

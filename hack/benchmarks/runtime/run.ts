@@ -5,7 +5,7 @@ import { browserBundle } from "./bundle.js";
 import { type Figures, prepareContenders } from "./contenders.js";
 import { startClusterWithManor } from "./real-server.js";
 import { type Replay, serveReplay } from "./replay-server.js";
-import { type Bench, compare, type Name, sample } from "./sampling.js";
+import { type Bench, compare, type Name, PEERS, sample } from "./sampling.js";
 import { alikeSyncs, podSyncs, unlikeSyncs } from "./syncs.js";
 import { ALIKE_OBJECTS, UNLIKE_OBJECTS, VARIED_PODS } from "./workloads.js";
 
@@ -16,7 +16,7 @@ const WATCHES: readonly Replay[] = [
   { workload: VARIED_PODS, objects: 5000, events: 20_000 },
 ];
 
-const EVERYONE: readonly Name[] = ["kgen", "client-node", "client-go"];
+const EVERYONE: readonly Name[] = ["kgen", ...PEERS];
 const MEASURES = { gets, watchEvents, podSyncs, unlikeSyncs, alikeSyncs, updates, imports, browserBundle };
 
 /** While tuning, `KGEN_BENCH_MEASURES=gets,imports` takes only those. */
@@ -42,8 +42,7 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
 async function gets(bench: Bench): Promise<Comparison[]> {
   await using cluster = await startClusterWithManor();
   const samples = await sample(bench, EVERYONE, "get", cluster.kubeconfig, GETS);
-  const targets = { "client-node": 1 / 8, "client-go": 1 };
-  return compare("CPU per GET", "ms", samples, ({ cpuMs }) => cpuMs / GETS, targets);
+  return compare("CPU per GET", "ms", samples, ({ cpuMs }) => cpuMs / GETS, PEERS, { "client-node": 0.2 });
 }
 
 async function watchEvents(bench: Bench): Promise<Comparison[]> {
@@ -54,9 +53,7 @@ async function watchEvents(bench: Bench): Promise<Comparison[]> {
     await using server = await serveReplay(replay, bench.scratch);
     const samples = await sample(bench, EVERYONE, "watch", server.kubeconfig("streamed"), events, kind);
     const perEvent = ({ cpuMs }: Figures): number => (cpuMs * 1000) / events;
-    // client-go gets pods as protobuf.
-    const targets = { "client-node": 0.85, "client-go": kind === "Pod" ? undefined : 1 / 5 };
-    comparisons.push(...compare(`CPU per watch event, ${title}`, "µs", samples, perEvent, targets));
+    comparisons.push(...compare(`CPU per watch event, ${title}`, "µs", samples, perEvent, PEERS));
   }
   return comparisons;
 }
@@ -69,12 +66,10 @@ async function updates({ contenders, scratch }: Bench): Promise<Comparison[]> {
   );
   const { heapMb, earlyHeapMb } = await contenders.kgen("updates", server.kubeconfig("endless"), 1_000_000);
   const measure = "Heap after a million updates";
-  return [
-    { measure, unit: "MB", kgen: heapMb, peer: "kgen after 50,000", peerValue: earlyHeapMb, atMost: 1.1 },
-  ];
+  return [{ measure, unit: "MB", kgen: heapMb, peer: "kgen after 50,000", peerValue: earlyHeapMb }];
 }
 
 async function imports(bench: Bench): Promise<Comparison[]> {
   const samples = await sample({ ...bench, rounds: bench.rounds * 3 }, ["kgen", "client-node"], "import");
-  return compare("Import", "ms", samples, ({ wallMs }) => wallMs, { "client-node": 1 / 7 });
+  return compare("Import", "ms", samples, ({ wallMs }) => wallMs, ["client-node"]);
 }

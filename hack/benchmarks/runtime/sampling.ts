@@ -7,6 +7,8 @@ export type Samples = Partial<Record<Name, Figures[]>>;
 /** A peer that takes this many times kgen's CPU runs only once, since more rounds could not change the verdict. */
 const FAR_SLOWER = 3;
 
+export const PEERS: readonly Name[] = ["client-node", "client-go"];
+
 export interface Bench {
   contenders: Contenders;
   rounds: number;
@@ -36,15 +38,16 @@ export function compare(
   unit: string,
   samples: Samples,
   pick: (figures: Figures) => number,
-  targets: Partial<Record<Name, number | undefined>>,
+  peers: readonly Name[],
+  targets: Partial<Record<Name, number | undefined>> = {},
 ): Comparison[] {
-  return Object.entries(targets).map(([peer, atMost]) => ({
+  return peers.map((peer) => ({
     measure,
     unit,
     kgen: middle(samples.kgen, pick),
     peer,
-    peerValue: middle(samples[peer as Name], pick),
-    atMost,
+    peerValue: middle(samples[peer], pick),
+    atMost: targets[peer],
   }));
 }
 

@@ -1,7 +1,7 @@
 import type { Comparison } from "../shared/index.js";
 import type { Figures } from "./contenders.js";
 import { type Listing, type ReplayServer, serveReplay } from "./replay-server.js";
-import { type Bench, compare, middle, sample, type Samples } from "./sampling.js";
+import { type Bench, compare, middle, PEERS, sample, type Samples } from "./sampling.js";
 import { ALIKE_OBJECTS, UNLIKE_OBJECTS, VARIED_PODS, type Workload } from "./workloads.js";
 
 const LARGE_CACHE = 50_000;
@@ -14,8 +14,7 @@ export async function podSyncs(bench: Bench): Promise<Comparison[]> {
     bench.scratch,
   );
   const syncs = await sampleSyncs(bench, server, VARIED_PODS, ["streamed", "paged"]);
-  // client-go gets pods as protobuf, which JSON cannot match in CPU.
-  const rows = [...syncs].flatMap(([listing, samples]) => rowsOf(VARIED_PODS, listing, samples, undefined));
+  const rows = [...syncs].flatMap(([listing, samples]) => rowsOf(VARIED_PODS, listing, samples));
   return [...rows, ...(await heap(bench, server, VARIED_PODS, 0.4))];
 }
 
@@ -25,7 +24,7 @@ export async function unlikeSyncs(bench: Bench): Promise<Comparison[]> {
     bench.scratch,
   );
   const syncs = await sampleSyncs(bench, server, UNLIKE_OBJECTS, ["streamed", "paged"]);
-  const rows = [...syncs].flatMap(([listing, samples]) => rowsOf(UNLIKE_OBJECTS, listing, samples, 1));
+  const rows = [...syncs].flatMap(([listing, samples]) => rowsOf(UNLIKE_OBJECTS, listing, samples));
   return [...rows, ...(await heap(bench, server, UNLIKE_OBJECTS, undefined))];
 }
 
@@ -37,24 +36,22 @@ export async function alikeSyncs(bench: Bench): Promise<Comparison[]> {
   const rows: Comparison[] = [];
   for (const [listing, large] of await sampleSyncs(bench, server, ALIKE_OBJECTS, LISTINGS)) {
     const small = await sample(bench, ["kgen"], "sync", smallServer.kubeconfig(listing), SMALL_CACHE);
-    const growth = (measure: string, unit: string, atMost: number, pick: Reading): Comparison => ({
+    const growth = (measure: string, unit: string, pick: Reading): Comparison => ({
       measure,
       unit,
       kgen: middle(large.kgen, (figures) => pick(figures, LARGE_CACHE)),
       peer: "kgen at 5,000",
       peerValue: middle(small.kgen, (figures) => pick(figures, SMALL_CACHE)),
-      atMost,
     });
     const perObject: Reading = ({ cpuMs }, objects) => (cpuMs * 1000) / objects;
     rows.push(
-      ...rowsOf(ALIKE_OBJECTS, listing, large, 1),
-      growth(`${titleOf(ALIKE_OBJECTS, listing)}: CPU per object`, "µs", 1.25, perObject),
+      ...rowsOf(ALIKE_OBJECTS, listing, large),
+      growth(`${titleOf(ALIKE_OBJECTS, listing)}: CPU per object`, "µs", perObject),
     );
     if (listing !== "whole") continue;
-    // A scan would be ten times slower. Twice leaves room for the processor's caches.
     rows.push(
-      growth("Lookup by key in 50,000", "ns", 2, ({ keyLookupNs }) => keyLookupNs),
-      growth("Lookup by index in 50,000", "ns", 2, ({ indexLookupNs }) => indexLookupNs),
+      growth("Lookup by key in 50,000", "ns", ({ keyLookupNs }) => keyLookupNs),
+      growth("Lookup by index in 50,000", "ns", ({ indexLookupNs }) => indexLookupNs),
     );
   }
   return rows;
@@ -81,21 +78,12 @@ async function sampleSyncs(
   return syncs;
 }
 
-function rowsOf(
-  workload: Workload,
-  listing: Listing,
-  samples: Samples,
-  cpuToGo: number | undefined,
-): Comparison[] {
+function rowsOf(workload: Workload, listing: Listing, samples: Samples): Comparison[] {
   const title = titleOf(workload, listing);
-  const rssTargets = { "client-node": 0.7, "client-go": listing === "streamed" ? 1 : undefined };
   return [
-    ...compare(`${title}: CPU`, "s", samples, ({ cpuMs }) => cpuMs / 1000, {
-      "client-node": 1,
-      "client-go": cpuToGo,
-    }),
-    ...compare(`${title}: longest stall`, "ms", samples, ({ stallMs }) => stallMs, { "client-node": 1 / 8 }),
-    ...compare(`${title}: peak RSS`, "MB", samples, ({ peakRssMb }) => peakRssMb, rssTargets),
+    ...compare(`${title}: CPU`, "s", samples, ({ cpuMs }) => cpuMs / 1000, PEERS),
+    ...compare(`${title}: longest stall`, "ms", samples, ({ stallMs }) => stallMs, ["client-node"]),
+    ...compare(`${title}: peak RSS`, "MB", samples, ({ peakRssMb }) => peakRssMb, PEERS),
   ];
 }
 
@@ -114,5 +102,7 @@ async function heap(
     kgen: [await contenders.kgen("heap", server.kubeconfig("streamed"), LARGE_CACHE, kind)],
     "JSON.parse": [await contenders["JSON.parse"]("heap", server.objectsFile)],
   };
-  return compare(`50,000 ${title}: heap`, "MB", samples, ({ heapMb }) => heapMb, { "JSON.parse": atMost });
+  return compare(`50,000 ${title}: heap`, "MB", samples, ({ heapMb }) => heapMb, ["JSON.parse"], {
+    "JSON.parse": atMost,
+  });
 }

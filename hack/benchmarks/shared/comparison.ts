@@ -3,14 +3,14 @@ export interface Comparison {
   measure: string;
   unit: string;
   kgen: number;
-  /** What kgen is compared with: another tool, or kgen itself on a smaller input. */
-  peer: string;
-  peerValue: number;
+  /** What kgen is compared with: another tool, or kgen itself on a smaller input. Some figures have none. */
+  peer?: string;
+  peerValue?: number;
   /** The largest kgen/peer ratio that meets the target. Leave it out of a line that only informs. */
   atMost?: number | undefined;
 }
 
-export function isMissed({ kgen, peerValue, atMost }: Comparison): boolean {
+export function isMissed({ kgen, peerValue = NaN, atMost }: Comparison): boolean {
   // Written so that NaN misses.
   return atMost !== undefined && !(kgen / peerValue <= atMost);
 }
@@ -32,9 +32,9 @@ function cellsOf(comparison: Comparison): string[] {
   return [
     measure,
     `${figure(kgen)} ${unit}`,
-    peer,
-    `${figure(peerValue)} ${unit}`,
-    figure(kgen / peerValue),
+    peer ?? "",
+    peerValue === undefined ? "" : `${figure(peerValue)} ${unit}`,
+    peerValue === undefined ? "" : figure(kgen / peerValue),
     atMost === undefined ? "" : `≤ ${figure(atMost)}`,
     atMost === undefined ? "" : isMissed(comparison) ? "MISSED" : "met",
   ];

@@ -17,8 +17,6 @@ interface Suite {
 }
 
 const SUITES = join(ROOT, "hack/benchmarks");
-/** It looks for differences of a few percent, which takes as long as all the others together. */
-const ON_REQUEST = "release";
 
 async function main(): Promise<void> {
   const known = readdirSync(SUITES).filter((name) => existsSync(join(SUITES, name, "run.ts")));
@@ -36,7 +34,7 @@ async function main(): Promise<void> {
 
   runToEnd(process.execPath, ["hack/ensure-built.js"], ROOT);
   console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`);
-  for (const name of positionals.length > 0 ? positionals : known.filter((name) => name !== ON_REQUEST)) {
+  for (const name of positionals.length > 0 ? positionals : known) {
     const suite = (await import(pathToFileURL(join(SUITES, name, "run.ts")).href)) as Suite;
     const comparisons = await suite.run({
       rounds: values.rounds === undefined ? undefined : Number(values.rounds),

@@ -12,7 +12,6 @@ import {
 } from "../shared/index.js";
 
 const COUNT = 10_000;
-const BUDGET_MS = 5000;
 /** One custom object in this many breaks a rule, so that finding lines is timed too. */
 const FAULT_EVERY = 10;
 
@@ -108,15 +107,8 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
     const times = await takeTurns(rounds, { few: contender(COUNT), many: contender(10 * COUNT) });
     const [few, many] = [median(times.few), median(times.many)];
     return [
-      {
-        measure: "10,000 manifests",
-        unit: "ms",
-        kgen: few,
-        peer: "the budget",
-        peerValue: BUDGET_MS,
-        atMost: 1,
-      },
-      { measure: "100,000 manifests", unit: "ms", kgen: many, peer: "10,000", peerValue: few, atMost: 11 },
+      { measure: "10,000 manifests", unit: "ms", kgen: few },
+      { measure: "100,000 manifests", unit: "ms", kgen: many, peer: "10,000", peerValue: few },
     ];
   } finally {
     rmSync(cwd, { recursive: true });

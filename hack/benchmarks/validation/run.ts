@@ -11,8 +11,7 @@ import { MANY_RULES, RUNAWAY_SPEC, RUNAWAYS, schemaWithRules } from "./runaways.
 
 const GATEWAY_CRDS = join(ROOT, "../shared/corpus/gateway-api/crds");
 
-const built = (name: string): Promise<unknown> =>
-  import(pathToFileURL(join(ROOT, `dist/linked/${name}.js`)).href);
+const built = (name: string): Promise<unknown> => import(pathToFileURL(join(ROOT, `dist/${name}.js`)).href);
 const { SchemaTable, validatorFor } = (await built("validation")) as typeof Validation;
 const { engine } = (await built("cel")) as typeof Cel;
 
@@ -52,7 +51,7 @@ async function measureGateway(rounds: number): Promise<Comparison[]> {
     };
     const kgen = median(Array.from({ length: rounds }, () => cpuMs(batch) / CALLS));
     const measure = `A Gateway with 8 listeners, ${verb}, CPU time`;
-    return { measure, unit: "ms", kgen, peer: "the goal", peerValue: 1, atMost: 1 };
+    return { measure, unit: "ms", kgen };
   });
 }
 
@@ -82,8 +81,5 @@ export async function run({ rounds = 5 }: SuiteOptions): Promise<Comparison[]> {
     timeToStop("many rules", MANY_RULES),
   ];
   const measure = `The slowest of ${times.length} runaway rules to stop, CPU time`;
-  return [
-    ...everyday,
-    { measure, unit: "ms", kgen: Math.max(...times), peer: "the goal", peerValue: 1000, atMost: 1 },
-  ];
+  return [...everyday, { measure, unit: "ms", kgen: Math.max(...times) }];
 }

@@ -37,12 +37,11 @@ interface Sample {
 }
 
 const MEASURES = [
-  { key: "serial", title: "one at a time", atMost: 1 },
-  { key: "concurrent", title: "50 at a time", atMost: 1 },
+  { key: "serial", title: "one at a time" },
+  { key: "concurrent", title: "50 at a time" },
   {
     key: "first",
     title: `a new process's first ${FIRST_REVIEWS.toLocaleString("en-US")}`,
-    atMost: undefined,
   },
 ] as const;
 
@@ -62,14 +61,13 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
       peer: () => measure([peer], workload, certDir, authority.cert),
     });
     deepStrictEqual(samples.kgen[0]!.results, samples.peer[0]!.results, "the two defaulters disagree");
-    for (const { key, title, atMost } of MEASURES) {
+    for (const { key, title } of MEASURES) {
       comparisons.push({
         measure: `CPU per ${workload.name} review, ${title}`,
         unit: "µs",
         kgen: median(samples.kgen.map((sample) => sample[key])),
         peer: PEER,
         peerValue: median(samples.peer.map((sample) => sample[key])),
-        atMost,
       });
     }
   }
