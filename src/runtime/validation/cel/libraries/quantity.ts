@@ -1,16 +1,9 @@
 // Kubernetes' quantity library.
+import { type Amount, parseQuantity } from "../../../quantity.js";
 import { work } from "../cost.js";
-import { attempt, CelError, fail } from "../errors.js";
+import { fail } from "../errors.js";
 import { type Library, parser } from "../overload.js";
 import { Boxed, type Equality, order, type Value } from "../values.js";
-
-/** `digits` times ten to the `exponent`. */
-interface Amount {
-  readonly digits: bigint;
-  readonly exponent: number;
-  /** The server holds some amounts as long decimals, and never takes one of those for an integer. */
-  readonly isLong: boolean;
-}
 
 class Quantity extends Boxed {
   readonly amount: Amount;
@@ -41,37 +34,9 @@ function fits(value: bigint): boolean {
   return BigInt.asIntN(64, value) === value;
 }
 
-const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
-const BINARY_SUFFIXES = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
-const NANO = -9;
-const LARGEST_BINARY = 2n ** 63n - 1n;
-
-function decimalExponent(suffix: string): number {
-  if (DECIMAL_SUFFIXES.includes(suffix)) return NANO + 3 * DECIMAL_SUFFIXES.indexOf(suffix);
-  const exponent = /^[eE][+-]?\d+$/.test(suffix) ? BigInt(suffix.slice(1)) : undefined;
-  if (exponent === undefined || !fits(exponent)) fail("unable to parse quantity's suffix");
-  return Number(BigInt.asIntN(32, exponent));
-}
-
-function parseQuantity(text: string): Quantity {
-  const [, sign, whole = "", fraction = "", suffix = ""] =
-    /^(?!$)([+-]?)(\d*)(?:\.(\d*))?((?:[eEinumkKMGTP]+[+-]?\d*|[+-]\d*)?)$/.exec(text) ??
-    fail("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'");
-  const binaryPower = BINARY_SUFFIXES.indexOf(suffix) + 1;
-  let exponent = (binaryPower > 0 ? 0 : decimalExponent(suffix)) - fraction.length;
-  let digits = BigInt(whole + fraction) << BigInt(10 * binaryPower);
-  const width = Math.max(whole.replace(/^0+/, "").length, 1) + fraction.length;
-  const isLong =
-    binaryPower > 0 ? fraction !== "" || width + 3 * binaryPower > 14 : width > 18 || exponent < NANO;
-  if (isLong && whole + fraction === "") fail("unable to parse numeric part of quantity");
-  if (isLong && digits !== 0n) {
-    // Whatever is left below a nano rounds away from zero.
-    const unit = powerOfTen(Math.abs(exponent - NANO));
-    [digits, exponent] = [exponent < NANO ? (digits + unit - 1n) / unit : digits * unit, NANO];
-    if (binaryPower > 0 && digits > LARGEST_BINARY * powerOfTen(-NANO))
-      [digits, exponent] = [LARGEST_BINARY, 0];
-  }
-  return new Quantity({ digits: sign === "-" ? -digits : digits, exponent, isLong });
+function toQuantity(text: string): Quantity {
+  const amount = parseQuantity(text, powerOfTen);
+  return typeof amount === "string" ? fail(amount) : new Quantity(amount);
 }
 
 function aligned(first: Amount, second: Amount): [first: bigint, second: bigint, exponent: number] {
@@ -112,10 +77,8 @@ function floatPowerOfTen(exponent: number): number {
 }
 
 export const quantities: Library = {
-  "quantity(string): quantity": parser(parseQuantity),
-  "isQuantity(string): bool": parser(
-    (text: string) => !(attempt(() => parseQuantity(text)) instanceof CelError),
-  ),
+  "quantity(string): quantity": parser(toQuantity),
+  "isQuantity(string): bool": parser((text: string) => typeof parseQuantity(text, powerOfTen) !== "string"),
   "sign(quantity): int": ({ amount }: Quantity) => BigInt(order(amount.digits, 0n)),
   "(quantity).isGreaterThan(quantity): bool": (first: Quantity, second: Quantity) =>
     compareTo(first, second) > 0,
