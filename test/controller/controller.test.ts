@@ -288,13 +288,13 @@ describe("apply and applyStatus", () => {
       .for(Barn)
       .owns(Service)
       .reconcile(async (_, { apply }) => {
-        await apply(Service, { ...service("s"), metadata: { name: "s", namespace: "prod" } });
+        await apply(Service, { ...service("s"), metadata: { name: "s", namespace: "kube-public" } });
       });
     await manager.start();
     await clientFor(server.transport, Barn)
       .create({ metadata: { name: "red" }, spec: {} })
       .then(quiesce);
-    const services = clientFor(server.transport, Service, "prod");
+    const services = clientFor(server.transport, Service, "kube-public");
     const { metadata } = await services.get("s");
     await services.delete("s").then(quiesce);
     expect((await services.get("s")).metadata.uid).not.toBe(metadata.uid);

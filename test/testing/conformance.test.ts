@@ -25,7 +25,7 @@ function conformance(server: Server) {
   describeCrds(context);
 }
 
-describe("FakeServer", () => conformance(new FakeServer({ schemas, requireNamespaces: true })));
+describe("FakeServer", () => conformance(new FakeServer({ schemas })));
 
 // Without the watch cache, this etcd serves streaming lists, and a compaction expires watches at once.
 describeWithCluster("kube-apiserver", { crds, watchCache: false }, conformance);

@@ -66,10 +66,22 @@ describe("objects", () => {
     expect((await start().manors.list()).items).toEqual([]);
   });
 
-  test("may go in any namespace, unless namespaces are required", async () => {
-    await start().clientset.farmV1().manors("prod").create(web);
-    const strict = start({ requireNamespaces: true }).clientset.farmV1().manors("prod");
-    await expect(strict.create(web)).rejects.toThrow('namespaces "prod" not found');
+  test("need their namespace, unless the test says otherwise", async () => {
+    const inProd = (options: FakeServerOptions) => start(options).clientset.farmV1().manors("prod");
+    await expect(inProd({}).create(web)).rejects.toThrow('namespaces "prod" not found');
+    await expect(inProd({}).apply(web)).rejects.toThrow('namespaces "prod" not found');
+    await inProd({ requireNamespaces: false }).create(web);
+    await inProd({ namespace: "prod" }).create(web);
+  });
+
+  test("that are added bring their namespaces, or come with them in any order", async () => {
+    const within = (namespace: string) => ({ ...web, metadata: { name: "old", namespace } });
+    const own = { apiVersion: "v1", kind: "Namespace", metadata: { name: "own", labels: { a: "b" } } };
+    const { server, clientset } = start({ objects: [within("prod"), within("own"), own] });
+    server.add(within("later"));
+    for (const namespace of ["prod", "own", "later"]) await clientset.farmV1().manors(namespace).create(web);
+    const { body } = await server.transport.request({ method: "GET", path: "/api/v1/namespaces/own" });
+    expect(body).toMatchObject(own);
   });
 });
 

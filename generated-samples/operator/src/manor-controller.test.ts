@@ -20,7 +20,7 @@ async function startOperator(server: FakeServer): Promise<Manager> {
 }
 
 /** A running operator, and a Manor named web that it has seen. */
-async function setUp(spec: Partial<ManorSpec> = {}, server = new FakeServer({ schemas })) {
+async function setUp(spec: Partial<ManorSpec> = {}, server = new FakeServer({ schemas, namespace: "prod" })) {
   const manager = await startOperator(server);
   const clientset = new Clientset(server.connect({ fieldManager: "user" }));
   const manors = clientset.farmV1().manors("prod");
@@ -98,7 +98,7 @@ test("deleted and edited children are restored, and what others add to them stay
 });
 
 test("a refusal is reported on the Manor, and retried", async () => {
-  const server = new FakeServer({ schemas });
+  const server = new FakeServer({ schemas, namespace: "prod" });
   const mend = server.fail({
     resource: "services",
     verb: "apply",

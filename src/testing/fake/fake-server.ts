@@ -3,7 +3,6 @@ import type { WebhookSource } from "../../controller/webhook/handlers.js";
 import { type Clock, systemClock } from "../../runtime/clock.js";
 import { isApiError } from "../../runtime/rest/errors.js";
 import type { ApiRequest, Transport } from "../../runtime/rest/transport.js";
-import { fieldAt, fieldOf } from "../../runtime/json-values.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
 import type { Backend, Caller, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";
@@ -15,7 +14,7 @@ import { Kubelet, type PodFilter } from "./pods/kubelet.js";
 import type { ContainerLog } from "./pods/log-file.js";
 import { bodyTextOf, readRequest, type RecordedRequest } from "./request.js";
 import { route } from "./router.js";
-import { seed } from "./seed.js";
+import { seed, seedNamespaces } from "./seed.js";
 import { Storage } from "./storage.js";
 import { Watch } from "./watch.js";
 import { WebhookChain } from "./webhooks/chain.js";
@@ -25,7 +24,7 @@ export interface FakeServerOptions extends FakeTransportOptions {
   schemas?: readonly KindSchema[] | undefined;
   /** Stored at the start, as by `add`. */
   objects?: readonly object[] | undefined;
-  /** Refuses a create in a namespace that has not been created, as a real server does. Default: false. */
+  /** Refuses a create in a namespace that has not been created, as a real server does. Default: true. */
   requireNamespaces?: boolean | undefined;
   /** Accepts writes to which a CEL rule applies, without evaluating it. Default: false. */
   ignoreCelRules?: boolean | undefined;
@@ -55,7 +54,7 @@ export class FakeServer {
   readonly #watches = new Set<Watch>();
 
   constructor(options: FakeServerOptions = {}) {
-    const { schemas = [], objects = [], requireNamespaces = false, ignoreCelRules = false } = options;
+    const { schemas = [], objects = [], requireNamespaces = true, ignoreCelRules = false } = options;
     const storage = new Storage();
     const clock = options.clock ?? systemClock;
     this.#backend = {
@@ -70,12 +69,8 @@ export class FakeServer {
     this.#controllers = new Controllers(this.#backend, options.garbageCollector ?? false);
     if (options.webhooks) this.useWebhooks(options.webhooks);
     this.transport = this.connect(options);
-    const given = objects.filter((object) => fieldOf(object, "kind") === "Namespace");
-    const missing = SYSTEM_NAMESPACES.filter(
-      (name) => !given.some((object) => fieldAt(object, ["metadata", "name"]) === name),
-    );
-    this.add(...missing.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })));
     this.add(...objects);
+    seedNamespaces(this.#backend, [...SYSTEM_NAMESPACES, this.transport.namespace]);
   }
 
   /** Another transport to this server, with its own field manager and its own `close()`. */
@@ -87,7 +82,8 @@ export class FakeServer {
 
   /**
    * Stores objects without a request. They are defaulted and validated, CEL aside, but keep their status, uid,
-   * generation and timestamps. One without a namespace gets that of `transport`.
+   * generation and timestamps. One without a namespace gets that of `transport`, and a namespace that is
+   * missing is created.
    */
   add(...objects: readonly object[]): void {
     seed(this.#backend, objects, this.transport.namespace);

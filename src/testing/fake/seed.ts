@@ -1,13 +1,14 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { messageOf } from "../../runtime/rest/errors.js";
 import { fieldAt, fieldOf } from "../../runtime/json-values.js";
-import { checkHome, validate } from "./admission.js";
+import { checkHome, NAMESPACES, validate } from "./admission.js";
 import type { Backend, Call } from "./call.js";
 import { CRDS } from "./crds/crd.js";
 import { establish } from "./crds/naming.js";
 import { claim, readBody } from "./edits.js";
 import { type ApiObject, fromWire, setAt } from "./objects.js";
 import { notModelled } from "./status.js";
+import { keyOf } from "./storage.js";
 import { checkAbsent, prepareNew, store } from "./writes.js";
 
 /** What a create would discard, and a test may want in place from the start. */
@@ -15,16 +16,26 @@ const KEPT = [["status"], ["metadata", "creationTimestamp"], ["metadata", "gener
 
 /** Stores objects as a create does, but with their status and server-owned metadata. */
 export function seed(backend: Backend, objects: readonly object[], namespace: string): void {
-  for (const [index, object] of objects.entries()) {
+  const namespaces = objects.flatMap((object, index) => {
     try {
-      seedOne(backend, fromWire(object), namespace);
+      return seedOne(backend, fromWire(object), namespace).metadata.namespace ?? [];
     } catch (cause) {
       throw new Error(`FakeServer cannot store objects[${index}]: ${messageOf(cause)}`, { cause });
     }
+  });
+  // Last, since the objects may include their own Namespace.
+  seedNamespaces(backend, namespaces);
+}
+
+/** Creates those that are missing. */
+export function seedNamespaces(backend: Backend, names: readonly string[]): void {
+  for (const name of names) {
+    if (backend.storage.get(NAMESPACES.plural, keyOf({ name })) === undefined)
+      seedOne(backend, { apiVersion: "v1", kind: "Namespace", metadata: { name } }, name);
   }
 }
 
-function seedOne(backend: Backend, body: unknown, defaultNamespace: string): void {
+function seedOne(backend: Backend, body: unknown, defaultNamespace: string): ApiObject {
   const [apiVersion, kind] = [fieldOf(body, "apiVersion"), fieldOf(body, "kind")];
   if (typeof apiVersion !== "string" || typeof kind !== "string")
     throw new Error("it needs an apiVersion and a kind");
@@ -35,6 +46,7 @@ function seedOne(backend: Backend, body: unknown, defaultNamespace: string): voi
   const call: Call = {
     ...backend,
     ignoreCelRules: true,
+    requireNamespaces: false,
     user: { name: "seed" },
     resource,
     namespace: resource.descriptor.scope === "Cluster" ? undefined : (namespace as string),
@@ -60,5 +72,5 @@ function seedOne(backend: Backend, body: unknown, defaultNamespace: string): voi
   }
   validate(call, object, undefined);
   checkAbsent(call, object);
-  store(call, object, undefined);
+  return store(call, object, undefined);
 }
