@@ -66,11 +66,11 @@ if (isCheck) {
   for (const [name, text] of files) writeFileSync(join(folder, name), text);
 }
 
-const TABLE = "src/runtime/validation/undemanded-fields.ts";
+const TABLE = "src/runtime/validation/optional-on-write-table.ts";
 const tableFile = fileURLToPath(new URL(`../${TABLE}`, import.meta.url));
 const verdicts = await askAboutRequiredFields();
 const table = await tableModule(verdicts, tableFile);
-const spared = verdicts.filter(({ isDemanded }) => !isDemanded).length;
+const spared = verdicts.filter(({ isRequired }) => !isRequired).length;
 console.log(`The server did without a required field in ${spared} of ${verdicts.length} places.`);
 if (!isCheck) writeFileSync(tableFile, table);
 else if (readFileSync(tableFile, "utf8") !== table) {

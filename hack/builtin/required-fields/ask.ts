@@ -6,7 +6,7 @@ import { type ApiRequest, connect, isApiError, type Transport } from "../../../s
 import { messageOf } from "../../../src/runtime/rest/errors.js";
 import type { JsonObject } from "../../../src/runtime/json-values.js";
 import { type LinkedSchema, Linker } from "../../../src/runtime/validation/linked-schema.js";
-import { goTypeName } from "../../../src/runtime/validation/undemanded.js";
+import { goTypeName } from "../../../src/runtime/validation/optional-on-write.js";
 import { builtinKinds, builtinPackages, builtinType } from "../../../src/sources/builtin/snapshot.js";
 import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import { type Place, placesIn, sampleOf, structAt } from "./places.js";
@@ -19,7 +19,7 @@ export interface Verdict {
   type: string;
   field: string;
   isList: boolean;
-  isDemanded: boolean;
+  isRequired: boolean;
   /** What the server put in the place of the field, if it took the object. */
   filled?: unknown;
 }
@@ -125,12 +125,12 @@ class Inquiry {
     delete structAt(without, this.#shape, fields)![field];
     const { object, causes, message } = await this.#try(without, subresource);
     if (object !== undefined)
-      return { ...subject, isDemanded: false, filled: structAt(object, this.#shape, fields)?.[field] };
+      return { ...subject, isRequired: false, filled: structAt(object, this.#shape, fields)?.[field] };
     if (causes.some((cause) => cause.endsWith(`.${field} FieldValueRequired`)))
-      return { ...subject, isDemanded: true };
+      return { ...subject, isRequired: true };
     // Any other refusal counts only if it has a cause that the field's presence removes.
     const control = await this.#try(this.#sample(fields), subresource);
-    if (causes.some((cause) => !control.causes.includes(cause))) return { ...subject, isDemanded: true };
+    if (causes.some((cause) => !control.causes.includes(cause))) return { ...subject, isRequired: true };
     throw new Error(`${subject.type} is refused with and without a field: ${message}`);
   }
 

@@ -5,16 +5,16 @@ import type { Verdict } from "./ask.js";
 
 type Table = Record<string, Record<string, unknown>>;
 
-/** The text of undemanded-fields.ts. */
+/** The text of optional-on-write-table.ts. */
 export async function tableModule(verdicts: readonly Verdict[], file: string): Promise<string> {
-  const demanded = new Set(
-    verdicts.filter(({ isDemanded }) => isDemanded).map(({ type, field }) => `${type}.${field}`),
+  const required = new Set(
+    verdicts.filter(({ isRequired }) => isRequired).map(({ type, field }) => `${type}.${field}`),
   );
   const [everywhere, inPlaces]: [Table, Table] = [{}, {}];
-  const undemanded = verdicts.filter(({ isDemanded }) => !isDemanded);
-  for (const verdict of undemanded.toSorted((a, b) => compareText(a.field, b.field))) {
+  const optional = verdicts.filter(({ isRequired }) => !isRequired);
+  for (const verdict of optional.toSorted((a, b) => compareText(a.field, b.field))) {
     const { kind, place, type, field } = verdict;
-    const fields = demanded.has(`${type}.${field}`)
+    const fields = required.has(`${type}.${field}`)
       ? (inPlaces[`${kind} ${place}`] ??= {})
       : (everywhere[type] ??= {});
     // Where places differ, the server has computed the value, and the zero stands for it.
@@ -31,10 +31,10 @@ export async function tableModule(verdicts: readonly Verdict[], file: string): P
 export type Fills = Readonly<Record<string, unknown>>;
 
 /** By Go type. */
-export const UNDEMANDED_EVERYWHERE: Readonly<Record<string, Fills>> = ${print(everywhere)};
+export const OPTIONAL_EVERYWHERE: Readonly<Record<string, Fills>> = ${print(everywhere)};
 
 /** By kind and path, for the types that the server checks in some places only. */
-export const UNDEMANDED_IN_PLACES: Readonly<Record<string, Fills>> = ${print(inPlaces)};
+export const OPTIONAL_IN_PLACES: Readonly<Record<string, Fills>> = ${print(inPlaces)};
 `;
   return format(text, { ...(await resolveConfig(file)), filepath: file });
 }

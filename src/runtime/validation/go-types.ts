@@ -2,7 +2,7 @@ import { childPath } from "../json-values.js";
 import { type Fault, wrongType } from "./faults.js";
 import { checkKeywords } from "./keywords.js";
 import { type LinkedSchema, walk } from "./linked-schema.js";
-import { undemandedIn } from "./undemanded.js";
+import { omittedFieldsOf } from "./optional-on-write.js";
 
 export function isQuantity(shape: LinkedSchema): boolean {
   return shape["x-kubernetes-int-or-string"] === true && shape.pattern !== undefined;
@@ -17,7 +17,7 @@ export function checkGoValue(value: unknown, shape: LinkedSchema, at: string, ki
     // An empty string is no bytes, or an enum that was not set. A quantity may be any number.
     if (inner === "" && type === "string" && format !== "date-time") excused.add(path);
     if (typeof inner === "number" && isQuantity(innerShape)) excused.add(path);
-    for (const [name] of undemandedIn(inner, innerShape, path, kind)) excused.add(childPath(path, name));
+    for (const [name] of omittedFieldsOf(inner, innerShape, path, kind)) excused.add(childPath(path, name));
     const isInt32 = format === "int32" && (typeof inner === "bigint" || Number.isInteger(inner));
     if (isInt32 && (Number(inner) | 0) !== Number(inner))
       faults.push(wrongType(path, "int32", String(inner)));

@@ -9,7 +9,7 @@ import { generatedName } from "./names.js";
 import { applyDefaults, decode, zeroNulls } from "./normalize.js";
 import type { UnevaluatedRule } from "./rule-sites.js";
 import { type LinkedSchema, walkContainers } from "./linked-schema.js";
-import { fillAsServer } from "./undemanded.js";
+import { fillAsServer } from "./optional-on-write.js";
 import { checkStatus, checkWrite } from "./write.js";
 
 export interface ValidateOptions {

@@ -12,7 +12,7 @@ import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js
 import { decodeResources } from "../../runtime/validation/normalize.js";
 import { type Call, warn } from "./call.js";
 import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";
-import { misfitsOf } from "./ownership/conformity.js";
+import { schemaMismatchesOf } from "./ownership/conformity.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";
 import { jsonPatch } from "./patch/json-patch.js";
@@ -195,9 +195,9 @@ function writerOf(call: Call, resource: Resource): Writer {
 
 async function convertForOwner(call: Call, object: ApiObject): Promise<ApiObject> {
   const converted = await convert(call, object);
-  const [misfit] = converted === object ? [] : misfitsOf(converted, call.resource.shape, "allow");
-  if (misfit === undefined) return converted;
-  throw unclassified(`failed to convert merged object at version ${converted.apiVersion}: ${misfit}`);
+  const [mismatch] = converted === object ? [] : schemaMismatchesOf(converted, call.resource.shape, "allow");
+  if (mismatch === undefined) return converted;
+  throw unclassified(`failed to convert merged object at version ${converted.apiVersion}: ${mismatch}`);
 }
 
 export function checkDryRun(dryRun: string | undefined): Fault[] {

@@ -1,4 +1,3 @@
-import { quote } from "../../../runtime/validation/faults.js";
 import { isObject, type JsonObject } from "../../../runtime/json-values.js";
 import { jsonTypeOf } from "../../../runtime/validation/keywords.js";
 import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
@@ -13,7 +12,7 @@ interface Place {
 }
 
 /** Why the fields of an object cannot be tracked: a wrong type, an undeclared field or an unkeyed item. */
-export function misfitsOf(
+export function schemaMismatchesOf(
   object: JsonObject,
   shape: LinkedSchema,
   duplicates: Place["duplicates"],
@@ -31,7 +30,7 @@ function check(value: unknown, shape: LinkedSchema | undefined, outer: Place): s
   const fits = isLoose
     ? typeof value !== "object"
     : numeric(shape.type ?? jsonTypeOf(value)) === numeric(jsonTypeOf(value));
-  if (!fits) return [`${place.path}: expected ${shape.type}, got ${quote(value)}`];
+  if (!fits) return [`${place.path}: expected ${shape.type}, got ${jsonTypeOf(value)}`];
   if (Array.isArray(value)) return checkItems(value, shape, place);
   if (!isObject(value)) return [];
   const isClosed = !place.isOpen && !shape.additionalProperties && Boolean(shape.properties?.size);

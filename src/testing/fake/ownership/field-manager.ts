@@ -6,7 +6,7 @@ import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js"
 import { type ApiObject, isEqual, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";
-import { misfitsOf } from "./conformity.js";
+import { schemaMismatchesOf } from "./conformity.js";
 import { overlay, removeAbandoned, type Version } from "./merge.js";
 import { capUpdaters, decodeOwners, encodeOwners, isSameOwner, type Owner } from "./owners.js";
 import {
@@ -80,7 +80,7 @@ function unlessRefused(error: unknown): undefined {
 }
 
 function record({ resource }: Writer, object: ApiObject, owners: readonly Owner[]): void {
-  setOwners(object, misfitsOf(object, resource.shape, "allow").length === 0 ? owners : []);
+  setOwners(object, schemaMismatchesOf(object, resource.shape, "allow").length === 0 ? owners : []);
 }
 
 /** A write to the object itself may replace its managedFields, or clear them with one empty entry. */
@@ -109,8 +109,9 @@ export async function apply(
   force: boolean,
 ): Promise<ApiObject> {
   const { shape } = writer.resource;
-  const misfits = misfitsOf(applied, shape, "refuse");
-  if (misfits.length > 0) throw unclassified(`failed to create typed patch object: ${misfits.join("; ")}`);
+  const mismatches = schemaMismatchesOf(applied, shape, "refuse");
+  if (mismatches.length > 0)
+    throw unclassified(`failed to create typed patch object: ${mismatches.join("; ")}`);
   let owners: readonly Owner[] = decodeOwners(live.metadata.managedFields);
   if (owners.length === 0) {
     const everything = changesOf(writer, shape, writer.resource.blank(), live);

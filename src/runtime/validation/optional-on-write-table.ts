@@ -4,7 +4,7 @@
 export type Fills = Readonly<Record<string, unknown>>;
 
 /** By Go type. */
-export const UNDEMANDED_EVERYWHERE: Readonly<Record<string, Fills>> = {
+export const OPTIONAL_EVERYWHERE: Readonly<Record<string, Fills>> = {
   "apiextensions.CustomResourceDefinitionCondition": { status: "", type: "" },
   "apiextensions.CustomResourceDefinitionVersion": { served: false, storage: false },
   "apiregistration.APIServiceCondition": { type: "" },
@@ -104,7 +104,7 @@ export const UNDEMANDED_EVERYWHERE: Readonly<Record<string, Fills>> = {
 };
 
 /** By kind and path, for the types that the server checks in some places only. */
-export const UNDEMANDED_IN_PLACES: Readonly<Record<string, Fills>> = {
+export const OPTIONAL_IN_PLACES: Readonly<Record<string, Fills>> = {
   "CustomResourceDefinition status.acceptedNames": { kind: "", plural: "" },
   "HorizontalPodAutoscaler spec.metrics.external.metric.selector.matchExpressions": { key: "", operator: "" },
   "HorizontalPodAutoscaler spec.metrics.object.metric.selector.matchExpressions": { key: "", operator: "" },

@@ -1,11 +1,11 @@
 // hack/update-builtin.ts asks a real server about every required field. This checks what the validators make of it.
 import { expect, test } from "vitest";
 import { placesIn, sampleOf, structAt } from "../../hack/builtin/required-fields/places.js";
-import { goTypeName } from "../../src/runtime/validation/undemanded.js";
+import { goTypeName } from "../../src/runtime/validation/optional-on-write.js";
 import {
-  UNDEMANDED_EVERYWHERE,
-  UNDEMANDED_IN_PLACES,
-} from "../../src/runtime/validation/undemanded-fields.js";
+  OPTIONAL_EVERYWHERE,
+  OPTIONAL_IN_PLACES,
+} from "../../src/runtime/validation/optional-on-write-table.js";
 import { validatorFor } from "../../src/runtime/validation/validate.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { generateInScratch } from "../support/generate.js";
@@ -31,13 +31,13 @@ test("a RoleBinding gets its roleRef's group, which its type still promises", ()
 });
 
 test("a validator misses a required field exactly where the server does", () => {
-  const counts = { demanded: 0, undemanded: 0 };
+  const counts = { required: 0, optional: 0 };
   for (const schema of schemas) {
     const { apiVersion, kind } = schema.descriptor;
     for (const { fields, struct } of placesIn(schema.shape())) {
       const spared = {
-        ...UNDEMANDED_EVERYWHERE[goTypeName(struct)],
-        ...UNDEMANDED_IN_PLACES[`${kind} ${fields.join(".")}`],
+        ...OPTIONAL_EVERYWHERE[goTypeName(struct)],
+        ...OPTIONAL_IN_PLACES[`${kind} ${fields.join(".")}`],
       };
       for (const field of struct.required!.filter((name) => name !== "metadata")) {
         const object = {
@@ -50,11 +50,11 @@ test("a validator misses a required field exactly where the server does", () => 
         const { faults } = validatorFor(schema)(object, { faultyStatus: "refuse" });
         const missed = faults.filter(({ reason }) => reason === "FieldValueRequired");
         expect(missed.length, `${kind} ${fields.join(".")} ${field}`).toBe(field in spared ? 0 : 1);
-        counts[field in spared ? "undemanded" : "demanded"]++;
+        counts[field in spared ? "optional" : "required"]++;
       }
     }
   }
-  expect(Math.min(counts.demanded, counts.undemanded)).toBeGreaterThan(300);
+  expect(Math.min(counts.required, counts.optional)).toBeGreaterThan(300);
 });
 
 test("the fake does without the same fields", () => {

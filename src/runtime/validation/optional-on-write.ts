@@ -2,7 +2,7 @@
 import { deepCopy } from "../client/deep-copy.js";
 import { isObject, type JsonObject } from "../json-values.js";
 import { type LinkedSchema, walk } from "./linked-schema.js";
-import { type Fills, UNDEMANDED_EVERYWHERE, UNDEMANDED_IN_PLACES } from "./undemanded-fields.js";
+import { type Fills, OPTIONAL_EVERYWHERE, OPTIONAL_IN_PLACES } from "./optional-on-write-table.js";
 
 /** Such as `core.Container`, the same in every version. */
 export function goTypeName({ id = "" }: LinkedSchema): string {
@@ -10,7 +10,7 @@ export function goTypeName({ id = "" }: LinkedSchema): string {
 }
 
 /** The required fields that a struct lacks and the server does without, each with the value that it gets. */
-export function undemandedIn(
+export function omittedFieldsOf(
   struct: unknown,
   shape: LinkedSchema,
   path: string,
@@ -21,8 +21,8 @@ export function undemandedIn(
     : [];
   if (missing.length === 0) return [];
   const fills: Fills = {
-    ...UNDEMANDED_EVERYWHERE[goTypeName(shape)],
-    ...UNDEMANDED_IN_PLACES[`${kind} ${path.replace(/\[\d+\]/g, "")}`],
+    ...OPTIONAL_EVERYWHERE[goTypeName(shape)],
+    ...OPTIONAL_IN_PLACES[`${kind} ${path.replace(/\[\d+\]/g, "")}`],
   };
   return missing.filter((name) => name in fills).map((name) => [name, fills[name]]);
 }
@@ -30,7 +30,7 @@ export function undemandedIn(
 /** Gives a built-in object, in place, the required fields that the server would. */
 export function fillAsServer(object: JsonObject, shape: LinkedSchema, kind: string): void {
   walk(object, shape, (struct, inner, path) => {
-    for (const [name, fill] of undemandedIn(struct, inner, path, kind))
+    for (const [name, fill] of omittedFieldsOf(struct, inner, path, kind))
       if (fill !== null) (struct as JsonObject)[name] = deepCopy(fill);
   });
 }
