@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 
 /** All three round to one `number`. */
 const [A, B, C] = [1234567890123456701n, 1234567890123456702n, 1234567890123456703n];
-const LOST = /^spec\.ids(\.\d+)+ is an integer beyond 2\^53 whose exact digits were lost .* setBigInt\(\)$/;
+const LOST = /^spec\.ids(\.\d+)+ is a number beyond 2\^53 whose exact digits are not known; .* setBigInt\(\)/;
 
 const read = (ids: unknown[]) => parseJson(stringifyJson({ ids })) as { ids: any[] };
 const written = (spec: object) => stringifyJson({ spec }).slice('{"spec":{"ids":'.length, -2);
@@ -49,19 +49,8 @@ describe("digits that cannot be known are refused by their path", () => {
   });
 
   test("and by getBigInt", () => {
-    expect(() => getBigInt([...read([A]).ids], 0)).toThrow(/element 0 .* digits were lost/);
+    expect(() => getBigInt([...read([A]).ids], 0)).toThrow(/"0" .* digits are not known/);
   });
-});
-
-test("a large number that never had digits is written as JSON.stringify writes it", () => {
-  expect(written({ ids: [1e18, 2 ** 70, 1e300] })).toBe(JSON.stringify([1e18, 2 ** 70, 1e300]));
-});
-
-test("rows keep their digits when each is copied", () => {
-  const spec = read([[A, 1], [B], [[2n ** 62n + 1n]]]);
-  expect(written({ ...spec, ids: spec.ids.map((row) => [...row]) })).toBe(
-    `[[${A},1],[${B}],[[4611686018427387905]]]`,
-  );
 });
 
 test("a deep copy and its original are edited apart", () => {

@@ -232,7 +232,7 @@ describe("checkConversion", () => {
   test("finds arithmetic that rounds a large integer", async () => {
     const bytes = { properties: { bytes: { type: "integer", format: "int64" } }, required: ["bytes"] };
     const error = await lossOf(check(bytes, bytes, (spec) => ({ bytes: 0 - spec.bytes })));
-    expect(error.message).toMatch(/spec.bytes was \d{16}, and came back as \d{16}/);
+    expect(error.message).toMatch(/spec.bytes is a number beyond 2\^53 whose exact digits are not known/);
   });
 
   test("makes only objects that the schema admits, and says which fields it could not fill", async () => {

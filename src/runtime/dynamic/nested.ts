@@ -1,5 +1,4 @@
-import { setBigInt } from "../rest/json.js";
-import { setField } from "../json-values.js";
+import { setExact } from "../rest/exact-integers.js";
 
 /** `"spec.ports.0.name"`, or its segments when one holds a dot: `["metadata", "labels", "example.com/tier"]`. */
 export type FieldPath = string | readonly (string | number)[];
@@ -32,8 +31,7 @@ export function read({ container, key }: Place): unknown {
 }
 
 function write({ container, key }: Place, value: unknown): void {
-  if (typeof value === "bigint") setBigInt(container, key, value);
-  else setField(container, key, value);
+  setExact(container, key, value);
 }
 
 function isIndex(key: string): boolean {

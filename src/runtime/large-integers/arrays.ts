@@ -1,7 +1,15 @@
 // An array that holds integers beyond 2^53 gets its own `filter`, `reverse` and so on, which move the digits
 // with the elements. Nothing else can see a move among elements that are one `number`.
-import { entriesOf, entryFor, flatEntriesOf } from "./elements.js";
-import { type ArrayRecord, type Entry, EXACT_INTEGERS, type Holder } from "./table.js";
+import { alignedEntries, entriesOf, entryFor } from "./elements.js";
+import {
+  type ArrayRecord,
+  attachExactTable,
+  type Entry,
+  EXACT_INTEGERS,
+  type ExactTable,
+  exactTableOf,
+  type Holder,
+} from "./table.js";
 
 type Method = (this: unknown[], ...args: unknown[]) => unknown;
 
@@ -38,17 +46,27 @@ export function attachEntries(array: unknown[], entries: Entry[]): unknown[] {
   return array;
 }
 
-/** The array's entries, if it has its own and they can be read by index. */
-export function alignedEntries(array: readonly unknown[]): Entry[] | undefined {
-  const entries = (array as Holder<Entry[]>)[EXACT_INTEGERS];
-  return entries?.length === array.length ? entries : undefined;
-}
-
-/** What the owner of the array keeps. Undefined if the array has no digits at any depth. */
+/** What the owner of the array keeps. Undefined if the array has no digits. */
 export function recordOf(source: readonly unknown[]): ArrayRecord | undefined {
-  const entries = flatEntriesOf(source);
+  if (!(EXACT_INTEGERS in source)) return undefined;
+  const entries = entriesOf(source);
   if (!entries.some((entry) => typeof entry === "string")) return undefined;
   return Object.freeze(Object.defineProperty(entries, "source", { value: source }));
+}
+
+/** Gives a copy, whose member arrays already have their digits, digits that are its own. */
+export function copyDigits(source: object, copy: object): void {
+  if (Array.isArray(copy)) {
+    attachEntries(copy, entriesOf(source as unknown[]));
+    return;
+  }
+  const entries = Object.entries(exactTableOf(source) ?? {}).map(
+    ([key, entry]): [string, ExactTable[string]] => {
+      const isSource = typeof entry === "object" && entry.source === Reflect.get(source, key);
+      return [key, isSource && entry.source ? recordOf(Reflect.get(copy, key) as unknown[]) : entry];
+    },
+  );
+  attachExactTable(copy, entries);
 }
 
 function box(array: readonly unknown[]): Box[] {

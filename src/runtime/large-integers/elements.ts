@@ -1,30 +1,41 @@
 // Tells which digits belong to which element of an array. Neighbouring integers beyond 2^53 round to one
 // `number`, so an element's value alone does not say.
-import { type ArrayRecord, type Entry, EXACT_INTEGERS, type Holder, isBeyondSafeRange } from "./table.js";
+import {
+  type ArrayRecord,
+  digitsAt,
+  type Entry,
+  EXACT_INTEGERS,
+  exactTableOf,
+  type Holder,
+  isBeyondSafeRange,
+} from "./table.js";
 
 /** The element had digits, and which ones cannot be known. */
-export const LOST = null;
+const LOST = null;
 
 type Verdict = Entry | typeof LOST;
 
-const REMEMBERED_READINGS = 32_768;
-const SEVERAL = "";
-
-/**
- * The digits that large elements were lately read from, by their `number`. Nothing is ever written from here:
- * it only tells an element that has lost its digits from a number that never had any.
- */
-let readings = /* @__PURE__ */ new Map<number, string>();
-let olderReadings = /* @__PURE__ */ new Map<number, string>();
-
-function readingOf(value: number): string | undefined {
-  return readings.get(value) ?? olderReadings.get(value);
+/** A member, as a bigint if it is a number beyond 2^53 whose digits are known. */
+export function exactAt(container: object, key: string | number): unknown {
+  const value = (container as Record<string, unknown>)[key];
+  if (typeof value !== "number" || !isBeyondSafeRange(value) || !(EXACT_INTEGERS in container)) return value;
+  const digits = Array.isArray(container)
+    ? (digitsAt(alignedEntries(container), key, value) ?? entriesOf(container)[Number(key)])
+    : digitsAt(exactTableOf(container), key, value);
+  return typeof digits === "string" ? BigInt(digits) : value;
 }
 
-export function noteReading(digits: string): void {
-  const value = Number(digits);
-  readings.set(value, (readingOf(value) ?? digits) === digits ? digits : SEVERAL);
-  if (readings.size >= REMEMBERED_READINGS) [olderReadings, readings] = [readings, new Map()];
+/** `exactAt` for all elements at once. A plain copy of an array gets its digits from its owner's `record`. */
+export function exactElements(array: readonly unknown[], record?: ArrayRecord): readonly unknown[] {
+  if (!record && !(EXACT_INTEGERS in array)) return array;
+  const entries = record ? completeEntries(entriesOf(array), record) : entriesOf(array);
+  return entries.map((entry, index) => (typeof entry === "string" ? BigInt(entry) : array[index]));
+}
+
+/** The array's entries, if it has its own and they can be read by index. */
+export function alignedEntries(array: readonly unknown[]): Entry[] | undefined {
+  const entries = (array as Holder<Entry[]>)[EXACT_INTEGERS];
+  return entries?.length === array.length ? entries : undefined;
 }
 
 export function entryFor(value: unknown): Entry {
@@ -52,26 +63,14 @@ export function entriesOf(array: readonly unknown[]): Entry[] {
   );
 }
 
-/** Like `entriesOf`, with the elements of nested arrays in their place. */
-export function flatEntriesOf(array: readonly unknown[], outer: readonly unknown[] = []): Entry[] {
-  // The writer names the place of an array that contains itself.
-  if (outer.includes(array)) return [];
-  return entriesOf(array).flatMap((entry, index) => {
-    const element = array[index];
-    return Array.isArray(element) ? flatEntriesOf(element, [...outer, array]) : [entry];
-  });
-}
-
 /** Completes the entries with what the array's owner recorded. */
-export function judge(entries: readonly Entry[], record: ArrayRecord = []): Verdict[] {
+function completeEntries(entries: readonly Entry[], record: ArrayRecord): Verdict[] {
   const asRead = recognise(entries, Object.values(record));
   // A copy may have been taken before or after the source was edited, so the two must agree.
-  const asEdited = recognise(entries, record.source ? flatEntriesOf(record.source) : []);
+  const asEdited = recognise(entries, record.source ? entriesOf(record.source) : []);
   return entries.map((entry, index) => {
     if (typeof entry !== "number" || !isBeyondSafeRange(entry)) return entry;
     const [first, second] = [asRead[index], asEdited[index]];
-    if (first === entry && second === entry)
-      return (readingOf(entry) ?? `${entry}`) === `${entry}` ? entry : LOST;
     if (first === entry) return second;
     return second === entry || second === first ? first : LOST;
   });
@@ -89,11 +88,11 @@ function recognise(entries: readonly Entry[], earlier: readonly Entry[]): Verdic
     const alike = candidates.get(value);
     if (typeof value !== "number" || !alike?.some((entry) => typeof entry === "string")) continue;
     const areEqual = alike.every((entry) => entry === alike[0]);
-    // An extra element is a duplicate, unless it may have come from another array.
+    // An extra element may have come from another array.
     const isCertain = areEqual
-      ? indexes.length <= alike.length || readingOf(value) === alike[0]
+      ? indexes.length <= alike.length
       : indexes.length === alike.length && keptOrder;
-    indexes.forEach((index, order) => (verdicts[index] = isCertain ? (alike[order] ?? alike[0]) : LOST));
+    indexes.forEach((index, order) => (verdicts[index] = isCertain ? alike[order] : LOST));
   }
   return verdicts;
 }
@@ -108,11 +107,4 @@ function isSubsequence(part: readonly unknown[], whole: readonly unknown[]): boo
   let found = 0;
   for (const value of whole) if (value === part[found]) found++;
   return found >= part.length;
-}
-
-export function lostDigits(place: string): TypeError {
-  return new TypeError(
-    `${place} is an integer beyond 2^53 whose exact digits were lost when its array was copied or edited; ` +
-      "copy the array with slice(), filter() or deepCopy(), or set the element with setBigInt()",
-  );
 }

@@ -23,6 +23,12 @@ export function exactTableOf(object: object): ExactTable | undefined {
   return (object as Holder<ExactTable>)[EXACT_INTEGERS];
 }
 
+/** What the object remembers of the array in this field. */
+export function recordAt(object: object, key: string): ArrayRecord | undefined {
+  const record = exactTableOf(object)?.[key];
+  return Array.isArray(record) ? (record as ArrayRecord) : undefined;
+}
+
 export function attachExactTable(object: object, entries: [string, ExactTable[string]][]): void {
   if (entries.length === 0) delete (object as Holder<ExactTable>)[EXACT_INTEGERS];
   else (object as Holder<ExactTable>)[EXACT_INTEGERS] = Object.freeze(Object.fromEntries(entries));
@@ -30,6 +36,18 @@ export function attachExactTable(object: object, entries: [string, ExactTable[st
 
 export function isBeyondSafeRange(value: number): boolean {
   return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+}
+
+/** Whether the number may be a rounded 64-bit integer. A larger one is a float to the server too. */
+export function needsDigits(value: unknown): value is number {
+  return typeof value === "number" && isBeyondSafeRange(value) && Math.abs(value) <= 2 ** 64;
+}
+
+export function unknownDigits(place: string): TypeError {
+  return new TypeError(
+    `${place} is a number beyond 2^53 whose exact digits are not known; ` +
+      "give it as a bigint or with setBigInt(), and copy objects with deepCopy()",
+  );
 }
 
 /** The digits that `value` was read from, if it has not been changed since. */

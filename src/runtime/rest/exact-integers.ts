@@ -1,52 +1,29 @@
-import { setField } from "../json-values.js";
-import { alignedEntries, attachEntries, recordOf } from "../large-integers/arrays.js";
-import { entriesOf, judge, LOST, lostDigits, noteReading } from "../large-integers/elements.js";
+import { childPath, copyJson, type JsonObject, setField } from "../json-values.js";
+import { attachEntries } from "../large-integers/arrays.js";
+import { alignedEntries, entriesOf, exactAt, exactElements } from "../large-integers/elements.js";
 import {
+  type ArrayRecord,
   attachExactTable,
-  digitsAt,
-  EXACT_INTEGERS,
-  type ExactTable,
   exactTableOf,
   isBeyondSafeRange,
+  needsDigits,
+  recordAt,
+  unknownDigits,
 } from "../large-integers/table.js";
 
-export {
-  attachExactTable,
-  digitsAt,
-  EXACT_INTEGERS,
-  exactTableOf,
-  isBeyondSafeRange,
-} from "../large-integers/table.js";
+export { exactAt } from "../large-integers/elements.js";
+export { EXACT_INTEGERS, isBeyondSafeRange } from "../large-integers/table.js";
 
 /**
  * Reads an integer field or array element with all its digits, even beyond 2^53. Returns undefined if it is
- * absent or null. Throws if it is not an integer, or if it is an element that has lost its digits.
+ * absent or null. Throws if it is not an integer, or if its digits are not known.
  */
 export function getBigInt<T extends object>(container: T, key: keyof T): bigint | undefined {
-  const value: unknown = container[key];
+  const value = exactAt(container, String(key));
   if (value === undefined || value === null) return undefined;
-  if (typeof value === "bigint") return value;
-  if (typeof value !== "number" || !Number.isInteger(value)) {
-    throw new TypeError(`getBigInt: "${String(key)}" does not hold an integer`);
-  }
-  const digits = digitsOf(container, String(key), value);
-  if (digits === LOST) throw lostDigits(`getBigInt: element ${String(key)}`);
-  return BigInt(digits);
-}
-
-/** For a reader that must not throw: the integer there, with its digits where they are known. */
-export function nearestBigInt(container: object, key: string | number): bigint {
-  const value = Reflect.get(container, key) as number;
-  return BigInt(digitsOf(container, String(key), value) ?? value);
-}
-
-function digitsOf(container: object, key: string, value: number): string | number | typeof LOST {
-  if (!isBeyondSafeRange(value)) return value;
-  if (!Array.isArray(container)) return digitsAt(exactTableOf(container), key, value) ?? value;
-  const digits = digitsAt(alignedEntries(container), key, value);
-  if (digits !== undefined) return digits;
-  const entry = EXACT_INTEGERS in container ? entriesOf(container)[Number(key)] : value;
-  return judge([entry])[0] ?? LOST;
+  if (needsDigits(value)) throw unknownDigits(`getBigInt: "${String(key)}"`);
+  if (typeof value === "bigint" || Number.isInteger(value)) return BigInt(value as bigint | number);
+  throw new TypeError(`getBigInt: "${String(key)}" does not hold an integer`);
 }
 
 /** Sets an integer field or array element to the nearest `number`, and keeps the digits for the next write. */
@@ -57,26 +34,39 @@ export function setBigInt<T extends object>(container: T, key: keyof T, value: b
     const entries = alignedEntries(container) ?? entriesOf(container);
     container[Number(key)] = nearest;
     entries[Number(key)] = digits ?? nearest;
-    if (digits !== undefined) noteReading(digits);
     attachEntries(container, entries);
   } else {
     const entries = Object.entries(exactTableOf(container) ?? {}).filter(([other]) => other !== String(key));
-    setField(container as Record<string, unknown>, String(key), nearest);
+    setField(container as JsonObject, String(key), nearest);
     attachExactTable(container, digits === undefined ? entries : [...entries, [String(key), digits]]);
   }
 }
 
-/** Gives a copy, whose members are already copied, digits that are its own. */
-export function copyDigits(source: object, copy: object): void {
-  if (Array.isArray(copy)) {
-    attachEntries(copy, entriesOf(source as unknown[]));
-    return;
+/** Sets a member as `parseJson` would have: a bigint becomes a number that keeps its digits. */
+export function setExact(container: object, key: string | number, value: unknown): void {
+  if (typeof value === "bigint") setBigInt(container as JsonObject, String(key), value);
+  else setField(container as JsonObject, String(key), value);
+}
+
+/**
+ * A copy in which each integer beyond 2^53 is a bigint, so that no merge or move can lose its digits. `recover` is
+ * asked about each one whose digits are not known. Without it, those stay numbers.
+ */
+export function withBigInts<T>(value: T, recover?: (rounded: number, path: string) => bigint): T {
+  const copy = copyJson(value);
+  const pending: [unknown, string, (ArrayRecord | undefined)?][] = [[copy, ""]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [container, path, record] = next;
+    if (typeof container !== "object" || container === null) continue;
+    const elements = Array.isArray(container) ? exactElements(container, record) : undefined;
+    for (const key of Object.keys(container)) {
+      const member = elements ? elements[Number(key)] : exactAt(container, key);
+      const place = elements ? `${path}[${key}]` : childPath(path, key);
+      if (typeof member === "object") pending.push([member, place, recordAt(container, key)]);
+      else if (typeof member === "bigint") setField(container as JsonObject, key, member);
+      else if (recover && needsDigits(member)) setField(container as JsonObject, key, recover(member, place));
+    }
+    attachExactTable(container, []);
   }
-  const entries = Object.entries(exactTableOf(source) ?? {}).map(
-    ([key, entry]): [string, ExactTable[string]] => {
-      const isSource = typeof entry === "object" && entry.source === Reflect.get(source, key);
-      return [key, isSource && entry.source ? recordOf(Reflect.get(copy, key) as unknown[]) : entry];
-    },
-  );
-  attachExactTable(copy, entries);
+  return copy;
 }

@@ -1,20 +1,23 @@
+import { isContainer, jsonForm, type JsonObject } from "../json-values.js";
 import { attachEntries, recordOf } from "../large-integers/arrays.js";
-import { entryFor, flatEntriesOf, judge, LOST, lostDigits, noteReading } from "../large-integers/elements.js";
+import { entryFor, exactAt, exactElements } from "../large-integers/elements.js";
 import {
   type ArrayRecord,
   attachExactTable,
-  digitsAt,
   type ExactTable,
-  exactTableOf,
   isBeyondSafeRange,
+  needsDigits,
+  recordAt,
+  unknownDigits,
 } from "../large-integers/table.js";
 
 export { EXACT_INTEGERS, getBigInt, setBigInt } from "./exact-integers.js";
 
 /** 2^53 has 16 digits. Spelt out, V8 skips ahead through the text; `\d{16}` is five times slower. */
 const SIXTEEN_DIGITS = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/g;
-/** Deeper than this, a value is suspected of containing itself. */
-const SUSPICIOUS_DEPTH = 200;
+const EXPONENT = /\d[eE]\+?\d\d?[\s,\]}]/;
+/** `JSON.stringify` recurses, so it gets nothing deeper than this. */
+const NATIVE_DEPTH = 200;
 
 /** `JSON.parse`, except that integers beyond 2^53 keep their digits for `stringifyJson` and `getBigInt`. */
 export function parseJson(text: string): unknown {
@@ -22,7 +25,7 @@ export function parseJson(text: string): unknown {
   if (!mayHoldLargeInteger(text)) return value;
   // Node 20 gives a reviver no source text, so parse a twin in which those integers are strings.
   const twin = quoteLargeIntegers(text);
-  if (twin !== text && isContainer(value)) recordDigits(value, JSON.parse(twin) as Container);
+  if (twin !== text && isContainer(value)) recordDigits(value, JSON.parse(twin) as JsonObject);
   return value;
 }
 
@@ -39,16 +42,10 @@ export function parseJsonObject(text: string): object | undefined {
 /**
  * `JSON.stringify`, except that a bigint, and a large integer unchanged since `parseJson`, are written with all
  * their digits. NaN and infinities are refused: they would become null, which in a patch deletes the field.
- * So is an array element whose digits cannot be known any more.
+ * So is a number beyond 2^53 whose digits are not known.
  */
 export function stringifyJson(value: unknown): string {
-  return (isOrdinary(value, 0) ? JSON.stringify(value) : new ExactWriter().write(value)) ?? "null";
-}
-
-type Container = Record<string, unknown>;
-
-function isContainer(value: unknown): value is Container {
-  return typeof value === "object" && value !== null;
+  return isOrdinary(value, 0) ? (JSON.stringify(value) ?? "null") : writeExactly(value);
 }
 
 function mayHoldLargeInteger(text: string): boolean {
@@ -57,7 +54,7 @@ function mayHoldLargeInteger(text: string): boolean {
     // After a letter or a quote, the run is part of a string, such as an image digest.
     if (/[\s:,[-]/.test(text.charAt(run.index - 1))) return true;
   }
-  return false;
+  return EXPONENT.test(text);
 }
 
 /** The text must be valid JSON. */
@@ -69,8 +66,9 @@ function quoteLargeIntegers(text: string): string {
     const [token] = match;
     if (token === '"') {
       tokens.lastIndex = endOfString(text, match.index);
-    } else if (/^-?\d+$/.test(token) && isBeyondSafeRange(Number(token))) {
-      quoted += `${text.slice(copied, match.index)}"${token}"`;
+    } else if (/^-?\d+$/.test(token) ? isBeyondSafeRange(Number(token)) : needsDigits(Number(token))) {
+      // With a fraction or an exponent it was a float all along, and the number is all there is to it.
+      quoted += `${text.slice(copied, match.index)}"${/[.eE]/.test(token) ? Number(token) : token}"`;
       copied = tokens.lastIndex;
     }
   }
@@ -85,85 +83,94 @@ function endOfString(text: string, opening: number): number {
   }
 }
 
-function recordDigits(container: Container, twin: Container): void {
-  const entries: [string, ExactTable[string]][] = [];
-  const isArray = Array.isArray(container);
-  for (const [key, value] of Object.entries(container)) {
-    const counterpart = twin[key];
-    if (typeof value === "number" && typeof counterpart === "string") entries.push([key, counterpart]);
-    if (!isContainer(value)) continue;
-    recordDigits(value, counterpart as Container);
-    const record = Array.isArray(value) && !isArray ? recordOf(value) : undefined;
-    if (record) entries.push([key, record]);
+function recordDigits(root: JsonObject, rootTwin: JsonObject): void {
+  const pairs: [JsonObject, JsonObject][] = [[root, rootTwin]];
+  for (const [container, twin] of pairs) {
+    for (const [key, value] of Object.entries(container))
+      if (isContainer(value)) pairs.push([value, twin[key] as JsonObject]);
   }
-  if (entries.length === 0) return;
-  if (!isArray) return attachExactTable(container, entries);
-  for (const [, digits] of entries) noteReading(digits as string);
-  attachEntries(container, Object.assign(container.map(entryFor), Object.fromEntries(entries)));
+  // Members first, since an object records what its arrays hold.
+  for (const [container, twin] of pairs.reverse()) {
+    const entries: [string, ExactTable[string]][] = [];
+    for (const [key, value] of Object.entries(container)) {
+      const counterpart = twin[key];
+      if (typeof value === "number" && typeof counterpart === "string") entries.push([key, counterpart]);
+      const record = Array.isArray(value) && !Array.isArray(container) ? recordOf(value) : undefined;
+      if (record) entries.push([key, record]);
+    }
+    if (entries.length === 0) continue;
+    if (!Array.isArray(container)) attachExactTable(container, entries);
+    else attachEntries(container, Object.assign(container.map(entryFor), Object.fromEntries(entries)));
+  }
 }
 
 /** Whether `JSON.stringify` loses nothing of the value. */
 function isOrdinary(value: unknown, depth: number): boolean {
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   if (!isContainer(value)) return typeof value !== "bigint";
-  if (depth > SUSPICIOUS_DEPTH) return false;
+  if (depth > NATIVE_DEPTH) return false;
   for (const member of Array.isArray(value) ? value : Object.values(value)) {
     if (typeof member !== "string" && !isOrdinary(member, depth + 1)) return false;
   }
   return true;
 }
 
-/** The verdicts on an array's elements, with those of nested arrays in their place. */
-type Verdicts = Iterator<ReturnType<typeof judge>[number], undefined>;
+/** An object or array that is being written. */
+interface Level {
+  readonly container: object;
+  /** Absent for an array. */
+  readonly keys?: readonly string[];
+  readonly members: readonly unknown[];
+  /** Of the member being written. */
+  index: number;
+  separator: string;
+}
 
-class ExactWriter {
-  readonly #path: string[] = [];
-  readonly #ancestors = new Set<object>();
+/** Keeps its own stack, since a server stores objects that are nested deeper than calls can be. */
+function writeExactly(root: unknown): string {
+  const levels: Level[] = [];
+  const ancestors = new Set<object>();
+  const place = (): string =>
+    levels.map(({ keys, index }) => keys?.[index] ?? index).join(".") || "the value";
+  const refusal = (fault: string): TypeError =>
+    new TypeError(`${place()} ${fault}, which JSON cannot express`);
 
-  /** `record` is what the owner of an array remembers of its elements. */
-  write(given: unknown, record?: ArrayRecord, verdicts?: Verdicts): string | undefined {
-    const value: unknown = isContainer(given) && typeof given.toJSON === "function" ? given.toJSON() : given;
+  /** The whole text of a scalar, or the opening bracket of a container. */
+  const begin = (given: unknown, record?: ArrayRecord): string | undefined => {
+    const value = jsonForm(given);
     if (typeof value === "bigint") return value.toString();
-    if (typeof value === "number" && !Number.isFinite(value)) throw this.#refusal(`is ${value}`);
+    if (typeof value === "number" && !Number.isFinite(value)) throw refusal(`is ${value}`);
+    if (needsDigits(value)) throw unknownDigits(place());
     if (!isContainer(value)) return JSON.stringify(value);
-    if (this.#ancestors.has(value)) throw this.#refusal("contains itself");
-    this.#ancestors.add(value);
-    const text = Array.isArray(value)
-      ? this.#writeArray(value, verdicts ?? judge(flatEntriesOf(value), record).values())
-      : this.#writeObject(value, exactTableOf(value));
-    this.#ancestors.delete(value);
-    return text;
-  }
-
-  #writeArray(array: readonly unknown[], verdicts: Verdicts): string {
-    const elements = Array.from(array, (value, index) => {
-      if (Array.isArray(value)) return this.#writeMember(index, value, undefined, verdicts);
-      const verdict = verdicts.next().value;
-      if (verdict === LOST) throw lostDigits([...this.#path, index].join("."));
-      return typeof verdict === "string" ? verdict : (this.#writeMember(index, value) ?? "null");
-    });
-    return `[${elements.join(",")}]`;
-  }
-
-  #writeObject(object: Container, table: ExactTable | undefined): string {
-    const members: string[] = [];
-    for (const [key, value] of Object.entries(object)) {
-      const record =
-        table && Object.hasOwn(table, key) && typeof table[key] === "object" ? table[key] : undefined;
-      const text = digitsAt(table, key, value) ?? this.#writeMember(key, value, record);
-      if (text !== undefined) members.push(`${JSON.stringify(key)}:${text}`);
+    if (ancestors.has(value)) throw refusal("contains itself");
+    ancestors.add(value);
+    const start = { container: value, index: -1, separator: "" };
+    if (Array.isArray(value)) {
+      levels.push({ ...start, members: exactElements(value, record) });
+      return "[";
     }
-    return `{${members.join(",")}}`;
-  }
+    const keys = Object.keys(value);
+    levels.push({ ...start, keys, members: keys.map((key) => exactAt(value, key)) });
+    return "{";
+  };
 
-  #writeMember(key: string | number, ...member: Parameters<ExactWriter["write"]>): string | undefined {
-    this.#path.push(String(key));
-    const text = this.write(...member);
-    this.#path.pop();
-    return text;
+  let text = begin(root) ?? "null";
+  for (let level = levels.at(-1); level; level = levels.at(-1)) {
+    if (++level.index === level.members.length) {
+      text += level.keys ? "}" : "]";
+      ancestors.delete(level.container);
+      levels.pop();
+      continue;
+    }
+    const key = level.keys?.[level.index];
+    const member = begin(
+      level.members[level.index],
+      key === undefined ? key : recordAt(level.container, key),
+    );
+    if (key === undefined) text += level.separator + (member ?? "null");
+    else if (member === undefined) continue;
+    else text += `${level.separator}${JSON.stringify(key)}:${member}`;
+    level.separator = ",";
   }
-
-  #refusal(fault: string): TypeError {
-    return new TypeError(`${this.#path.join(".") || "the value"} ${fault}, which JSON cannot express`);
-  }
+  return text;
 }

@@ -1,5 +1,5 @@
 import { fieldOf, isObject } from "../json-values.js";
-import { isBeyondSafeRange, nearestBigInt } from "../rest/exact-integers.js";
+import { exactAt } from "../rest/exact-integers.js";
 import { type LinkedSchema, OBJECT_META_ID, shapeOfField } from "./linked-schema.js";
 
 /** A part of an updated object, and the part of the old object that the server takes it to replace. */
@@ -82,10 +82,8 @@ export class Correlation {
 
 /** A member, as a bigint if a number cannot hold it exactly. */
 export function exact<T extends object>(container: T, key: keyof T): unknown {
-  const value = container[key];
-  return Number.isInteger(value) && isBeyondSafeRange(value as number)
-    ? nearestBigInt(container, key as string)
-    : value;
+  const value = exactAt(container, key as string);
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? BigInt(value as number) : value;
 }
 
 /** Deep equality, to the last digit of each integer. */
