@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { ClientsetTarget, GeneratorName } from "../config/config.js";
 import { clientsetKeys, crdKeys, rbacKeys, webhookKeys } from "../config/schema.js";
 import { validate } from "../config/validate.js";
-import type { Selection } from "../generate/jobs.js";
+import type { Selection } from "../config/jobs.js";
 import { type Run, run } from "../generate/run.js";
 import { EXIT, type FlagValues, UsageError, flagName } from "./command.js";
 import type { clientsetFlags, rbacFlags, runFlags } from "./flags.js";

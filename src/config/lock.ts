@@ -1,117 +1,87 @@
-// kgen.lock: the version of each remote input, target by target.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Holds a run to what kgen.lock says.
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import type { LockedTarget } from "./lock-file.js";
 import type { Diagnostics } from "../model/diagnostics.js";
-import { compareText } from "../model/text.js";
-import { retryWhileBusy } from "../output/busy-files.js";
-import { causeOf } from "../output/errors.js";
-import { temporaryName } from "../output/temporary.js";
-import { isObject } from "../runtime/json-values.js";
-import { textOf } from "../sources/documents/decode.js";
-import { parseDocuments } from "../sources/documents/parse.js";
-import { keyOf, type Pin } from "../sources/remote/pins.js";
-import type { ConfigSchema } from "./schema.js";
-import { formatKeyPath, validate } from "./validate.js";
+import { displayPath, toPosix } from "../output/paths.js";
+import { keyOf, type Pin, Pins } from "../sources/remote/pins.js";
+import { SourceError } from "../sources/resolve/source.js";
+import type { Job } from "./jobs.js";
 
-const FORMAT = 1;
-const FIX = "restore it from Git or take one side of the conflict, then run `kgen update`";
+const FIX = "run `kgen update`";
 
-export interface LockedTarget {
-  command: string;
-  /** From the config's folder, with `/`. */
-  output: string;
-  inputs: readonly Pin[];
+export function lockPathOf(configFile: string): string {
+  return join(dirname(configFile), "kgen.lock");
 }
 
-const text = { type: "string", minLength: 1 } as const;
-const record = (properties: Record<string, ConfigSchema>, required: string[]): ConfigSchema => ({
-  type: "object",
-  properties,
-  required,
-  additionalProperties: false,
-});
-// A commit and a digest name entries of the cache, so they may hold nothing else.
-const pinSchema = record(
-  {
-    source: text,
-    requested: text,
-    version: text,
-    commit: { ...text, pattern: "^(?:[0-9a-f]{40}|[0-9a-f]{64})$", patternErrorMessage: "a whole commit id" },
-    digest: { ...text, pattern: "^sha256:[0-9a-f]{64}$", patternErrorMessage: "a sha256 digest" },
-  },
-  ["source", "digest"],
-);
-const targetSchema = record({ command: text, output: text, inputs: { type: "array", items: pinSchema } }, [
-  "command",
-  "output",
-  "inputs",
-]);
-const lockSchema = record({ format: { type: "integer" }, targets: { type: "array", items: targetSchema } }, [
-  "format",
-  "targets",
-]);
+/** What the lock knows a target by. */
+export function identityOf({ command, base, target }: Job): Omit<LockedTarget, "inputs"> {
+  return { command, output: toPosix(relative(base, resolve(base, target.output))) || "." };
+}
 
-/** Undefined if there is no such file, or it has errors. `file` is its name in messages. */
-export function readLock(path: string, file: string, diagnostics: Diagnostics): LockedTarget[] | undefined {
-  if (!existsSync(path)) return undefined;
-  const fail = (message: string, fix = FIX): undefined =>
-    void diagnostics.error({ location: { file }, message, fix });
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    return fail(`cannot read the lock: ${causeOf(error)}`);
+export function isFor(job: Job, { command, output }: LockedTarget): boolean {
+  return command === job.command && output === identityOf(job).output;
+}
+
+export class Lock {
+  readonly targets: readonly LockedTarget[];
+  /** For messages. */
+  readonly #file: string;
+
+  constructor(targets: readonly LockedTarget[], file: string) {
+    this.targets = targets;
+    this.#file = file;
   }
-  const content = textOf(bytes, file, diagnostics, "error");
-  if (content === undefined) return undefined;
-  if (/^(?:<{7}|>{7}) /m.test(content)) return fail("the lock has an unresolved merge conflict");
-  const [document] = parseDocuments({ name: file, text: content }, diagnostics);
-  if (document === undefined) return diagnostics.hasErrors ? undefined : fail("the lock is empty");
-  const { value } = document;
-  if (isObject(value) && typeof value["format"] === "number" && value["format"] !== FORMAT)
-    return fail(
-      `the lock has format ${value["format"]}, and this kgen reads format ${FORMAT}`,
-      "upgrade kgen",
-    );
-  const violations = validate(value, lockSchema);
-  for (const { path: keys, message } of violations) {
-    diagnostics.error({
-      location: document.locate(keys),
-      message: `${formatKeyPath(keys) || "the lock"} ${message}`,
-      fix: FIX,
+
+  /** The lock beside a config. Undefined if there is none, or it has errors. */
+  static async beside(
+    configFile: string | undefined,
+    cwd: string,
+    diagnostics: Diagnostics,
+  ): Promise<Lock | undefined> {
+    const path = configFile && lockPathOf(configFile);
+    if (path === undefined || !existsSync(path)) return undefined;
+    const { readLock } = await import("./lock-file.js");
+    const file = displayPath(cwd, path);
+    const targets = readLock(path, file, diagnostics);
+    return targets && new Lock(targets, file);
+  }
+
+  pinsOf(job: Job): readonly Pin[] {
+    return this.targets.find((target) => isFor(job, target))?.inputs ?? [];
+  }
+
+  /** Pins that refuse any remote input which the lock lacks. */
+  pinsFor(job: Job): Pins {
+    const locked = this.pinsOf(job);
+    return new Pins((wanted) => {
+      const pin = locked.find((other) => keyOf(other) === keyOf(wanted));
+      if (pin !== undefined) return pin;
+      throw new SourceError(
+        this.#file,
+        mismatch(`it lacks ${keyOf(wanted)} for ${identityOf(job).output}`),
+        FIX,
+      );
     });
   }
-  return violations.length === 0 ? (value as { targets: LockedTarget[] }).targets : undefined;
-}
 
-/** The same text for the same pins, in whatever order they come. */
-export function renderLock(targets: readonly LockedTarget[]): string {
-  const sorted = targets
-    .filter(({ inputs }) => inputs.length > 0)
-    .toSorted((a, b) => compareText(a.command, b.command) || compareText(a.output, b.output))
-    .map(({ command, output, inputs }) => ({
-      command,
-      output,
-      inputs: inputs
-        .toSorted((a, b) => compareText(keyOf(a), keyOf(b)))
-        .map(({ source, requested, version, commit, digest }) => ({
-          source,
-          requested,
-          version,
-          commit,
-          digest,
-        })),
-    }));
-  return `${JSON.stringify({ format: FORMAT, targets: sorted }, undefined, 2)}\n`;
-}
-
-/** A killed run leaves the old lock or the new one. */
-export function writeLock(path: string, targets: readonly LockedTarget[]): void {
-  const temporary = join(dirname(path), temporaryName());
-  try {
-    writeFileSync(temporary, renderLock(targets), { flag: "wx" });
-    retryWhileBusy(() => renameSync(temporary, path));
-  } finally {
-    rmSync(temporary, { force: true });
+  /** Reports the pins that a target's inputs no longer ask for. */
+  checkUsed(job: Job, pins: Pins, diagnostics: Diagnostics): void {
+    const used = new Set(pins.used.map(keyOf));
+    for (const pin of this.pinsOf(job).filter((other) => !used.has(keyOf(other))))
+      this.#report(`${keyOf(pin)} is no longer an input of ${identityOf(job).output}`, diagnostics);
   }
+
+  checkTargets(all: readonly Job[], diagnostics: Diagnostics): void {
+    for (const { command, output } of this.targets.filter((target) => !all.some((job) => isFor(job, target))))
+      this.#report(`no ${command} target writes to ${output} any more`, diagnostics);
+  }
+
+  #report(detail: string, diagnostics: Diagnostics): void {
+    diagnostics.error({ location: { file: this.#file }, message: mismatch(detail), fix: FIX });
+  }
+}
+
+function mismatch(detail: string): string {
+  return `the lock does not match the config: ${detail}`;
 }

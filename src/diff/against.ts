@@ -1,8 +1,8 @@
 // `kgen diff --against`: a project as it was at a Git ref, and as it is.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { type Job, type Selection, selectJobs } from "../generate/jobs.js";
-import { loadTargetModel, type Project } from "../generate/models.js";
+import { type Job, type Selection, selectJobs } from "../config/jobs.js";
+import { loadTargetModel, type Project } from "../config/models.js";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import { toPosix } from "../model/paths.js";
 import type { SourceRequest } from "../sources/request.js";

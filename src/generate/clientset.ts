@@ -8,7 +8,7 @@ import { renderHeader } from "../output/header.js";
 import { displayPath, isInside, toPosix } from "../output/paths.js";
 import { PACKAGE_EXPORTS, PACKAGE_FILES, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
 import type { Context, Generator } from "./generator.js";
-import { kindNames, supplementsOf, withModel } from "./sources.js";
+import { kindNames, supplementsOf, withModel } from "../config/sources.js";
 
 const generator = "clientset";
 

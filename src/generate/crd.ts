@@ -7,7 +7,7 @@ import { renderHeader } from "../output/header.js";
 import { filterModel } from "../sources/filter.js";
 import type { Generator } from "./generator.js";
 import { kustomizationOf, manifestTerritory } from "./kustomization.js";
-import { kindNames, withModel } from "./sources.js";
+import { kindNames, withModel } from "../config/sources.js";
 
 export const crdGenerator: Generator<CrdTarget> = {
   territory: manifestTerritory("crd"),

@@ -9,7 +9,7 @@ import { PACKAGE_ROOT } from "../installation.js";
 import { formatFiles, type FormatOptions, formatSettingsOf } from "../output/format.js";
 import { isKustomizationFile } from "../sources/render/kustomization.js";
 import type { Context, Product } from "./generator.js";
-import type { Job } from "./jobs.js";
+import type { Job } from "../config/jobs.js";
 
 interface Note extends Pick<Product, "kinds" | "watchPaths"> {
   /** The hashes of what was read, of prettier's settings, and of the output. */

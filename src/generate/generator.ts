@@ -2,7 +2,7 @@ import type { GeneratorName, Targets } from "../config/config.js";
 import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import type { Territory } from "../output/scan.js";
-import type { ResolvedInputs } from "./sources.js";
+import type { ResolvedInputs } from "../config/sources.js";
 
 export interface Context {
   /** The target's relative paths start here. */
@@ -34,12 +34,9 @@ export interface Generator<T> {
   produce(target: T, context: Context): Promise<Product>;
 }
 
-/** In the order they run, since a clientset may be generated from generated CRDs. */
 export const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targets[Name]>> } = {
   crd: async () => (await import("./crd.js")).crdGenerator,
   clientset: async () => (await import("./clientset.js")).clientsetGenerator,
   rbac: async () => (await import("./rbac.js")).rbacGenerator,
   webhook: async () => (await import("./webhook.js")).webhookGenerator,
 };
-
-export const GENERATOR_NAMES = Object.keys(GENERATORS) as GeneratorName[];

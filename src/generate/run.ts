@@ -10,11 +10,11 @@ import { findPrettierProject } from "../output/prettier-project.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
-import { GENERATORS, GENERATOR_NAMES, type Product } from "./generator.js";
-import { type Job, type Selection, selectJobs } from "./jobs.js";
-import { Lock, lockPathOf } from "./lock.js";
+import { GENERATORS, type Product } from "./generator.js";
+import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
+import { Lock, lockPathOf } from "../config/lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
-import { type ResolvedInputs, resolveTarget } from "./sources.js";
+import { type ResolvedInputs, resolveTarget } from "../config/sources.js";
 
 export type Progress = { done: number; total: number } & (
   { step: "fetching"; input: string } | { step: "reading" | "formatting"; output: string }

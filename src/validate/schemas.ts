@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { configsAbove } from "../config/load.js";
-import { type Job, selectJobs } from "../generate/jobs.js";
-import { loadTargetModel } from "../generate/models.js";
+import { type Job, selectJobs } from "../config/jobs.js";
+import { loadTargetModel } from "../config/models.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { displayPath } from "../model/paths.js";

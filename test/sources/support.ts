@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, vi } from "vitest";
-import { update } from "../../src/generate/update.js";
+import { update } from "../../src/update/update.js";
 import { isGenerateError } from "../../src/index.js";
 import { formatDiagnostic } from "../../src/model/diagnostics.js";
 import { findProgram, foldersOf } from "../../src/find-program.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { raise } from "../../src/generate/sdk-version.js";
+import { raise } from "../../src/update/sdk-version.js";
 import { crd } from "../build/project.js";
 import { serve } from "./servers.js";
 import { app, coldCache, onlyPrograms, upstream } from "./support.js";

@@ -1,6 +1,6 @@
 // What can be tried on any system: the code that handles paths, with Windows' own rules for them.
 import { expect, test, vi } from "vitest";
-import { identityOf } from "../../src/generate/lock.js";
+import { identityOf } from "../../src/config/lock.js";
 import { isUrl } from "../../src/sources/documents/read.js";
 import { referencesIn } from "../../src/sources/render/kustomization.js";
 import { isGitInput } from "../../src/sources/resolve/git.js";

@@ -1,6 +1,6 @@
 import { renderMarkdown, renderText } from "../../diff/report.js";
-import type { Move } from "../../generate/moves.js";
-import type { TargetUpdate, Update } from "../../generate/update.js";
+import type { Move } from "../../update/moves.js";
+import type { TargetUpdate, Update } from "../../update/update.js";
 import type { Pin } from "../../sources/remote/pins.js";
 import { defineCommand, EXIT, UsageError } from "../command.js";
 import { runFlags } from "../flags.js";
@@ -35,7 +35,7 @@ export const update = defineCommand({
       throw new UsageError(`--format cannot be "${format}"`, `use one of ${FORMATS.join(", ")}`);
     if (json && format !== "text") throw new UsageError(`--json and --format ${format} exclude each other`);
     const options = { cwd: process.cwd(), config, targets: target, write: !dryRun };
-    const { update: runUpdate } = await import("../../generate/update.js");
+    const { update: runUpdate } = await import("../../update/update.js");
     const result = await withProgress(!quiet && !json, (onProgress) => runUpdate({ ...options, onProgress }));
 
     if (json) {

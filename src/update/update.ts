@@ -1,21 +1,21 @@
 // `kgen update`: resolve again, compare, regenerate, and only then write the lock.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type LockedTarget, renderLock, writeLock } from "../config/lock.js";
+import { type LockedTarget, renderLock, writeLock } from "../config/lock-file.js";
 import type { ApiDiff } from "../diff/index.js";
 import { type Diagnostic, Diagnostics, formatLocation } from "../model/diagnostics.js";
 import { causeOf } from "../output/errors.js";
 import { displayPath } from "../output/paths.js";
 import type { Fetches } from "../sources/remote/fetches.js";
 import { type Pin, Pins } from "../sources/remote/pins.js";
-import { type Job, selectJobs } from "./jobs.js";
-import { identityOf, isFor, Lock, lockPathOf } from "./lock.js";
-import { modelOf } from "./models.js";
+import { type Job, selectJobs } from "../config/jobs.js";
+import { identityOf, isFor, Lock, lockPathOf } from "../config/lock.js";
+import { modelOf } from "../config/models.js";
 import { compareModels, hasMoved, lockedModel, type Move, pairPins } from "./moves.js";
-import type { TargetResult } from "./result.js";
-import { fetchesOf, type RunOptions, runJobs } from "./run.js";
+import type { TargetResult } from "../generate/result.js";
+import { fetchesOf, type RunOptions, runJobs } from "../generate/run.js";
 import { configuredVersion, ConfigVersions, type VersionChange, versionChangeOf } from "./sdk-version.js";
-import { hasModel, type ResolvedInputs, resolveTarget } from "./sources.js";
+import { hasModel, type ResolvedInputs, resolveTarget } from "../config/sources.js";
 
 export interface UpdateOptions extends Pick<RunOptions, "cwd" | "targets" | "write" | "onProgress"> {
   config?: string | undefined;

@@ -6,9 +6,9 @@ import type { Model } from "../model/model.js";
 import { chartOf } from "../sources/remote/chart.js";
 import type { Fetches } from "../sources/remote/fetches.js";
 import { keyOf, LeftOut, type Pin, Pins } from "../sources/remote/pins.js";
-import type { Job } from "./jobs.js";
-import { modelOf } from "./models.js";
-import { resolveTarget } from "./sources.js";
+import type { Job } from "../config/jobs.js";
+import { modelOf } from "../config/models.js";
+import { resolveTarget } from "../config/sources.js";
 
 /** One remote input, as it was locked and as it is. One that is new lacks `from`, one that is gone `to`. */
 export interface Move {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { ClientsetTarget, Target } from "../config/config.js";
+import type { ClientsetTarget, Target } from "./config.js";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import type { Kind } from "../model/model.js";
 import { apiVersionOf } from "../runtime/api-version.js";
@@ -9,13 +9,21 @@ import { readSources } from "../sources/index.js";
 import type { LoadedModel, SourceRequest } from "../sources/request.js";
 import { resolveInputs } from "../sources/resolve/index.js";
 import type { Source } from "../sources/resolve/source.js";
-import type { Context } from "./generator.js";
 import type { Job } from "./jobs.js";
 import type { Lock } from "./lock.js";
 
 /** A target's inputs as sources, and what went wrong on the way. */
 export interface ResolvedInputs {
   sources: readonly Source[];
+  diagnostics: Diagnostics;
+}
+
+interface ReadContext extends Pick<SourceRequest, "onProgress"> {
+  /** The target's relative paths start here. */
+  base: string;
+  /** Paths in messages start here. */
+  cwd: string;
+  inputs: ResolvedInputs;
   diagnostics: Diagnostics;
 }
 
@@ -62,7 +70,7 @@ export function supplementsOf(
 export async function withModel<T>(
   target: Target,
   request: Partial<SourceRequest>,
-  context: Pick<Context, "base" | "cwd" | "inputs" | "diagnostics"> & Partial<Pick<Context, "onProgress">>,
+  context: ReadContext,
   use: (loaded: LoadedModel, diagnostics: Diagnostics) => Promise<T[]> | T[],
 ): Promise<LoadedModel & { files: T[] }> {
   const { inputs = [], include, exclude, allowUnresolved } = target;
@@ -83,7 +91,7 @@ export function kindNames(kinds: readonly Kind[]): string[] {
 }
 
 /** Sources give paths from the config's folder, and the user may be in another. */
-function relocate(diagnostic: Diagnostic, { base, cwd }: Pick<Context, "base" | "cwd">): Diagnostic {
+function relocate(diagnostic: Diagnostic, { base, cwd }: ReadContext): Diagnostic {
   const { location } = diagnostic;
   if (location === undefined || base === cwd) return diagnostic;
   const [, file = "", note = ""] = /^(.*?)( \((?:rendered|built)\))?$/s.exec(location.file) ?? [];

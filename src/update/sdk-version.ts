@@ -5,7 +5,7 @@ import semver from "semver";
 import type { ClientsetTarget } from "../config/config.js";
 import type { Bump } from "../diff/index.js";
 import { readTextFile } from "../text-file.js";
-import type { Job } from "./jobs.js";
+import type { Job } from "../config/jobs.js";
 
 export interface VersionChange {
   package: string;

@@ -1,10 +1,12 @@
 import { dirname, resolve } from "node:path";
-import type { ClientsetTarget, Config, GeneratorName, Targets } from "../config/config.js";
+import type { ClientsetTarget, Config, GeneratorName, Targets } from "./config.js";
 import { closest } from "../model/suggest.js";
 import type { Diagnostics, Location, Problem } from "../model/diagnostics.js";
 import { displayPath, realPath } from "../output/paths.js";
 import { withoutUndefined } from "../runtime/rest/options.js";
-import { GENERATOR_NAMES } from "./generator.js";
+
+/** In the order they run, since a clientset may be generated from generated CRDs. */
+export const GENERATOR_NAMES: readonly GeneratorName[] = ["crd", "clientset", "rbac", "webhook"];
 
 /** One target, and the command that builds it. */
 export interface Job<Name extends GeneratorName = GeneratorName> {
@@ -37,7 +39,7 @@ export interface Jobs {
 export async function selectJobs(selection: Selection, diagnostics: Diagnostics): Promise<Jobs> {
   const { cwd, config } = selection;
   if (typeof config === "object") return jobsOf(config, cwd, selection, reporter(diagnostics));
-  const { findConfig, loadConfig } = await import("../config/load.js");
+  const { findConfig, loadConfig } = await import("./load.js");
   const configFile = config === undefined ? findConfig(cwd, diagnostics) : resolve(cwd, config);
   if (configFile === undefined) return { jobs: [] };
   const loaded = await loadConfig(configFile, cwd, diagnostics);
