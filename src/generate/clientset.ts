@@ -6,19 +6,13 @@ import type { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { renderHeader } from "../output/header.js";
 import { displayPath, isInside, toPosix } from "../output/paths.js";
-import { PACKAGE_EXPORTS, PACKAGE_FILES, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
+import { PACKAGE_EXPORTS, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
 import type { Context, Generator } from "./generator.js";
 import { kindNames, supplementsOf, withModel } from "../config/sources.js";
 
 const generator = "clientset";
 
 export const clientsetGenerator: Generator<ClientsetTarget> = {
-  territory: {
-    generator,
-    recursive: true,
-    mayOwn: (name) => (name.endsWith(".ts") && !name.endsWith(".d.ts")) || PACKAGE_FILES.includes(name),
-  },
-
   async produce(target, context) {
     const overrides = overridesFor(target, context);
     const { model, ...product } = await withModel(

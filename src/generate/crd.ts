@@ -6,12 +6,10 @@ import { serviceReferenceOf } from "../model/webhook.js";
 import { renderHeader } from "../output/header.js";
 import { filterModel } from "../sources/filter.js";
 import type { Generator } from "./generator.js";
-import { kustomizationOf, manifestTerritory } from "./kustomization.js";
 import { kindNames, withModel } from "../config/sources.js";
+import { kustomizationOf } from "./kustomization.js";
 
 export const crdGenerator: Generator<CrdTarget> = {
-  territory: manifestTerritory("crd"),
-
   async produce(target, context) {
     const header = renderHeader("yaml", { generator: "crd", licence: context.licence });
     const { embeddedObjectMeta, maxDescriptionLength } = target;

@@ -1,7 +1,6 @@
 import type { GeneratorName, Targets } from "../config/config.js";
 import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../model/diagnostics.js";
-import type { Territory } from "../output/scan.js";
 import type { ResolvedInputs } from "../config/sources.js";
 
 export interface Context {
@@ -30,7 +29,6 @@ export interface Product {
 
 /** Turns one target into files in memory. Formatting, checking and writing them is the same for all. */
 export interface Generator<T> {
-  territory: Territory;
   produce(target: T, context: Context): Promise<Product>;
 }
 

@@ -1,16 +1,11 @@
 import { join } from "node:path";
-import { emitKustomization, KUSTOMIZATION } from "../emit/kustomization.js";
+import { emitKustomization } from "../emit/kustomization.js";
 import type { GeneratedFile } from "../emit/options.js";
 import { renderHeader } from "../output/header.js";
+import { markedFiles, ownFiles } from "../output/ownership.js";
 import { displayPath } from "../output/paths.js";
-import { markerOf, type Territory } from "../output/scan.js";
 import { entriesOf } from "../sources/folders.js";
 import type { Context } from "./generator.js";
-
-/** For a command that writes manifests into one folder. */
-export function manifestTerritory(generator: string): Territory {
-  return { generator, recursive: false, mayOwn: (name) => name.endsWith(".yaml") || name === KUSTOMIZATION };
-}
 
 /** Lists what the folder will hold after this run: `files`, and the manifests that others have put there. */
 export function kustomizationOf(
@@ -18,10 +13,9 @@ export function kustomizationOf(
   generator: string,
   { folder, cwd, licence, diagnostics }: Context,
 ): GeneratedFile {
-  const others = entriesOf(folder)
-    .filter((entry) => !entry.isDirectory() && /^[^.].*\.ya?ml$/.test(entry.name))
-    .map(({ name }) => name)
-    .filter((name) => markerOf(join(folder, name))?.generator !== generator);
+  const names = entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? [] : entry.name));
+  const own = new Set(ownFiles(generator, markedFiles(folder, names)).removable);
+  const others = names.filter((name) => /^[^.].*\.ya?ml$/.test(name) && !own.has(name));
   for (const name of others.filter((other) => /^kustomization\.ya?ml$/.test(other))) {
     diagnostics.error({
       location: { file: displayPath(cwd, join(folder, name)) },

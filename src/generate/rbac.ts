@@ -5,8 +5,6 @@ import { readPermissions } from "../sources/rbac/index.js";
 import type { Generator } from "./generator.js";
 
 export const rbacGenerator: Generator<RbacTarget> = {
-  territory: { generator: "rbac", recursive: false, mayOwn: (name) => name.endsWith(".yaml") },
-
   async produce(
     { inputs, roleName = "manager-role", serviceAccount: account },
     { base, cwd, licence, diagnostics },

@@ -4,9 +4,10 @@ import type { GeneratorName } from "../config/config.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
 import { causeOf } from "../output/errors.js";
+import { withPath } from "../output/header.js";
+import { mentionsPrettier } from "../output/mentions-prettier.js";
 import { displayPath, isInside, realPath } from "../output/paths.js";
 import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
-import { findPrettierProject } from "../output/prettier-project.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
@@ -104,16 +105,19 @@ async function prepare<Name extends GeneratorName>(
 
   const generator = await GENERATORS[command]();
   const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
-  const produce = (): Promise<Product> => generator.produce(target, context);
+  const produce = async (): Promise<Product> => {
+    const product = await generator.produce(target, context);
+    return { ...product, files: product.files.map(withPath) };
+  };
   const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
-  const product = await ((target.format ?? findPrettierProject(folder) !== undefined)
+  const product = await ((target.format ?? mentionsPrettier(folder))
     ? (await import("./formatted.js")).produceFormatted(produce, job, context, formatOptions)
     : produce());
   watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
   if (diagnostics.hasErrors) return [];
 
   const { files } = product;
-  const plan = planOutput({ folder, files, territory: generator.territory }, cwd, diagnostics);
+  const plan = planOutput({ folder, files, generator: command }, cwd, diagnostics);
   const result: TargetResult = {
     command,
     name: target.name,
@@ -122,7 +126,7 @@ async function prepare<Name extends GeneratorName>(
     skipped: Object.fromEntries([...product.skipped].sort(([a], [b]) => compareText(a, b))),
     missing: plan.missing.map(({ path }) => path),
     stale: plan.stale.map(({ path }) => path),
-    extra: plan.extra,
+    extra: plan.extra.toSorted(),
     unchanged: plan.unchanged,
   };
   return [{ plan, result }];

@@ -4,14 +4,12 @@ import { serviceReferenceOf } from "../model/webhook.js";
 import { renderHeader } from "../output/header.js";
 import { readWebhooks, WEBHOOK_EXAMPLE } from "../sources/webhook/index.js";
 import type { Generator } from "./generator.js";
-import { kustomizationOf, manifestTerritory } from "./kustomization.js";
+import { kustomizationOf } from "./kustomization.js";
 
 /** controller-gen's, which a Kubebuilder project's kustomization renames. */
 const DEFAULT_SERVICE = "system/webhook-service";
 
 export const webhookGenerator: Generator<WebhookTarget> = {
-  territory: manifestTerritory("webhook"),
-
   async produce({ inputs, service, configurationName, injectCaFrom, kustomization }, context) {
     const { base, cwd, licence, diagnostics } = context;
     const { webhooks, names, watchPaths } = await readWebhooks(

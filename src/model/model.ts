@@ -72,7 +72,16 @@ export interface Kind extends GroupVersion {
   crdMetadata?: { labels?: Record<string, string>; annotations?: Record<string, string> } | undefined;
   /** Every version of the CRD it came from: two CRDs for one kind conflict even if they share no version. */
   crdVersions?: string[] | undefined;
+  /** The CRD it came from, which all its versions share. */
+  crd?: Crd | undefined;
   location: Location;
+}
+
+/** What `kgen diff` needs of a CRD beyond its versions, of which a filter may leave only some. */
+export interface Crd {
+  /** As it was written, with the keys that kgen does not know. */
+  document: Readonly<Record<string, unknown>>;
+  stored: Pick<Kind, "version" | "schema"> | undefined;
 }
 
 /** A client method beyond the standard verbs. */

@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import type * as Prettier from "prettier";
 import { hashOf, readNote, writeNote } from "../cache-note.js";
 import type { GeneratedFile } from "../emit/options.js";
@@ -8,8 +8,7 @@ import { ownManifest } from "../installation.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { readTextFile } from "../text-file.js";
 import { causeOf } from "./errors.js";
-import { displayPath, toPosix } from "./paths.js";
-import { findPrettierProject } from "./prettier-project.js";
+import { displayPath, projectFolders, toPosix } from "./paths.js";
 
 export interface FormatOptions {
   /** The output folder, absolute. */
@@ -89,14 +88,30 @@ async function formattersFor(
   { folder, format }: FormatOptions,
 ): Promise<Map<string, Formatter>> {
   const formatters = new Map<string, Formatter>();
-  const project = format === false ? undefined : findPrettierProject(folder);
-  if (project === undefined && format !== true) return formatters;
-  const isIgnored = await ignoreMatcher(format ? [] : (project?.ignoreFiles ?? []));
-  const chosen = paths.filter((path) => !isIgnored(join(folder, path)));
-  if (chosen.length === 0) return formatters;
-  const formatterFor = await loadPrettier(folder, project?.folder);
-  for (const path of chosen) formatters.set(path, await formatterFor(join(folder, path)));
+  const prettier = await importPrettier(folder);
+  // With --watch, the configuration may have changed since the last run.
+  await prettier.clearConfigCache();
+  const folders = await foldersUpToConfig(prettier, folder);
+  if (folders.length === 0 && format !== true) return formatters;
+  const ignoreFiles = (format ? [] : folders)
+    .flatMap((parent) => [join(parent, ".prettierignore"), join(parent, ".gitignore")])
+    .filter((file) => existsSync(file));
+  const formatterFor = formatterMaker(prettier, folder, folders.length > 0);
+  for (const path of paths) {
+    const file = join(folder, path);
+    const infos = await Promise.all(
+      ignoreFiles.map((ignorePath) => prettier.getFileInfo(file, { ignorePath, resolveConfig: false })),
+    );
+    if (!infos.some(({ ignored }) => ignored)) formatters.set(path, await formatterFor(file));
+  }
   return formatters;
+}
+
+/** From the output folder up to that of prettier's configuration. Empty if the repository has none. */
+async function foldersUpToConfig(prettier: typeof Prettier, folder: string): Promise<string[]> {
+  const config = await prettier.resolveConfigFile(join(folder, "index.ts"));
+  const folders = [...projectFolders(folder)];
+  return config === null ? [] : folders.slice(0, folders.indexOf(dirname(config)) + 1);
 }
 
 /**
@@ -170,28 +185,15 @@ function readIfFile(path: string): string | undefined {
   }
 }
 
-async function ignoreMatcher(ignoreFiles: readonly string[]): Promise<(file: string) => boolean> {
-  if (ignoreFiles.length === 0) return () => false;
-  const { default: ignore } = await import("ignore");
-  const lists = ignoreFiles.map((file) => ({
-    base: dirname(file),
-    rules: ignore({ allowRelativePaths: true }).add(readTextFile(file)),
-  }));
-  return (file) => lists.some(({ base, rules }) => rules.ignores(toPosix(relative(base, file))));
-}
-
-async function loadPrettier(
+function formatterMaker(
+  prettier: typeof Prettier,
   folder: string,
-  projectFolder: string | undefined,
-): Promise<(file: string) => Promise<Formatter>> {
-  const prettier = await importPrettier(folder);
-  // With --watch, the configuration may have changed since the last run.
-  await prettier.clearConfigCache();
+  isConfigured: boolean,
+): (file: string) => Promise<Formatter> {
   const versions = [ownManifest().version, prettier.version];
   const identities = new Map<unknown, string | undefined>();
   return async (filepath) => {
-    const config =
-      projectFolder === undefined ? {} : await prettier.resolveConfig(filepath, { editorconfig: true });
+    const config = isConfigured ? await prettier.resolveConfig(filepath, { editorconfig: true }) : {};
     // Prettier looks for plugins from the working directory, which in a monorepo may not see them.
     const plugins = (config?.plugins ?? []).map((plugin) =>
       typeof plugin === "string" ? (resolveFrom(folder, plugin) ?? plugin) : plugin,

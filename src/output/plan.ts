@@ -4,15 +4,17 @@ import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
 import { causeOf } from "./errors.js";
-import { OUTPUT_FORMAT, readMarker } from "./header.js";
+import { OUTPUT_FORMAT } from "./header.js";
+import { type MarkedFile, markedFiles, ownFiles } from "./ownership.js";
 import { displayPath } from "./paths.js";
-import { type Scan, type Territory, markerOf, scanOutput } from "./scan.js";
+import { type Scan, scanOutput } from "./scan.js";
 
 export interface Output {
   /** Absolute. */
   folder: string;
   files: readonly GeneratedFile[];
-  territory: Territory;
+  /** The command. Those that share a folder leave each other's files alone. */
+  generator: string;
 }
 
 /** What it takes to bring one folder up to date. Paths are relative to it. */
@@ -20,6 +22,7 @@ export interface Plan {
   folder: string;
   missing: GeneratedFile[];
   stale: GeneratedFile[];
+  /** In the order in which to remove them. */
   extra: string[];
   unchanged: string[];
   /** Temporary files that a killed run left. */
@@ -34,7 +37,7 @@ const UNSAFE_SEGMENT = /^\.{0,2}$|[\\:\u0000-\u001f]/;
 
 /** Reads only. Everything that forbids the write is reported here, before the first byte of it. */
 export function planOutput(output: Output, cwd: string, diagnostics: Diagnostics): Plan {
-  const { folder, files, territory } = output;
+  const { folder, files, generator } = output;
   const plan: Plan = { folder, missing: [], stale: [], extra: [], unchanged: [], abandoned: [] };
   const refuse: Refuse = (path, message, fix) =>
     diagnostics.error({ location: { file: displayPath(cwd, join(folder, path)) }, message, fix });
@@ -43,13 +46,28 @@ export function planOutput(output: Output, cwd: string, diagnostics: Diagnostics
   const subfolders = subfoldersOf(files);
   let scan: Scan;
   try {
-    scan = scanOutput(folder, territory, subfolders);
+    scan = scanOutput(folder, generator === "clientset", subfolders);
   } catch (error) {
     refuse("", `cannot use this as the output folder: ${causeOf(error)}`);
     return plan;
   }
   plan.abandoned = scan.abandoned;
-  plan.extra = extraFiles(output, scan, refuse);
+  const marked = markedFiles(
+    folder,
+    [...scan.entries].flatMap(([path, entry]) => (entry.isFile() ? path : [])),
+  );
+  const newer = [...marked].find(([, file]) => file.generator === generator && file.format > OUTPUT_FORMAT);
+  if (newer !== undefined) {
+    refuse(
+      newer[0],
+      "a newer kgen wrote this file",
+      "upgrade kgen, or delete the generated files and run again",
+    );
+    return plan;
+  }
+  const { replaceable, removable } = ownFiles(generator, marked);
+  const wanted = new Set(files.map(({ path }) => path));
+  plan.extra = removable.filter((path) => !wanted.has(path));
   const taken = foreignSpellings(scan, plan.extra);
   for (const subfolder of subfolders) {
     // Where case is ignored, a link named Core would receive the files meant for core.
@@ -59,8 +77,11 @@ export function planOutput(output: Output, cwd: string, diagnostics: Diagnostics
   for (const file of files.toSorted((a, b) => compareText(a.path, b.path))) {
     const entry = scan.entries.get(file.path);
     const lookalike = taken.get(file.path.toLowerCase());
-    if (entry?.isFile()) compare(file, output, plan, refuse);
-    else if (entry !== undefined)
+    if (entry?.isFile()) {
+      const state = compare(file, marked.get(file.path), replaceable.has(file.path), output, refuse);
+      if (state === "stale") plan.stale.push(file);
+      if (state === "unchanged") plan.unchanged.push(file.path);
+    } else if (entry !== undefined)
       refuse(file.path, `kgen must write a file here, not ${sortOf(entry)}`, ELSEWHERE);
     else if (lookalike === undefined) plan.missing.push(file);
     else
@@ -120,42 +141,23 @@ function foreignSpellings(scan: Scan, extra: readonly string[]): Map<string, str
   return new Map(staying.map((path) => [path.toLowerCase(), path]));
 }
 
-function compare(file: GeneratedFile, { folder, territory }: Output, plan: Plan, refuse: Refuse): void {
-  let existing: string;
+function compare(
+  file: GeneratedFile,
+  marker: MarkedFile | undefined,
+  isOwn: boolean,
+  { folder, generator }: Output,
+  refuse: Refuse,
+): "unchanged" | "stale" | undefined {
+  const overwrite = (what: string): undefined =>
+    void refuse(file.path, `refusing to overwrite ${what}`, ELSEWHERE);
   try {
-    existing = readFileSync(`${folder}/${file.path}`, "utf8");
+    const existing = marker?.text ?? readFileSync(`${folder}/${file.path}`, "utf8");
+    // Git on Windows checks files out with CRLF, which is no reason to call them stale.
+    if (existing === file.text || existing.replaceAll("\r\n", "\n") === file.text) return "unchanged";
   } catch (error) {
-    refuse(file.path, `cannot read this file: ${causeOf(error)}`);
-    return;
+    return void refuse(file.path, `cannot read this file: ${causeOf(error)}`);
   }
-  // Git on Windows checks files out with CRLF, which is no reason to call them stale.
-  if (existing === file.text || existing.replaceAll("\r\n", "\n") === file.text) {
-    plan.unchanged.push(file.path);
-    return;
-  }
-  const marker = readMarker(existing);
-  if (marker === undefined) {
-    refuse(file.path, "refusing to overwrite a file that lacks kgen's header", ELSEWHERE);
-  } else if (marker.generator !== territory.generator) {
-    refuse(file.path, `refusing to overwrite a file that \`kgen ${marker.generator}\` wrote`, ELSEWHERE);
-  } else if (marker.format > OUTPUT_FORMAT) {
-    refuseNewer(file.path, refuse);
-  } else plan.stale.push(file);
-}
-
-function extraFiles({ folder, files, territory }: Output, scan: Scan, refuse: Refuse): string[] {
-  const wanted = new Set(files.map(({ path }) => path));
-  const extra: string[] = [];
-  for (const [path, entry] of scan.entries) {
-    if (wanted.has(path) || !entry.isFile() || !territory.mayOwn(entry.name)) continue;
-    const marker = markerOf(join(folder, path));
-    if (marker?.generator !== territory.generator) continue;
-    if (marker.format > OUTPUT_FORMAT) refuseNewer(path, refuse);
-    else extra.push(path);
-  }
-  return extra.sort();
-}
-
-function refuseNewer(path: string, refuse: Refuse): void {
-  refuse(path, "a newer kgen wrote this file", "upgrade kgen, or delete the generated files and run again");
+  if (marker === undefined) return overwrite("a file that lacks kgen's header");
+  if (marker.generator !== generator) return overwrite(`a file that \`kgen ${marker.generator}\` wrote`);
+  return isOwn ? "stale" : overwrite(`a copy of ${marker.path ?? "a generated file"}`);
 }

@@ -1,17 +1,8 @@
-import { type Dirent, readFileSync, readdirSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "./errors.js";
-import { type Marker, readMarker } from "./header.js";
+import { markedFiles } from "./ownership.js";
 import { isAbandoned } from "./temporary.js";
-
-/** Which files of a folder one command may have written. */
-export interface Territory {
-  generator: string;
-  /** False for a command that writes no subfolders. */
-  recursive: boolean;
-  /** By name. A compiler copies the header into what it emits, so the header alone does not settle it. */
-  mayOwn: (name: string) => boolean;
-}
 
 /** What an output folder holds. Paths are relative to it, with forward slashes. */
 export interface Scan {
@@ -24,7 +15,7 @@ export interface Scan {
 const ROOT_FILES = new Set(["index.ts", "package.json"]);
 
 /** Follows no links. `needed` holds the subfolders that the run will write to. */
-export function scanOutput(folder: string, territory: Territory, needed: ReadonlySet<string>): Scan {
+export function scanOutput(folder: string, recursive: boolean, needed: ReadonlySet<string>): Scan {
   const scan: Scan = { entries: new Map(), nestedOutputs: new Set(), abandoned: [] };
   const visit = (subfolder: string): void => {
     const absolute = join(folder, subfolder);
@@ -37,28 +28,17 @@ export function scanOutput(folder: string, territory: Territory, needed: Readonl
       const path = subfolder === "" ? entry.name : `${subfolder}/${entry.name}`;
       scan.entries.set(path, entry);
       if (entry.isFile() && isAbandoned(entry.name)) scan.abandoned.push(path);
-      if (entry.isDirectory() && (needed.has(path) || mayHoldOutput(entry.name, territory))) visit(path);
+      const mayHoldOutput = recursive && entry.name !== "node_modules" && !entry.name.startsWith(".");
+      if (entry.isDirectory() && (needed.has(path) || mayHoldOutput)) visit(path);
     }
   };
   visit("");
   return scan;
 }
 
-/** A file that cannot be read has none. */
-export function markerOf(file: string): Marker | undefined {
-  try {
-    return readMarker(readFileSync(file, "utf8"));
-  } catch {
-    return undefined;
-  }
-}
-
-function mayHoldOutput(name: string, { recursive }: Territory): boolean {
-  return recursive && name !== "node_modules" && !name.startsWith(".");
-}
-
 function isRootFile(folder: string, entry: Dirent): boolean {
-  return ROOT_FILES.has(entry.name) && entry.isFile() && markerOf(join(folder, entry.name))?.root === true;
+  const { name } = entry;
+  return ROOT_FILES.has(name) && entry.isFile() && markedFiles(folder, [name]).get(name)?.root === true;
 }
 
 function list(folder: string, required: boolean): Dirent[] {

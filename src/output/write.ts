@@ -1,21 +1,24 @@
 import {
   accessSync,
+  chmodSync,
   constants,
   existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   renameSync,
   rmSync,
   rmdirSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { retryWhileBusy } from "./busy-files.js";
 import { causeOf } from "./errors.js";
-import { displayPath, isInside } from "./paths.js";
+import { displayPath, isInside, realPath } from "./paths.js";
 import type { Plan } from "./plan.js";
-import { temporaryName } from "./temporary.js";
+import { isAbandoned, temporaryName } from "./temporary.js";
 
 /** In characters. Every file system takes a name of this length. */
 const SHORT_NAME = 64;
@@ -34,6 +37,25 @@ export function writePlans(plans: readonly Plan[], cwd: string, diagnostics: Dia
     transaction.discard();
     const location = { file: displayPath(cwd, transaction.current) };
     diagnostics.error({ location, message: `cannot write here: ${causeOf(error)}` });
+  }
+}
+
+/**
+ * For a file that cannot be made again, such as a config: whatever happens, it is whole, old or new.
+ * It keeps its permissions, and a link to it stays a link.
+ */
+export function replaceFile(path: string, content: string | Uint8Array): void {
+  const destination = realPath(path);
+  const folder = dirname(destination);
+  for (const name of readdirSync(folder).filter(isAbandoned)) rmSync(join(folder, name), { force: true });
+  const mode = statSync(destination, { throwIfNoEntry: false })?.mode;
+  const temporary = join(folder, temporaryName());
+  try {
+    writeFileSync(temporary, content, { flag: "wx", flush: true, mode });
+    if (mode !== undefined) chmodSync(temporary, mode);
+    retryWhileBusy(() => renameSync(temporary, destination));
+  } finally {
+    rmSync(temporary, { force: true });
   }
 }
 

@@ -57,7 +57,7 @@ export function mergeKinds(kinds: readonly Kind[], diagnostics: Diagnostics): Ki
 }
 
 function definitionOf(kind: Kind): object {
-  return { ...kind, location: undefined };
+  return { ...kind, location: undefined, crd: undefined };
 }
 
 function firstDifference(a: unknown, b: unknown, path: readonly string[]): string | undefined {

@@ -10,6 +10,12 @@ test.each([
   ["no configuration", {}, undefined, false],
   ["a .prettierrc", { ".prettierrc": singleQuotes }, undefined, true],
   ["a key in package.json", { "package.json": `{ "prettier": ${singleQuotes} }` }, undefined, true],
+  [
+    "only a dependency on it",
+    { "package.json": '{ "devDependencies": { "prettier": "3" } }' },
+    undefined,
+    false,
+  ],
   ["a script", { "src/prettier.config.mjs": `export default ${singleQuotes}` }, undefined, true],
   ["--no-format", { ".prettierrc": singleQuotes }, false, false],
   ["a .prettierignore", { ".prettierrc": singleQuotes, ".prettierignore": "src/gen/\n" }, undefined, false],
@@ -59,6 +65,7 @@ test("the project's prettier --check passes on a whole package, and kgen still k
 test("the project's own prettier is preferred, and run until it changes nothing more", async () => {
   const own = `module.exports = {
     clearConfigCache() {},
+    resolveConfigFile: () => require("node:path").join(__dirname, "../../.prettierrc"),
     resolveConfig: () => ({}),
     format: (text) => (text.endsWith("//2") ? text : text + (text.endsWith("//1") ? "//2" : "//1")),
   };`;

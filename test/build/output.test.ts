@@ -1,14 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, linkSync, mkdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, linkSync, mkdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import { planOutput } from "../../src/output/plan.js";
-import { writePlans } from "../../src/output/write.js";
+import { replaceFile, writePlans } from "../../src/output/write.js";
+import { root } from "../support/generate.js";
 import { command, crd, errorsOf, project } from "./project.js";
 
 const WIDGETS = "gen/demo.example.com/v1/widgets.ts";
-const territory = { generator: "clientset", recursive: true, mayOwn: () => true };
+const generator = "clientset";
 
 describe("a second run", () => {
   test("rewrites only what changed", async () => {
@@ -65,6 +67,78 @@ describe("a second run", () => {
     await other.clientset({ inputs: [other.path("crds/b.yaml"), "crds/a.yaml"], package: "sdk" });
     expect(other.snapshot("gen")).toEqual(one.snapshot("gen"));
   });
+});
+
+describe.each([
+  ["this release", (text: string) => text],
+  ["an earlier release", (text: string) => text.replace(/^(?:\/\/|#|<!--) File: .*\n/m, "")],
+])("in the output of %s", (_, asWritten) => {
+  const V1 = "gen/demo.example.com/v1";
+  const go = join(root, "generated-samples/go");
+  async function generated(run: (app: ReturnType<typeof project>) => Promise<unknown>) {
+    const app = project({ "crds/a.yaml": crd("A", { group: "a.io" }) });
+    await run(app);
+    for (const [path, text] of Object.entries(app.snapshot("gen")))
+      if (text !== "") app.write({ [`gen/${path}`]: asWritten(text) });
+    return app;
+  }
+
+  test("copies stay, with their header, and what is no longer needed goes", async () => {
+    const app = await generated((first) => first.clientset());
+    const copies = {
+      "gen/my-client.ts": `${app.read("gen/index.ts")}export const mine = true;\n`,
+      [`${V1}/widgets copy.ts`]: app.read(WIDGETS),
+      "gen/demo.example.com/v0/widgets.ts": app.read(WIDGETS),
+      "gen/demo.example.com/v0/index.ts": app.read(`${V1}/index.ts`),
+    };
+    app.write(copies);
+    app.remove("crds/a.yaml");
+    await app.clientset();
+    expect(existsSync(app.path("gen/a.io"))).toBe(false);
+    expect((await app.clientset()).upToDate).toBe(true);
+    expect(app.snapshot()).toMatchObject(copies);
+  });
+
+  test("a copy that is in the way is not overwritten", async () => {
+    const app = await generated((first) => first.clientset());
+    app.write({ [`${V1}/gadgets.ts`]: app.read(WIDGETS), "crds/gadget.yaml": crd("Gadget") });
+    const before = app.snapshot();
+    expect(await errorsOf(app.clientset())).toEqual([
+      expect.stringMatching(/gadgets\.ts: error: refusing to overwrite a copy of/),
+    ]);
+    expect(app.snapshot()).toEqual(before);
+  });
+
+  test.each([
+    { builtin: ["apps/v1"], importExtension: "none" },
+    { package: "sdk", packageExports: ["controller", "testing"] },
+  ])("nothing is left of %j", async (options) => {
+    const [app, fresh] = [await generated((first) => first.clientset(options)), project()];
+    app.remove("crds/a.yaml");
+    await Promise.all([app.clientset(), fresh.clientset()]);
+    expect(app.snapshot("gen")).toEqual(fresh.snapshot("gen"));
+  });
+
+  test("a copy of a CRD stays and is deployed, and a CRD that is no longer needed goes", async () => {
+    const run = (app: ReturnType<typeof project>, include?: string[]) =>
+      app.run({ config: { crd: [{ inputs: [`${go}/...`], output: "gen", kustomization: true, include }] } });
+    const app = await generated(run);
+    const barns = app.read("gen/farm.example.com_barns.yaml");
+    app.write({ "gen/mine.yaml": barns });
+    await run(app, ["farm.example.com/Manor"]);
+    const left = ["Kustomization", "farm.example.com_manors.yaml", "mine.yaml"];
+    expect(Object.keys(app.snapshot("gen"))).toEqual(left);
+    expect(app.read("gen/Kustomization")).toMatch(/resources:\n.*manors.yaml\n.*mine.yaml\n$/);
+  });
+});
+
+test("replacing a file keeps its permissions and a link to it, and leaves nothing else", () => {
+  const app = project({ "real/config": "old", [`real/.kgen-${process.pid}-0.tmp`]: "" });
+  chmodSync(app.path("real/config"), 0o660);
+  symlinkSync(app.path("real/config"), app.path("link"));
+  replaceFile(app.path("link"), "new");
+  expect(app.snapshot("real")).toEqual({ config: "new" });
+  expect(statSync(app.path("real/config")).mode & 0o777).toBe(0o660);
 });
 
 describe("refuses, and changes nothing,", () => {
@@ -132,7 +206,7 @@ describe("refuses, and changes nothing,", () => {
       const app = project();
       const diagnostics = new Diagnostics();
       const plan = planOutput(
-        { folder: app.path("gen"), files: [{ path, text: "" }], territory },
+        { folder: app.path("gen"), files: [{ path, text: "" }], generator },
         app.cwd,
         diagnostics,
       );
@@ -150,7 +224,7 @@ describe("refuses, and changes nothing,", () => {
       const diagnostics = new Diagnostics();
       const wanted = [...files.slice(0, 2), tooLong].map((path) => ({ path, text: "new" }));
       writePlans(
-        [planOutput({ folder: app.path("gen"), files: wanted, territory }, app.cwd, diagnostics)],
+        [planOutput({ folder: app.path("gen"), files: wanted, generator }, app.cwd, diagnostics)],
         app.cwd,
         diagnostics,
       );

@@ -99,7 +99,8 @@ export async function readCrd(
     kinds.push({ group, scope, ...version, schema, crdVersions, location: lazyLocation(document, path) });
   }
   model.files = [...(targets?.files ?? [])];
-  if (names !== undefined && !checker.failed) model.kinds = kinds.map((kind) => ({ ...names, ...kind }));
+  const crd = { document: document.value as Fields, stored: kinds.find(({ storage }) => storage) };
+  if (names !== undefined && !checker.failed) model.kinds = kinds.map((kind) => ({ ...names, ...kind, crd }));
   return model;
 }
 
