@@ -1,3 +1,4 @@
+import { checkOptions } from "../known-options.js";
 import { parseJsonObject } from "../rest/json.js";
 import type { ApiRequest, ApiStream, HttpMethod, Query, Transport } from "../rest/transport.js";
 import type { KindDescriptor } from "./descriptor.js";
@@ -68,10 +69,13 @@ export class Endpoint {
   }
 
   /** An error for a call that is not worth sending, worded like the server's refusals. */
-  refusal({ verb, name }: Pick<Call, "verb" | "name">, cause: string): Error {
-    const { plural, group } = this.descriptor;
-    const resource = group === "" ? plural : `${plural}.${group}`;
-    return new Error(`${verb} ${resource}${name ? ` ${JSON.stringify(name)}` : ""}: ${cause}`);
+  refusal(call: Pick<Call, "verb" | "name">, cause: string): Error {
+    return new Error(`${this.#subject(call.verb, call.name)}: ${cause}`);
+  }
+
+  /** Every method that users call starts with this, so that no option is silently passed over. */
+  checkOptions(method: string, options: unknown, known: readonly string[]): void {
+    checkOptions(this.#subject(method), options, known);
   }
 
   request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
@@ -97,6 +101,11 @@ export class Endpoint {
       urgent,
       operation,
     };
+  }
+
+  #subject(verb: string, name?: string): string {
+    const { plural, group } = this.descriptor;
+    return `${verb} ${plural}${group && `.${group}`}${name ? ` ${JSON.stringify(name)}` : ""}`;
   }
 
   #path(call: Call): string {

@@ -4,6 +4,18 @@ import { isConflict } from "../rest/errors.js";
 import { ENDPOINT, type Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
 import {
+  APPLY_OPTIONS,
+  DELETE_OPTIONS,
+  GET_OPTIONS,
+  LIST_OPTIONS,
+  MODIFY_OPTIONS,
+  PATCH_OPTIONS,
+  REQUEST_OPTIONS,
+  SELECTORS,
+  WATCH_OPTIONS,
+  WRITE_OPTIONS,
+} from "./option-names.js";
+import {
   type ApplyOptions,
   type DeleteCollectionOptions,
   type DeleteOptions,
@@ -41,6 +53,7 @@ export class GenericClient {
   }
 
   async create(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("create", options, WRITE_OPTIONS);
     if (object.metadata?.resourceVersion) {
       throw this.#endpoint.refusal(
         { verb: "create", name: object.metadata.name },
@@ -50,7 +63,8 @@ export class GenericClient {
     return sendWrite(this.#endpoint, { verb: "create", body: this.#complete(object) }, options);
   }
 
-  get(name: string, options: GetOptions = {}): Promise<StoredObject> {
+  async get(name: string, options: GetOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("get", options, GET_OPTIONS);
     return this.#endpoint.send(
       { verb: "get", name, query: { resourceVersion: options.resourceVersion } },
       options,
@@ -58,6 +72,7 @@ export class GenericClient {
   }
 
   async list(options: ListOptions = {}): Promise<ObjectList<StoredObject>> {
+    this.#endpoint.checkOptions("list", options, LIST_OPTIONS);
     const call = { verb: "list", query: listQuery(options) } as const;
     const list = await this.#endpoint.send<ObjectList<StoredObject>>(call, options);
     const { apiVersion, kind } = this.#endpoint.descriptor;
@@ -71,6 +86,7 @@ export class GenericClient {
   }
 
   async *listAll(options: ListOptions = {}): AsyncGenerator<StoredObject, void, undefined> {
+    this.#endpoint.checkOptions("listAll", options, LIST_OPTIONS);
     let token = options.continue;
     do {
       const page = await this.list({ ...options, limit: options.limit ?? PAGE_SIZE, continue: token });
@@ -83,39 +99,50 @@ export class GenericClient {
   }
 
   watch(options: WatchOptions = {}): AsyncGenerator<WatchEvent<StoredObject>, void, undefined> {
-    return interruptible(options.signal, (signal) => watchEvents(this.#endpoint, { ...options, signal }));
+    return interruptible(options?.signal, (signal) => {
+      this.#endpoint.checkOptions("watch", options, WATCH_OPTIONS);
+      return watchEvents(this.#endpoint, { ...options, signal });
+    });
   }
 
-  update(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
+  async update(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("update", options, WRITE_OPTIONS);
     return this.#replace(object, undefined, options);
   }
 
-  updateStatus(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
+  async updateStatus(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("updateStatus", options, WRITE_OPTIONS);
     return this.#replace(object, "status", options);
   }
 
-  modify(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
+  async modify(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("modify", options, MODIFY_OPTIONS);
     return this.#modify(name, edit, undefined, options);
   }
 
-  modifyStatus(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
+  async modifyStatus(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("modifyStatus", options, MODIFY_OPTIONS);
     return this.#modify(name, edit, "status", options);
   }
 
-  patch(name: string, patch: object, options: PatchOptions = {}): Promise<StoredObject> {
+  async patch(name: string, patch: object, options: PatchOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("patch", options, PATCH_OPTIONS);
     return sendPatch(this.#endpoint, { name, subresource: options.subresource }, patch, options);
   }
 
   async apply(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("apply", options, APPLY_OPTIONS);
     return sendApply(this.#endpoint, { name: object.metadata?.name }, this.#complete(object), options);
   }
 
   async applyStatus(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
+    this.#endpoint.checkOptions("applyStatus", options, APPLY_OPTIONS);
     const target = { name: object.metadata?.name, subresource: "status" };
     return sendApply(this.#endpoint, target, this.#complete(object), options);
   }
 
   async delete(name: string, options: DeleteOptions = {}): Promise<StoredObject | undefined> {
+    this.#endpoint.checkOptions("delete", options, DELETE_OPTIONS);
     const call = { verb: "delete", name, body: deleteBody(options) } as const;
     const reply = await this.#endpoint.send<StoredObject | undefined>(call, options);
     return isHeld(reply) ? reply : undefined;
@@ -123,23 +150,32 @@ export class GenericClient {
 
   async deleteCollection(options: DeleteCollectionOptions = {}): Promise<void> {
     const verb = "deleteCollection";
-    const { fieldSelector } = options;
-    // Skipping the field, as a list does, would widen what gets deleted.
-    if (typeof fieldSelector === "object" && Object.values(fieldSelector).includes(undefined)) {
-      throw this.#endpoint.refusal({ verb }, "a field in fieldSelector is undefined");
+    this.#endpoint.checkOptions(verb, options, [...SELECTORS, ...DELETE_OPTIONS]);
+    const query = selectorQuery(options);
+    for (const selector of SELECTORS) {
+      // The server takes blanks and commas alone for no selector too.
+      if (selector in options && /^[\s,]*$/.test(String(query[selector] ?? ""))) {
+        throw this.#endpoint.refusal(
+          { verb },
+          `${selector} is empty or undefined; to delete without it, leave the key out`,
+        );
+      }
     }
-    await this.#endpoint.send({ verb, query: selectorQuery(options), body: deleteBody(options) }, options);
+    await this.#endpoint.send({ verb, query, body: deleteBody(options) }, options);
   }
 
-  getScale(name: string, options: RequestOptions = {}): Promise<Scale> {
+  async getScale(name: string, options: RequestOptions = {}): Promise<Scale> {
+    this.#endpoint.checkOptions("getScale", options, REQUEST_OPTIONS);
     return getScale(this.#endpoint, name, options);
   }
 
-  updateScale(name: string, scale: Body, options: WriteOptions = {}): Promise<Scale> {
+  async updateScale(name: string, scale: Body, options: WriteOptions = {}): Promise<Scale> {
+    this.#endpoint.checkOptions("updateScale", options, WRITE_OPTIONS);
     return updateScale(this.#endpoint, name, scale, options);
   }
 
-  applyScale(name: string, scale: Body, options: ApplyOptions = {}): Promise<Scale> {
+  async applyScale(name: string, scale: Body, options: ApplyOptions = {}): Promise<Scale> {
+    this.#endpoint.checkOptions("applyScale", options, APPLY_OPTIONS);
     return applyScale(this.#endpoint, name, scale, options);
   }
 
@@ -169,7 +205,7 @@ export class GenericClient {
     options: ModifyOptions,
   ): Promise<StoredObject> {
     for (let attempt = 1; ; attempt++) {
-      const body = await this.#edited(await this.get(name, options), edit);
+      const body = await this.#edited(await this.#endpoint.send({ verb: "get", name }, options), edit);
       try {
         return await sendWrite(this.#endpoint, { verb: "update", name, subresource, body }, options);
       } catch (error) {

@@ -1,3 +1,5 @@
+import { isRecord } from "../known-options.js";
+
 export type Labels = { readonly [key: string]: string };
 
 export interface LabelSelectorRequirement {
@@ -28,23 +30,39 @@ const OTHER_SPACE = /[^\S \t\r\n]/;
 
 /** Undefined when the selector selects everything. A string goes to the server as it is. */
 export function formatLabelSelector(selector: LabelSelector | undefined): string | undefined {
-  if (typeof selector !== "object") return selector || undefined;
+  if (selector === undefined || typeof selector === "string") return selector || undefined;
   return requirementsOf(selector, readObject).map(formatRequirement).sort().join(",") || undefined;
 }
 
 /** Compiles a selector into a test with the server's meaning. Throws if the selector is invalid. */
 export function labelMatcher(selector: LabelSelector | undefined): (labels: Labels | undefined) => boolean {
+  if (selector === undefined) return () => true;
   const requirements =
-    typeof selector === "string"
-      ? requirementsOf(selector, parseText)
-      : requirementsOf(selector ?? {}, readObject);
-  return (labels) => requirements.every((requirement) => satisfies(labels, requirement));
+    typeof selector === "string" ? requirementsOf(selector, parseText) : requirementsOf(selector, readObject);
+  const tests = requirements.map((requirement) => ({ ...requirement, set: new Set(requirement.values) }));
+  return (labels) => tests.every((test) => satisfies(labels, test));
 }
 
-function satisfies(labels: Labels | undefined, { key, operator, values }: Requirement): boolean {
+/** Splits a selector's text at the commas that are not inside parentheses. */
+export function labelTerms(text: string): string[] {
+  return text.split(/(\([^()]*\))|,/).reduce<string[]>(
+    (terms, part: string | undefined) => {
+      // A comma captures nothing.
+      if (part === undefined) terms.push("");
+      else terms[terms.length - 1] += part;
+      return terms;
+    },
+    [""],
+  );
+}
+
+function satisfies(
+  labels: Labels | undefined,
+  { key, operator, values, set }: Requirement & { set: ReadonlySet<string> },
+): boolean {
   const value = labels != null && Object.hasOwn(labels, key) ? labels[key] : undefined;
   if (value === undefined) return operator === "notin" || operator === "!";
-  if (operator === "in" || operator === "notin") return values.includes(value) === (operator === "in");
+  if (operator === "in" || operator === "notin") return set.has(value) === (operator === "in");
   if (operator === "exists" || operator === "!") return operator === "exists";
   if (!isInt64(value)) return false;
   const [actual, bound] = [BigInt(value), BigInt(values.join())];
@@ -79,16 +97,27 @@ function requirementsOf<Selector>(
 }
 
 function readObject(selector: Labels | StructuredLabelSelector): Requirement[] {
-  return Object.entries(selector).flatMap(([key, value]: [string, unknown]): Requirement[] => {
+  const entries = entriesOf(selector, "it");
+  const requirements = entries.flatMap(([key, value]: [string, unknown]): Requirement[] => {
     // A label may itself be called matchLabels, and then its value is a string.
     if (typeof value !== "string" && key === "matchLabels") {
-      return Object.entries((value ?? {}) as Labels).map(([label, text]) => equality(label, text));
+      return entriesOf(value ?? {}, key).map(([label, text]) => equality(label, text as string));
     }
     if (typeof value !== "string" && key === "matchExpressions") {
       return ((value ?? []) as LabelSelectorRequirement[]).map(readExpression);
     }
     return [equality(key, value as string)];
   });
+  // One half of the structured form may be undefined, as long as the other selects something.
+  const [missing] = entries.find(([, value]) => value === undefined) ?? [];
+  if (missing !== undefined && requirements.length === 0) throw new Error(`${missing} is undefined`);
+  return requirements;
+}
+
+/** A `Map` has no fields, and so would select everything. */
+function entriesOf(value: unknown, name: string): [string, unknown][] {
+  if (!isRecord(value)) throw new Error(`${name} is not a plain object`);
+  return Object.entries(value);
 }
 
 function equality(key: string, value: string): Requirement {
@@ -97,7 +126,8 @@ function equality(key: string, value: string): Requirement {
 
 function readExpression({ key, operator, values }: LabelSelectorRequirement): Requirement {
   if (operator === "In" || operator === "NotIn") {
-    if (!values?.length) throw new Error(`${operator} needs at least one value`);
+    if (!Array.isArray(values) || values.length === 0)
+      throw new Error(`${operator} needs at least one value`);
     return { key, operator: operator === "In" ? "in" : "notin", values };
   }
   if (operator !== "Exists" && operator !== "DoesNotExist") {
@@ -112,8 +142,7 @@ function parseText(text: string): Requirement[] {
   if (space !== undefined)
     throw new Error(`it holds U+${space.padStart(4, "0")}, which is not a plain space`);
   if (text.trim() === "") return [];
-  // Commas inside parentheses separate values, not terms.
-  return text.split(/,(?![^()]*\))/).map((term) => parseTerm(term.trim()));
+  return labelTerms(text).map((term) => parseTerm(term.trim()));
 }
 
 function parseTerm(term: string): Requirement {

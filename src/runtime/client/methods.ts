@@ -1,14 +1,16 @@
 import type { MethodDescriptor } from "./descriptor.js";
 import type { Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
+import { APPLY_OPTIONS, GET_OPTIONS, LIST_OPTIONS, REQUEST_OPTIONS, WRITE_OPTIONS } from "./option-names.js";
 import {
   type ApplyOptions,
   type GetOptions,
   type ListOptions,
   listQuery,
   type RequestOptions,
+  type WriteOptions,
 } from "./options.js";
-import { type Body, sendApply, sendPatch, sendWrite, withName, withTypeMeta } from "./writes.js";
+import { type Body, sendApply, sendPatch, sendWrite, type Target, withName, withTypeMeta } from "./writes.js";
 
 export interface LogOptions extends RequestOptions {
   /** Needed if the pod has several. */
@@ -26,6 +28,18 @@ export interface LogOptions extends RequestOptions {
   limitBytes?: number | undefined;
 }
 
+const LOG_OPTIONS = [
+  "container",
+  "follow",
+  "previous",
+  "sinceSeconds",
+  "sinceTime",
+  "timestamps",
+  "tailLines",
+  "limitBytes",
+  ...REQUEST_OPTIONS,
+];
+
 /** Text in chunks as it arrives. A chunk may end in the middle of a line, but never of a character. */
 export type TextStream = AsyncGenerator<string, void, undefined>;
 
@@ -37,30 +51,36 @@ type UntypedMethod = (...parameters: never[]) => unknown;
  */
 export function bindMethod(endpoint: Endpoint, method: MethodDescriptor): UntypedMethod {
   const { verb, subresource } = method;
+  const check = (options: unknown, known: readonly string[]): void =>
+    endpoint.checkOptions(subresource ? `${verb} ${subresource} of` : verb, options, known);
   switch (verb) {
     case "get":
-      return (name: string, options: GetOptions = {}) =>
-        endpoint.send(
-          { verb, name, subresource, query: { resourceVersion: options.resourceVersion } },
-          options,
-        );
-    case "list":
-      if (subresource === undefined) {
-        return async (options: ListOptions = {}) =>
-          endpoint.send({ verb, query: listQuery(options) }, options);
-      }
-      return async (name: string, options: ListOptions = {}) =>
-        endpoint.send({ verb, name, subresource, query: listQuery(options) }, options);
+      return async (name: string, options: GetOptions = {}) => {
+        check(options, GET_OPTIONS);
+        const query = { resourceVersion: options.resourceVersion };
+        return endpoint.send({ verb, name, subresource, query }, options);
+      };
+    case "list": {
+      const list = async (target: Target, options: ListOptions = {}): Promise<unknown> => {
+        check(options, LIST_OPTIONS);
+        return endpoint.send({ verb, ...target, query: listQuery(options) }, options);
+      };
+      if (subresource === undefined) return (options?: ListOptions) => list({}, options);
+      return (name: string, options?: ListOptions) => list({ name, subresource }, options);
+    }
     case "stream":
       return (name: string, options: LogOptions = {}) =>
-        interruptible(options.signal, (signal) =>
-          streamText(endpoint, name, subresource, { ...options, signal }),
-        );
+        interruptible(options?.signal, (signal) => {
+          check(options, LOG_OPTIONS);
+          return streamText(endpoint, name, subresource, { ...options, signal });
+        });
     case "patch":
-      return (name: string, patch: object, options: ApplyOptions = {}) =>
-        sendPatch(endpoint, { name, subresource }, patch, options);
+      return async (name: string, patch: object, options: WriteOptions = {}) => {
+        check(options, WRITE_OPTIONS);
+        return sendPatch(endpoint, { name, subresource }, patch, options);
+      };
     default:
-      return bindWrite(endpoint, verb, method);
+      return bindWrite(endpoint, verb, method, check);
   }
 }
 
@@ -68,8 +88,10 @@ function bindWrite(
   endpoint: Endpoint,
   verb: "create" | "update" | "apply",
   { subresource, input }: MethodDescriptor,
+  check: (options: unknown, known: readonly string[]) => void,
 ): UntypedMethod {
   const write = (name: string | undefined, object: Body, options: ApplyOptions): Promise<unknown> => {
+    check(options, verb === "apply" ? APPLY_OPTIONS : WRITE_OPTIONS);
     const body = input === undefined ? object : withTypeMeta(object, input);
     if (verb === "apply") return sendApply(endpoint, { name, subresource }, body, options);
     const addressesCollection = verb === "create" && subresource === undefined;

@@ -1,3 +1,4 @@
+import { checkOptions } from "../known-options.js";
 import type { Query } from "../rest/transport.js";
 import {
   type FieldSelector,
@@ -55,7 +56,7 @@ export interface WriteOptions extends RequestOptions {
   dryRun?: DryRun | undefined;
   /** Default: the transport's. */
   fieldManager?: string | undefined;
-  /** What the server does about unknown fields. Default: `Warn`. */
+  /** What the server does about unknown fields: `Ignore` and `Warn` drop them. Default: `Strict`, which refuses. */
   fieldValidation?: "Ignore" | "Warn" | "Strict" | undefined;
 }
 
@@ -79,7 +80,7 @@ export interface DeleteOptions extends RequestOptions {
   gracePeriodSeconds?: number | undefined;
   /** Fail with a conflict unless the object still has these. */
   preconditions?: { uid?: string | undefined; resourceVersion?: string | undefined } | undefined;
-  /** What happens to the objects that this one owns. */
+  /** What happens to the objects that this one owns. Default: `Background`, which deletes them. */
   propagationPolicy?: "Orphan" | "Background" | "Foreground" | undefined;
 }
 
@@ -123,7 +124,7 @@ export function writeQuery(options: WriteOptions, defaultManager: string | undef
   return {
     dryRun: dryRunStages(options.dryRun),
     fieldManager: options.fieldManager ?? defaultManager,
-    fieldValidation: options.fieldValidation,
+    fieldValidation: options.fieldValidation ?? "Strict",
   };
 }
 
@@ -131,8 +132,10 @@ export function deleteBody({
   dryRun,
   gracePeriodSeconds,
   preconditions,
-  propagationPolicy,
+  // Left to the server, a Job's or a ReplicationController's pods would be orphaned.
+  propagationPolicy = "Background",
 }: DeleteOptions): object {
+  checkOptions("preconditions", preconditions ?? {}, ["uid", "resourceVersion"]);
   return {
     apiVersion: "v1",
     kind: "DeleteOptions",

@@ -1,6 +1,7 @@
 import type { ObjectMeta } from "../meta.js";
 import type { Call, Endpoint } from "./endpoint.js";
 import { type ApplyOptions, type WriteOptions, writeQuery } from "./options.js";
+import { withoutStringData } from "./string-data.js";
 
 /** What the client needs to know of any object that it sends. */
 export interface Body {
@@ -65,5 +66,9 @@ export async function sendApply<Reply>(
     throw endpoint.refusal(call, "needs a fieldManager; give one to connect() or to this call");
   }
   const headers = { "content-type": "application/apply-patch+yaml" };
-  return sendWrite(endpoint, { ...call, body, headers, query: { force: options.force } }, options);
+  return sendWrite(
+    endpoint,
+    { ...call, body: withoutStringData(body), headers, query: { force: options.force } },
+    options,
+  );
 }

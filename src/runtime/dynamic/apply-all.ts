@@ -1,7 +1,10 @@
+import { APPLY_OPTIONS } from "../client/option-names.js";
 import { writeQuery, type ApplyOptions } from "../client/options.js";
 import { systemClock } from "../clock.js";
+import { checkOptions } from "../known-options.js";
 import { brand, hasBrand, isApiError, isConfigError, isNetworkError, messageOf } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
+import { withUnprinted } from "../unprinted.js";
 import { waitUntilServed } from "./crd-wait.js";
 import { checkedManifests, goesFirst, isCrd, type NamedManifest } from "./manifests.js";
 import { dynamicResourceClient } from "./resource-client.js";
@@ -18,6 +21,7 @@ export interface ApplyAllOptions extends ApplyOptions {
 }
 
 export interface ApplyFailure {
+  /** Left out when the failure is printed or serialised, since it may be a Secret. */
   readonly manifest: Unstructured;
   readonly error: unknown;
 }
@@ -26,7 +30,8 @@ export interface ApplyFailure {
 export class ApplyError extends Error {
   /** Both lists are in the order of the manifests. */
   readonly failures: readonly ApplyFailure[];
-  readonly applied: readonly StoredUnstructured[];
+  /** Left out when the error is printed or serialised, since it may hold Secrets. */
+  declare readonly applied: readonly StoredUnstructured[];
 
   constructor(failures: readonly ApplyFailure[], applied: readonly StoredUnstructured[]) {
     const lines = failures.map(({ manifest: { kind, metadata }, error }) => {
@@ -36,8 +41,8 @@ export class ApplyError extends Error {
     });
     const count = `${failures.length} of ${failures.length + applied.length}`;
     super(`${count} manifests failed:${lines.join("")}`, { cause: failures[0]?.error });
-    this.failures = failures;
-    this.applied = applied;
+    this.failures = failures.map(({ manifest, error }) => withUnprinted({ error }, "manifest", manifest));
+    withUnprinted(this, "applied", applied);
     brand(this, "ApplyError");
   }
 }
@@ -63,6 +68,7 @@ export async function applyAll(
   documents: Iterable<unknown>,
   options: ApplyAllOptions,
 ): Promise<StoredUnstructured[]> {
+  checkOptions("applyAll", options, ["namespace", "crdTimeoutMs", ...APPLY_OPTIONS]);
   const entries: Entry[] = checkedManifests(documents).map((manifest) => ({ manifest }));
   if (!(options.fieldManager ?? cluster.transport.fieldManager)) {
     throw new TypeError("applyAll needs a fieldManager; give one to connect() or to this call");
@@ -93,10 +99,11 @@ class Run {
   apply(entry: Entry): Promise<void> {
     return this.#attempt(entry, async () => {
       const { transport, mapper } = this.#cluster;
-      const resource = await mapper.resourceFor(entry.manifest, this.#options);
-      const namespace = entry.manifest.metadata.namespace || this.#options.namespace || transport.namespace;
+      const { namespace: fallback, crdTimeoutMs: _crdTimeoutMs, ...options } = this.#options;
+      const resource = await mapper.resourceFor(entry.manifest, options);
+      const namespace = entry.manifest.metadata.namespace || fallback || transport.namespace;
       const client = dynamicResourceClient(transport, resource, namespace);
-      entry.applied = await client.apply(entry.manifest, this.#options);
+      entry.applied = await client.apply(entry.manifest, options);
     });
   }
 

@@ -1,6 +1,8 @@
 import { Endpoint, type Call } from "../client/endpoint.js";
 import { GenericClient } from "../client/generic-client.js";
+import { GET_OPTIONS, LIST_OPTIONS } from "../client/option-names.js";
 import { listQuery, type GetOptions, type ListOptions, type RequestOptions } from "../client/options.js";
+import { withoutStringData } from "../client/string-data.js";
 import type { AllVerbs } from "../client/verbs.js";
 import type { Body } from "../client/writes.js";
 import type { ObjectList, StoredObject } from "../meta.js";
@@ -51,7 +53,8 @@ class DynamicEndpoint extends Endpoint {
     const body = call.body as Body | undefined;
     if (call.verb === "patch" || body?.kind !== "") return call;
     this.descriptor.kind ||= (await lookUp(this.transport, this.descriptor, options))?.kind ?? "";
-    return { ...call, body: { ...body, kind: this.descriptor.kind } };
+    const complete = { ...body, kind: this.descriptor.kind };
+    return { ...call, body: call.verb === "apply" ? withoutStringData(complete) : complete };
   }
 }
 
@@ -63,11 +66,13 @@ class TableClient extends GenericClient {
     this.#endpoint = endpoint;
   }
 
-  getTable(name: string, options: GetOptions & TableOptions = {}): Promise<Table> {
+  async getTable(name: string, options: GetOptions & TableOptions = {}): Promise<Table> {
+    this.#endpoint.checkOptions("getTable", options, ["includeObject", ...GET_OPTIONS]);
     return this.#table({ verb: "get", name, query: { resourceVersion: options.resourceVersion } }, options);
   }
 
   async listTable(options: ListOptions & TableOptions = {}): Promise<Table> {
+    this.#endpoint.checkOptions("listTable", options, ["includeObject", ...LIST_OPTIONS]);
     return this.#table({ verb: "list", query: listQuery(options) }, options);
   }
 

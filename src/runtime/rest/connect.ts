@@ -1,16 +1,17 @@
 import { systemClock } from "../clock.js";
+import { checkOptions } from "../known-options.js";
 import { credentialsFor } from "./auth/credentials.js";
 import { timeOfDay } from "./auth/expiry.js";
 import { resolveOptions } from "./config/resolve.js";
 import { ConfigError } from "./errors.js";
-import { createFetchTransport } from "./fetch-transport.js";
+import { fetchTransport } from "./fetch-transport.js";
 import { hasBuiltins } from "./node/builtins.js";
 import { requireBunAtLeast } from "./node/bun.js";
 import { NodeTransport } from "./node/node-transport.js";
 import { NodeWire } from "./node/node-wire.js";
 import { chooseProxy } from "./node/proxy-choice.js";
 import { Slots } from "./node/slots.js";
-import type { ConnectOptions } from "./options.js";
+import { type ConnectOptions, TRANSPORT_OPTIONS } from "./options.js";
 import type { Transport } from "./transport.js";
 
 const DEFAULT_MAX_CONCURRENT_REQUESTS = 64;
@@ -32,11 +33,27 @@ const SYSTEM_OPTIONS = [
   "exec",
 ] as const;
 
+const CONNECT_OPTIONS = [
+  "server",
+  "token",
+  ...SYSTEM_OPTIONS,
+  "password",
+  "key",
+  "keyFile",
+  "disableCompression",
+  "serviceAccountDir",
+  "env",
+  "maxConcurrentRequests",
+  ...TRANSPORT_OPTIONS,
+] as const satisfies (keyof ConnectOptions)[];
+
 /**
  * Makes a transport for the cluster that kubectl would use, or for the one that the options name. It reads the
  * settings and sends nothing. Where there is no file system, it needs `server` and uses `fetch`.
  */
 export async function connect(given: ConnectOptions = {}): Promise<Transport> {
+  // A misspelt `kubeconfig` or `context` would lead to another cluster.
+  checkOptions("connect", given, CONNECT_OPTIONS);
   if (!hasBuiltins()) return connectWithFetch(given);
   requireBunAtLeast(4, "connect(), unlike createFetchTransport(),");
   const { env = process.env, clock = systemClock } = given;
@@ -68,5 +85,5 @@ function connectWithFetch(options: ConnectOptions): Transport {
         "here, pass only server and token",
     );
   }
-  return createFetchTransport({ ...options, server: options.server });
+  return fetchTransport({ ...options, server: options.server });
 }

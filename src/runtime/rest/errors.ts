@@ -44,7 +44,11 @@ export class ApiError extends Error {
     const code = status.code ?? 500;
     const reason = status.reason ?? "";
     const verdict = reason ? `${code} ${reason}` : String(code);
-    super(`${subject ? `${subject}: ` : ""}${status.message || "the request failed"} (${verdict})`);
+    const cause = status.message || "the request failed";
+    const wayOut = cause.includes("strict decoding error")
+      ? '; to drop unknown fields on purpose, pass fieldValidation: "Ignore"'
+      : "";
+    super(`${subject ? `${subject}: ` : ""}${cause} (${verdict})${wayOut}`);
     this.status = status;
     this.code = code;
     this.reason = reason;

@@ -1,5 +1,6 @@
 import type { Status } from "../meta.js";
 import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.js";
+import { REDACTED, statusWithoutSecretValues, withoutSecretValues } from "./secret-values.js";
 import { reasonForCode } from "./status-reasons.js";
 import type { ApiRequest, ResponseHeaders } from "./transport.js";
 import type { RequestHeaders, WireResponse } from "./wire.js";
@@ -27,7 +28,7 @@ export function redact(text: string, sent: RequestHeaders): string {
     if (typeof value !== "string" || !/auth|token|cookie|secret|key/.test(name)) continue;
     const bare = value.replace(/^(?:Bearer|Basic) /, "");
     for (const secret of [value, bare, JSON.stringify(bare).slice(1, -1)]) {
-      if (secret.length >= SHORTEST_SECRET) redacted = redacted.replaceAll(secret, "[redacted]");
+      if (secret.length >= SHORTEST_SECRET) redacted = redacted.replaceAll(secret, REDACTED);
     }
   }
   return redacted;
@@ -35,7 +36,10 @@ export function redact(text: string, sent: RequestHeaders): string {
 
 /** Uses the reply's `Status`, or makes one from its code and text. */
 export function toApiError(request: ApiRequest, response: WireResponse, text: string): ApiError {
-  const status = parseStatus(text) ?? synthesizeStatus(request, response, text);
+  const sent = parseStatus(text);
+  const status = sent
+    ? statusWithoutSecretValues(sent, request)
+    : synthesizeStatus(request, response, withoutSecretValues(text, request));
   status.code ||= response.status;
   const delay = retryAfterSeconds(response.headers);
   if (delay !== undefined) status.details = { retryAfterSeconds: delay, ...status.details };

@@ -1,7 +1,8 @@
+import { checkOptions } from "../known-options.js";
 import { tokenCredentials } from "./auth/token.js";
 import { FetchWire, type Fetch } from "./fetch-wire.js";
 import { HttpTransport } from "./http-transport.js";
-import type { TokenSource, TransportOptions } from "./options.js";
+import { type TokenSource, TRANSPORT_OPTIONS, type TransportOptions } from "./options.js";
 import type { Transport } from "./transport.js";
 import { parseServerUrl } from "./url.js";
 
@@ -18,6 +19,11 @@ export interface FetchTransportOptions extends TransportOptions {
  * environment, and leaves TLS and proxies to the platform.
  */
 export function createFetchTransport(options: FetchTransportOptions): Transport {
+  checkOptions("createFetchTransport", options, ["server", "token", "fetch", ...TRANSPORT_OPTIONS]);
+  return fetchTransport(options);
+}
+
+export function fetchTransport(options: FetchTransportOptions): Transport {
   const page = (globalThis as { location?: { origin: string } }).location;
   const relative = page && options.server.startsWith("/");
   const server = parseServerUrl(relative ? page.origin + options.server : options.server, "https");

@@ -57,7 +57,7 @@ function escapeKey(key: string): string {
 }
 
 /** One character for each byte, which is how HTTP libraries take header values. */
-function utf8Bytes(text: string): string {
+export function utf8Bytes(text: string): string {
   return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
 }
 

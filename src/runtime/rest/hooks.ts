@@ -1,4 +1,6 @@
 import type { RequestEvent, ResponseEvent, TransportOptions } from "./options.js";
+import { withoutSecretValues } from "./secret-values.js";
+import type { ApiRequest } from "./transport.js";
 import { parseWarnings, warningPrinter } from "./warnings.js";
 
 /** Calls the user's hooks. One that fails is reported, and never changes how a request ends. */
@@ -21,8 +23,9 @@ export class Hooks {
     if (this.#onResponse) callSafely("onResponse", this.#onResponse, event);
   }
 
-  warnings(header: string, request: RequestEvent): void {
-    for (const message of parseWarnings(header)) callSafely("onWarning", this.#onWarning, message, request);
+  warnings(header: string, request: ApiRequest, event: RequestEvent): void {
+    for (const message of parseWarnings(header))
+      callSafely("onWarning", this.#onWarning, withoutSecretValues(message, request), event);
   }
 }
 

@@ -64,6 +64,21 @@ export interface TransportOptions {
   clock?: Clock | undefined;
 }
 
+export const TRANSPORT_OPTIONS = [
+  "namespace",
+  "fieldManager",
+  "userAgent",
+  "headers",
+  "impersonate",
+  "timeoutMs",
+  "maxRetries",
+  "rateLimit",
+  "onWarning",
+  "onRequest",
+  "onResponse",
+  "clock",
+] as const satisfies (keyof TransportOptions)[];
+
 /** A bearer token, or a function that is asked for one before each attempt. */
 export type TokenSource = string | (() => string | undefined | Promise<string | undefined>);
 

@@ -153,7 +153,7 @@ export class Sender {
     stopTimer?.();
 
     const { warning, "audit-id": auditId } = outcome.response?.headers ?? {};
-    if (warning) this.#hooks.warnings(redact(warning, outgoing.headers), event);
+    if (warning) this.#hooks.warnings(redact(warning, outgoing.headers), request, event);
     this.#hooks.response({
       request: event,
       status: outcome.response?.status,

@@ -1,4 +1,5 @@
 import type { Endpoint } from "../client/endpoint.js";
+import { REQUEST_OPTIONS } from "../client/option-names.js";
 import type { RequestOptions } from "../client/options.js";
 import { systemClock } from "../clock.js";
 import { isApiError, NetworkError } from "../rest/errors.js";
@@ -34,6 +35,7 @@ export async function exec(
   command: readonly string[],
   options: PodExecOptions,
 ): Promise<ExecResult> {
+  endpoint.checkOptions("exec", options, ["container", "stdin", "maxOutputBytes", ...REQUEST_OPTIONS]);
   const { container, stdin, timeoutMs, urgent, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
   const request = endpoint.request({ verb: "get", name, subresource: "exec" }, options);
   const subject = subjectOf(request);

@@ -1,5 +1,6 @@
 import type { AddressInfo, Server } from "node:net";
 import type { Endpoint } from "../client/endpoint.js";
+import { REQUEST_OPTIONS } from "../client/option-names.js";
 import type { RequestOptions } from "../client/options.js";
 import { isBadRequest, messageOf } from "../rest/errors.js";
 import { subjectOf } from "../rest/failures.js";
@@ -36,6 +37,7 @@ export async function portForward(
   port: number,
   options: PortForwardOptions,
 ): Promise<Tunnel> {
+  endpoint.checkOptions("portForward", options, ["localPort", "localAddress", "onError", ...REQUEST_OPTIONS]);
   const { transport } = endpoint;
   const { localPort = 0, onError = warn } = options;
   const call = { verb: "get", name, subresource: "portforward", query: { ports: port } } as const;

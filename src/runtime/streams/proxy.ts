@@ -1,4 +1,5 @@
 import type { Endpoint } from "../client/endpoint.js";
+import { REQUEST_OPTIONS } from "../client/option-names.js";
 import type { RequestOptions } from "../client/options.js";
 import type { ApiRequest, HttpMethod, Query } from "../rest/transport.js";
 import { formatTarget } from "../rest/url.js";
@@ -18,9 +19,11 @@ export interface ProxyOptions extends RequestOptions {
   body?: unknown;
 }
 
+const PROXY_OPTIONS = ["path", "port", "scheme", "method", "query", "headers", "body", ...REQUEST_OPTIONS];
 const VERBS = { GET: "get", POST: "create", PUT: "update", PATCH: "patch", DELETE: "delete" } as const;
 
 export function proxyRequest(endpoint: Endpoint, name: string, options: ProxyOptions): ApiRequest {
+  endpoint.checkOptions("proxy", options, PROXY_OPTIONS);
   const { path = "/", method = "GET", query, body } = options;
   if (!Object.hasOwn(VERBS, method)) {
     throw endpoint.refusal({ verb: "get", name }, `proxy takes the methods ${Object.keys(VERBS).join(", ")}`);

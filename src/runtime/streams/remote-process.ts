@@ -1,4 +1,5 @@
 import type { Endpoint } from "../client/endpoint.js";
+import { REQUEST_OPTIONS } from "../client/option-names.js";
 import type { RequestOptions } from "../client/options.js";
 import type { Status } from "../meta.js";
 import { ApiError, NetworkError } from "../rest/errors.js";
@@ -65,6 +66,12 @@ async function start(
   options: SpawnOptions,
   protocols = [V5, V4],
 ): Promise<RemoteProcess> {
+  endpoint.checkOptions(command ? "spawn" : "attach", options, [
+    "container",
+    "stdin",
+    "tty",
+    ...REQUEST_OPTIONS,
+  ]);
   const { container, stdin = true, tty = false } = options;
   const query = { command, container, stdin: Boolean(stdin), stdout: true, stderr: !tty, tty };
   const subresource = command ? "exec" : "attach";

@@ -70,7 +70,7 @@ export class ExecPlugin implements CredentialSource {
     }
   }
 
-  #run(): Promise<string> {
+  #run(): Promise<Buffer> {
     const { exec } = this.#settings;
     return new Promise((resolve, reject) => {
       const interactive = isInteractive(exec);
@@ -106,7 +106,7 @@ export class ExecPlugin implements CredentialSource {
         fail(code === "ENOENT" ? `is not installed, or not on PATH${hint}` : `cannot be run (${code})`);
       });
       child.on("close", (code, signal) => {
-        if (code === 0) resolve(decodeText(Buffer.concat(output)));
+        if (code === 0) resolve(Buffer.concat(output));
         else fail(signal ? `was ended by ${signal}` : `failed with exit code ${code}; see its error output`);
       });
     });
@@ -163,8 +163,9 @@ interface ExecCredential {
 }
 
 /** No message quotes the output, which holds the credential. */
-async function parseOutput(exec: ExecOptions, output: string): Promise<Issued> {
-  const credential = (await parseYaml(output).catch(() => undefined)) as ExecCredential | undefined;
+async function parseOutput(exec: ExecOptions, output: Buffer): Promise<Issued> {
+  const parse = async (): Promise<unknown> => parseYaml(decodeText(output));
+  const credential = (await parse().catch(() => undefined)) as ExecCredential | undefined;
   if (typeof credential !== "object" || credential === null) {
     throw pluginError(exec, "printed something other than an ExecCredential in JSON or YAML");
   }

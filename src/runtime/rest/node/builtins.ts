@@ -1,5 +1,5 @@
 import { decodeText } from "../../text.js";
-import { ConfigError } from "../errors.js";
+import { ConfigError, messageOf } from "../errors.js";
 
 interface Builtins {
   "node:child_process": typeof import("node:child_process");
@@ -37,5 +37,9 @@ export function readText(path: string, what: string): string {
     const fault = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : code;
     throw new ConfigError(`cannot read the ${what} ${path}: ${fault}`, { cause });
   }
-  return decodeText(bytes);
+  try {
+    return decodeText(bytes, path);
+  } catch (error) {
+    throw new ConfigError(`cannot read the ${what} ${messageOf(error)}`);
+  }
 }
