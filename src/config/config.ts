@@ -27,13 +27,17 @@ export interface Target extends Omit<SharedOptions, "importExtension"> {
   exclude?: readonly string[] | undefined;
   /** Type an import that cannot be found as `unknown`, with a warning instead of an error. Default: false. */
   allowUnresolved?: boolean | undefined;
+  /** Leave out a marker that is misspelt, misplaced or cannot apply, with a warning instead of an error. Default: false. */
+  allowIgnoredMarkers?: boolean | undefined;
 }
 
 /** What `kgen crd` writes: CustomResourceDefinitions, from annotated Go or TypeScript packages. */
 export interface CrdTarget extends Target {
   inputs: readonly string[];
-  /** Keep the name, namespace, labels, annotations and finalizers of nested metadata, as in a pod template. Default: false. */
+  /** Keep nested metadata, such as a pod template's labels. With false, the server drops it. Default: true. */
   embeddedObjectMeta?: boolean | undefined;
+  /** Write served versions that differ although no webhook converts them, as when a kustomize patch adds one. Default: false. */
+  allowUnconverted?: boolean | undefined;
   /** Shorten descriptions to this many characters; 0 drops them. Default: no limit. */
   maxDescriptionLength?: number | undefined;
   /** `namespace/name` or `namespace/name:port` of the Service that converts between versions. Writes `spec.conversion`. */

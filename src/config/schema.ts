@@ -108,6 +108,7 @@ export const targetKeys = {
   include: list("Generate only the kinds that match"),
   exclude: list("Leave out the kinds that match"),
   allowUnresolved: toggle("Type an import that cannot be found as unknown, with a warning"),
+  allowIgnoredMarkers: toggle("Leave out misspelt or misplaced markers, with a warning"),
   headerFile: sharedKeys.headerFile,
   format: sharedKeys.format,
 } satisfies Keys<Target>;
@@ -115,9 +116,8 @@ export const targetKeys = {
 export const crdKeys = {
   ...targetKeys,
   inputs: list("Annotated Go or TypeScript packages: dir, or dir/... with those below it"),
-  embeddedObjectMeta: toggle(
-    "Keep the name, namespace, labels, annotations and finalizers of nested metadata",
-  ),
+  embeddedObjectMeta: toggle("Keep nested metadata, such as a pod template's labels (default: true)"),
+  allowUnconverted: toggle("Allow served versions that differ with no conversion webhook"),
   maxDescriptionLength: {
     type: "integer",
     minimum: 0,

@@ -73,12 +73,12 @@ export async function withModel<T>(
   context: ReadContext,
   use: (loaded: LoadedModel, diagnostics: Diagnostics) => Promise<T[]> | T[],
 ): Promise<LoadedModel & { files: T[] }> {
-  const { inputs = [], include, exclude, allowUnresolved } = target;
+  const { inputs = [], include, exclude, allowUnresolved, allowIgnoredMarkers } = target;
   const { base: cwd, onProgress } = context;
   const { sources, diagnostics } = context.inputs;
   const loaded = await readSources(
     sources,
-    { inputs, include, exclude, allowUnresolved, cwd, onProgress, ...request },
+    { inputs, include, exclude, allowUnresolved, allowIgnoredMarkers, cwd, onProgress, ...request },
     diagnostics,
   );
   const files = diagnostics.hasErrors ? [] : await use(loaded, diagnostics);

@@ -40,6 +40,8 @@ export interface SourceRequest {
   exclude?: readonly string[] | undefined;
   /** Types an import that cannot be found as `unknown`, with a warning instead of an error. */
   allowUnresolved?: boolean | undefined;
+  /** Leaves out a marker that is misspelt or cannot apply, with a warning instead of an error. */
+  allowIgnoredMarkers?: boolean | undefined;
   /** `crds` reads annotated packages only, as controller-gen does. Default: `clients`. */
   purpose?: "clients" | "crds" | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;

@@ -1,8 +1,10 @@
 // What a kustomization refers to. Building one is left to kustomize.
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { isObject } from "../../runtime/json-values.js";
+import { readTextFile } from "../../text-file.js";
 import { statOf } from "../folders.js";
 
+const CRD = "CustomResourceDefinition";
 const FILE_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const RESOURCE_FIELDS: readonly string[] = ["resources", "bases", "components"];
 const OTHER_FIELDS: readonly string[] = [
@@ -74,4 +76,21 @@ export function asGitInput(target: string): string | undefined {
       .find((match) => match !== null) ?? [];
   const ref = /(?:^|&)ref=([^&]+)/.exec(query)?.[1] ?? /(?:^|&)version=([^&]+)/.exec(query)?.[1];
   return `git+${start}${repository}${inside ? `//${inside}` : ""}${ref ? `?ref=${ref}` : ""}`;
+}
+
+export function mayPatchCrd(patch: unknown, folder: string): boolean {
+  const { target, path, patch: text } = isObject(patch) ? patch : { path: patch, patch };
+  if (isObject(target)) {
+    // These are regular expressions; one that is more than a name may match anything.
+    const admits = (pattern: unknown, name: string): boolean =>
+      typeof pattern !== "string" || /^$|[^\w.]/.test(pattern) || pattern === name;
+    return admits(target["kind"], CRD) && admits(target["group"], "apiextensions.k8s.io");
+  }
+  if (typeof text === "string" && (text.includes("\n") || path === undefined)) return text.includes(CRD);
+  return typeof path === "string" && mayHoldCrd(resolve(folder, path));
+}
+
+/** True unless it is a file that can be seen to hold none. */
+export function mayHoldCrd(path: string): boolean {
+  return statOf(path)?.isFile() !== true || readTextFile(path).includes(CRD);
 }
