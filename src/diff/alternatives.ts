@@ -3,7 +3,7 @@ import type { Schema } from "../model/model.js";
 import { canonicalJson, fieldOf } from "../runtime/json-values.js";
 import { excerpt, major, minor, type Verdict, without } from "./change.js";
 import { enumOf } from "./bounds.js";
-import type { FlatSchema } from "./flat-schema.js";
+import { type FlatSchema, withoutCycles } from "./flat-schema.js";
 
 type Junctor = "oneOf" | "anyOf" | "not";
 
@@ -46,8 +46,10 @@ export function alternativesMention(schema: FlatSchema, field: string): boolean 
 function clausesOf(schema: FlatSchema): Map<string, Clause> {
   const clauses = new Map<string, Clause>();
   for (const { oneOf, anyOf, not } of schema.parts) {
-    const add = (junctor: Junctor, branches: Schema[]): void =>
-      void clauses.set(junctor + spellAll(branches, NOTHING_KNOWN).join(), { junctor, branches });
+    const add = (junctor: Junctor, written: Schema[]): void => {
+      const branches = written.map((branch) => withoutCycles(branch));
+      clauses.set(junctor + spellAll(branches, NOTHING_KNOWN).join(), { junctor, branches });
+    };
     if (oneOf?.length) add("oneOf", oneOf);
     if (anyOf?.length && !(schema["x-kubernetes-int-or-string"] && restatesIntOrString(anyOf)))
       add("anyOf", anyOf);

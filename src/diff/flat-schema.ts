@@ -1,8 +1,9 @@
-// One spelling for what a schema can say in several: `$ref`s followed, `allOf` folded in, the root's header fixed.
-import { merge } from "../emit/crd/merge.js";
+// One spelling for what a schema can say in several: `allOf` folded in, the root's header fixed.
 import { pushDownAllOf } from "../model/constraints.js";
-import { type Model, OBJECT_META, type Schema } from "../model/model.js";
+import type { Model, Schema } from "../model/model.js";
+import { namedTypeOf } from "../model/named-types.js";
 import { fieldOf } from "../runtime/json-values.js";
+import { mapChildren } from "../sources/type-graph.js";
 
 export const PRESERVES = "x-kubernetes-preserve-unknown-fields";
 export const EMBEDDED = "x-kubernetes-embedded-resource";
@@ -22,14 +23,14 @@ export class Flattener {
     this.#types = types;
   }
 
-  /** The schema that a `$ref` names, or else the schema itself. */
+  /** The one schema that stands for every use of a named type, or else the schema itself. */
   target(schema: Schema): Schema {
-    return this.#types.get(schema.$ref ?? "")?.schema ?? schema;
+    return namedTypeOf(schema, this.#types)?.schema ?? schema;
   }
 
   flatten(schema: Schema): FlatSchema {
     let flat = this.#flat.get(schema);
-    if (flat === undefined) this.#flat.set(schema, (flat = tidy(this.#dereference(schema, []))));
+    if (flat === undefined) this.#flat.set(schema, (flat = tidy(schema)));
     return flat;
   }
 
@@ -47,16 +48,6 @@ export class Flattener {
     }
     return { ...own, type: "object", properties, [PRESERVES]: true };
   }
-
-  #dereference(schema: Schema, followed: readonly string[]): Schema {
-    if (schema.$ref === undefined && schema.allOf === undefined) return schema;
-    const { $ref, ...own } = schema;
-    const inner = $ref === undefined ? followed : [...followed, $ref];
-    if (own.allOf) own.allOf = own.allOf.map((part) => this.#dereference(part, inner));
-    if ($ref === undefined || followed.includes($ref)) return own;
-    if ($ref === OBJECT_META) return { type: "object", ...own };
-    return merge(this.#dereference(this.target(schema), inner), own);
-  }
 }
 
 function tidy(schema: Schema): FlatSchema {
@@ -71,6 +62,14 @@ function tidy(schema: Schema): FlatSchema {
 
 function partsOf(schema: Schema): Schema[] {
   return [schema, ...(schema.allOf ?? []).flatMap(partsOf)];
+}
+
+/** A copy that can be printed: where a type contains itself, only its name stands. */
+export function withoutCycles(schema: Schema, enclosing: readonly string[] = []): Schema {
+  const { typeId } = schema;
+  if (typeId !== undefined && enclosing.includes(typeId)) return { typeId };
+  const inner = typeId === undefined ? enclosing : [...enclosing, typeId];
+  return mapChildren(schema, (child) => withoutCycles(child, inner));
 }
 
 /** The values that the parts give one keyword. */
@@ -90,6 +89,6 @@ export function typesOf(schema: Schema): readonly JsonType[] {
 
 /** Whether a schema takes every value and keeps all of it. */
 export function takesAnything(schema: Schema): boolean {
-  const harmless = [PRESERVES, "nullable", "description", "title", "example", "externalDocs"];
+  const harmless = [PRESERVES, "typeId", "nullable", "description", "title", "example", "externalDocs"];
   return schema[PRESERVES] === true && Object.keys(schema).every((key) => harmless.includes(key));
 }

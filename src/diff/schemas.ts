@@ -76,7 +76,7 @@ export class SchemaComparer {
         if (mayBe("object", before, after)) this.#compareFields(before, after, path);
         this.#enclosing.pop();
       };
-      if (oldSchema.$ref === undefined && newSchema.$ref === undefined) descend();
+      if (oldSchema.typeId === undefined && newSchema.typeId === undefined) descend();
       else this.#walk.follow(this.#before.target(oldSchema), this.#after.target(newSchema), descend);
     });
   }

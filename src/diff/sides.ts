@@ -1,6 +1,7 @@
 // Reads the two sides of `kgen diff`.
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
+import { checkExpansion } from "../sources/expansion.js";
 import { filterModel } from "../sources/filter.js";
 import { loadModel, type SourceRequest } from "../sources/index.js";
 import { combineModels } from "../sources/merge.js";
@@ -29,6 +30,7 @@ export async function loadSides(
     const wanted = model.kinds.filter((kind) => chosen.has(kind) && (!isNarrowed || groups.has(kind.group)));
     if (!meetsItsCrds(model, other)) return { ...model, kinds: wanted };
     const crds = await loadAsCrds(requests[side], model);
+    if (crds === model) checkExpansion(model, "crds", diagnostics[side]);
     const names = new Set(wanted.map(({ group, version, kind }) => `${group}/${version}/${kind}`));
     return {
       ...crds,
@@ -36,7 +38,7 @@ export async function loadSides(
     };
   };
   const sides: [Model, Model] = [await narrow(before, after, 0), await narrow(after, before, 1)];
-  return diagnostics[1].hasErrors ? undefined : sides;
+  return diagnostics.some(({ hasErrors }) => hasErrors) ? undefined : sides;
 }
 
 /** Where controller-gen and the wire disagree, a CRD follows controller-gen. Some packages make no CRD at all. */

@@ -1,4 +1,5 @@
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../model/model.js";
+import { namedTypeOf, ownKeywords } from "../model/named-types.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import type { CelRule } from "../runtime/schema.js";
 
@@ -7,6 +8,8 @@ const PROSE = new Set(["description", "title", "example", "externalDocs"]);
 const BRANCHES = new Set(["allOf", "anyOf", "oneOf"]);
 /** A shorter schema costs less in place than as an entry and a reference. */
 const SHORTEST_ENTRY = 120;
+const POINTER = '{"$ref":';
+const OBJECT_META_KEYWORDS = ["typeId", "type", "properties"];
 const RULE_FIELDS: (keyof CelRule)[] = [
   "rule",
   "message",
@@ -16,7 +19,10 @@ const RULE_FIELDS: (keyof CelRule)[] = [
   "optionalOldSelf",
 ];
 
-/** The entries of one GroupVersion's `SchemaTable`: schemas as JSON, without prose, and equal ones once. */
+/**
+ * The entries of one GroupVersion's `SchemaTable`: schemas as JSON, without prose, and equal ones once. A `$ref`
+ * in them only points at an entry, and has no keyword beside it.
+ */
 export class SchemaEntries {
   /** Whether an entry has a CEL rule. */
   hasRules = false;
@@ -27,11 +33,15 @@ export class SchemaEntries {
   readonly #uses = new Map<string, number>();
   /** A reader gives repeated text the same object, so most repeats cost one look-up. */
   readonly #printed = new Map<Schema, string>();
-  readonly #printedWithoutEnums = new Map<Schema, string>();
+  /** The schemas that are being printed, each with the id that it took on proving to contain itself. */
+  readonly #open = new Map<Schema, string | undefined>();
+  /** A CRD holds the enums of built-in types as plain strings. */
+  readonly #builtinEnums: Set<unknown>;
   #isBuiltin = false;
 
   constructor(types: Model["types"]) {
     this.#types = types;
+    this.#builtinEnums = new Set([...types.values()].map(({ builtin, schema }) => builtin && schema.enum));
   }
 
   get entries(): [id: string, json: string][] {
@@ -42,7 +52,7 @@ export class SchemaEntries {
   addKind({ kind, schema, typeId, builtin }: Kind): string {
     this.#isBuiltin = builtin === true;
     if (builtin && typeId !== undefined && this.#types.has(typeId)) return this.#addType(typeId);
-    return this.#addEntry(kind, this.#print(schema, kind, false));
+    return this.#addEntry(kind, this.#print(schema, kind));
   }
 
   #addType(typeId: TypeId): string {
@@ -53,8 +63,7 @@ export class SchemaEntries {
       // The fake server knows Kubernetes' own types by their full names.
       id = type.builtin && this.#isBuiltin ? typeId : this.#claim(type.name);
       this.#idByType.set(typeId, id);
-      // A CRD holds the enums of built-in types as plain strings.
-      this.#jsonById.set(id, this.#print(type.schema, type.name, type.builtin === true && !this.#isBuiltin));
+      this.#jsonById.set(id, this.#print(type.schema, type.name));
     }
     return id;
   }
@@ -76,28 +85,58 @@ export class SchemaEntries {
     return count === 1 ? stem : `${stem}-${count}`;
   }
 
-  #print(schema: Schema, name: string, dropEnums: boolean): string {
-    const printed = dropEnums ? this.#printedWithoutEnums : this.#printed;
-    const nested = (child: Schema, childName = name): string => {
-      let json = printed.get(child);
-      if (json === undefined) {
-        json = this.#print(child, childName, dropEnums);
-        if (json.length >= SHORTEST_ENTRY) json = `{"$ref":"${this.#addEntry(childName, json)}"}`;
-        printed.set(child, json);
-      }
-      return json;
-    };
+  #printNested(schema: Schema, name: string): string {
+    let json = this.#printed.get(schema);
+    if (json !== undefined) return json;
+    if (schema.typeId === undefined || this.#addsNothing(schema)) json = this.#print(schema, name);
+    else json = this.#printVariant(schema, name);
+    if (json.length >= SHORTEST_ENTRY && !json.startsWith(POINTER))
+      json = pointerTo(this.#addEntry(name, json));
+    this.#printed.set(schema, json);
+    return json;
+  }
+
+  /** A named type to which a field has added something. It may contain that same field. */
+  #printVariant(schema: Schema, name: string): string {
+    if (this.#open.has(schema)) {
+      const id = this.#open.get(schema) ?? this.#claim(name);
+      this.#open.set(schema, id);
+      return pointerTo(id);
+    }
+    this.#open.set(schema, undefined);
+    const json = this.#print(schema, name);
+    const id = this.#open.get(schema);
+    this.#open.delete(schema);
+    if (id === undefined) return json;
+    this.#jsonById.set(id, json);
+    return pointerTo(id);
+  }
+
+  /** Whether the schema judges values just as its named type does. */
+  #addsNothing(schema: Schema): boolean {
+    const implied = schema.typeId === OBJECT_META ? OBJECT_META_KEYWORDS : [];
+    return Object.keys(ownKeywords(schema, this.#types)).every(
+      (key) => PROSE.has(key) || implied.includes(key),
+    );
+  }
+
+  #print(schema: Schema, name: string): string {
+    const { typeId } = schema;
+    if (typeId !== undefined && this.#addsNothing(schema)) return pointerTo(this.#addType(typeId));
+    const isKnownByName =
+      typeId === OBJECT_META || (this.#isBuiltin && namedTypeOf(schema, this.#types)?.builtin);
+    const nested = (child: Schema, childName = name): string => this.#printNested(child, childName);
     const members: string[] = [];
     for (const keyword of Object.keys(schema).sort()) {
       const value: unknown = schema[keyword as keyof Schema];
-      if (value == null || PROSE.has(keyword) || (dropEnums && keyword === "enum")) continue;
+      if (value == null || PROSE.has(keyword) || (keyword === "typeId" && !isKnownByName)) continue;
+      if (keyword === "enum" && !this.#isBuiltin && this.#builtinEnums.has(value)) continue;
       members.push(`${JSON.stringify(keyword)}:${this.#printKeyword(keyword, value, nested)}`);
     }
     return `{${members.join(",")}}`;
   }
 
   #printKeyword(keyword: string, value: unknown, nested: (child: Schema, name?: string) => string): string {
-    if (keyword === "$ref") return JSON.stringify(this.#addType(value as TypeId));
     if (typeof value !== "object") return JSON.stringify(value);
     if (keyword === "properties") {
       const fields = value as Record<string, Schema>;
@@ -111,4 +150,8 @@ export class SchemaEntries {
     this.hasRules ||= (value as CelRule[]).length > 0;
     return JSON.stringify(value, RULE_FIELDS);
   }
+}
+
+function pointerTo(id: string): string {
+  return `${POINTER}${JSON.stringify(id)}}`;
 }

@@ -48,7 +48,8 @@ export function pushDownAllOf(schema: Schema): Schema {
   const constrain = (declared: Schema, constraint: Schema | undefined): Schema =>
     constraint === undefined ? declared : { ...declared, allOf: [...(declared.allOf ?? []), constraint] };
   const result = { ...schema };
-  for (const part of (schema.allOf ?? []).map(pushDownAllOf)) {
+  // A named part may contain this very schema.
+  for (const part of (schema.allOf ?? []).filter(({ typeId }) => typeId === undefined).map(pushDownAllOf)) {
     if (part.required) result.required = [...(result.required ?? []), ...part.required];
     if (part.items) result.items = result.items ? constrain(result.items, part.items) : part.items;
     if (part.type && !result.type && !schema["x-kubernetes-int-or-string"]) result.type = part.type;
@@ -56,30 +57,9 @@ export function pushDownAllOf(schema: Schema): Schema {
     for (const [name, constraint] of Object.entries(part.properties ?? {})) {
       const declared = properties.get(name);
       if (declared !== undefined) properties.set(name, constrain(declared, constraint));
-      else if (constraint.type ?? constraint.$ref ?? !schema.type) properties.set(name, constraint);
+      else if (constraint.type ?? !schema.type) properties.set(name, constraint);
     }
     if (properties.size > 0) result.properties = Object.fromEntries(properties);
   }
   return result;
-}
-
-/** Whether the keywords beside a `$ref` make it a different type from its target. */
-export function changesType(own: Schema, target: Schema): boolean {
-  const flags = [
-    "x-kubernetes-int-or-string",
-    "x-kubernetes-preserve-unknown-fields",
-    "x-kubernetes-embedded-resource",
-  ] as const;
-  return (
-    Boolean(own.enum ?? own.items?.enum ?? own.properties) ||
-    (own.type !== undefined && own.type !== target.type) ||
-    flags.some((flag) => own[flag] && !target[flag])
-  );
-}
-
-/** The target of a `$ref`, with the keywords beside it on top. */
-export function overlay(target: Schema, { $ref: _ref, ...own }: Schema): Schema {
-  const merged = { ...target, ...own };
-  if (target.items && own.items) merged.items = { ...target.items, ...own.items };
-  return merged;
 }

@@ -1,4 +1,5 @@
-import type { Schema } from "./model.js";
+import type { Model, Schema } from "./model.js";
+import { ownKeywords } from "./named-types.js";
 import { canonicalJson } from "../runtime/json-values.js";
 
 /** What a reader should know about a value that its type does not say. Every string is still unescaped. */
@@ -38,20 +39,26 @@ const SILENT_KEYWORDS = new Set([
   "required",
   "enum",
   "nullable",
-  "$ref",
+  "typeId",
 ]);
 
 const NO_CONSTRAINTS: readonly string[] = [];
 
 export class DocumentationTable {
   readonly #byDescription = new Map<string, Map<string, Documentation>>();
+  readonly #types: Model["types"];
   #count = 0;
 
-  /** Undefined if there is nothing to say. */
-  of(schema: Schema): Documentation | undefined {
+  constructor(types: Model["types"]) {
+    this.#types = types;
+  }
+
+  /** Undefined if there is nothing to say. What holds for a named type is said where that is declared. */
+  of(whole: Schema): Documentation | undefined {
+    const schema = ownKeywords(whole, this.#types);
     const description = schema.description ?? schema.title ?? "";
     const silent = isSilent(schema);
-    const constraints = silent ? NO_CONSTRAINTS : constraintsOf(schema);
+    const constraints = silent ? NO_CONSTRAINTS : constraintsOf(schema, this.#types);
     const defaultValue = silent || schema.default == null ? undefined : canonicalJson(schema.default);
     const rest =
       constraints.length === 0 && defaultValue === undefined
@@ -75,7 +82,7 @@ function isSilent(schema: Schema): boolean {
   return true;
 }
 
-function constraintsOf(schema: Schema): string[] {
+function constraintsOf(schema: Schema, types: Model["types"]): string[] {
   const lines: string[] = [];
   const bounds = BOUNDS.filter((keyword) => schema[keyword] !== undefined && schema[keyword] !== false);
   if (bounds.length > 0) lines.push(bounds.map((keyword) => describeBound(schema, keyword)).join(", "));
@@ -84,15 +91,16 @@ function constraintsOf(schema: Schema): string[] {
   else if (schema["x-kubernetes-list-type"] === "set") lines.push("unique items");
   for (const { message, rule } of schema["x-kubernetes-validations"] ?? [])
     lines.push(`rule: ${message || rule}`);
-  for (const part of schema.allOf ?? []) lines.push(...constraintsOf(part));
+  for (const part of schema.allOf ?? []) lines.push(...constraintsOf(ownKeywords(part, types), types));
 
   // Elements that get no declaration of their own have nowhere else to be described.
-  const element = schema.items ?? schema.additionalProperties;
-  if (typeof element === "object" && element.properties === undefined && element.enum === undefined) {
+  const whole = schema.items ?? schema.additionalProperties;
+  const element = typeof whole === "object" ? ownKeywords(whole, types) : undefined;
+  if (element !== undefined && element.properties === undefined && element.enum === undefined) {
     const notes =
       element.description && element.description !== schema.description ? [element.description] : [];
     const label = schema.items === undefined ? "each value" : "each item";
-    for (const line of [...notes, ...constraintsOf(element)]) lines.push(`${label}: ${line}`);
+    for (const line of [...notes, ...constraintsOf(element, types)]) lines.push(`${label}: ${line}`);
   }
   return lines;
 }

@@ -10,17 +10,20 @@ import type { Location } from "./diagnostics.js";
 
 export type { CelRule, PrinterColumn, Schema, Scope, Subresources, Verb };
 
-/** What every source produces and every emitter reads. */
+/**
+ * What every source produces and every emitter reads. Its schemas are resolved, and share their equal parts, so
+ * nothing may change one. A recursive type is a cycle, and every cycle passes a schema that has a `typeId`.
+ */
 export interface Model {
   kinds: Kind[];
-  /** The targets of every `$ref` but `OBJECT_META`. They may refer to each other in cycles. */
+  /** The type of every `typeId` but `OBJECT_META`. */
   types: Map<TypeId, NamedType>;
 }
 
 /** `<package>.<Name>`, such as `k8s.io/api/core/v1.Container`. */
 export type TypeId = string;
 
-/** A `$ref` that needs no entry in `types`: the runtime declares it. */
+/** A type that needs no entry in `types`: the runtime declares it. */
 export const OBJECT_META: TypeId = "k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta";
 
 export interface GroupVersion {
@@ -35,6 +38,7 @@ export interface NamedType {
   package: string;
   /** The module that declares it. Without one, each GroupVersion that uses the type declares its own copy. */
   home?: GroupVersion | undefined;
+  /** It has a `typeId` only if it is declared as another named type. */
   schema: Schema;
   /** True for Kubernetes' own types, whose enums are open. */
   builtin?: boolean | undefined;
@@ -57,7 +61,7 @@ export interface Kind extends GroupVersion {
   printerColumns: PrinterColumn[];
   /** As field selectors spell them: `spec.image`. */
   selectableFields: string[];
-  /** The whole object, never a `$ref`. It may leave out `apiVersion`, `kind` and `metadata`. */
+  /** The whole object. It may leave out `apiVersion`, `kind` and `metadata`. */
   schema: Schema;
   /** The entry of `types` that is this kind, if other types or methods may refer to it. */
   typeId?: TypeId | undefined;
@@ -82,6 +86,8 @@ export interface Crd {
   /** As it was written, with the keys that kgen does not know. */
   document: Readonly<Record<string, unknown>>;
   stored: Pick<Kind, "version" | "schema"> | undefined;
+  /** Whether its schemas were written with `$ref`s, and so may be far larger than its text. */
+  hasReferences: boolean;
 }
 
 /** A client method beyond the standard verbs. */

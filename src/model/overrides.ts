@@ -1,7 +1,15 @@
 import type { Diagnostics } from "./diagnostics.js";
 import { isIdentifier } from "./identifiers.js";
 import { apiVersionOf } from "../runtime/api-version.js";
-import type { GroupVersion, Kind, Model, NamedType, Schema } from "./model.js";
+import {
+  type GroupVersion,
+  type Kind,
+  type Model,
+  type NamedType,
+  OBJECT_META,
+  type Schema,
+} from "./model.js";
+import { namedTypeOf } from "./named-types.js";
 import { closest } from "./suggest.js";
 
 /** What to do with the type at one path. */
@@ -79,13 +87,14 @@ function isFixed({ root, steps }: Place): boolean {
 }
 
 function getsName(schema: Schema): boolean {
+  if (schema.typeId === OBJECT_META) return false;
   return (
     schema.enum !== undefined || (schema.type === "object" && typeof schema.additionalProperties !== "object")
   );
 }
 
 /** The place, or advice on what the key could have said. */
-function findPlace(model: Model, key: string, followLastRef: boolean): Place | string {
+function findPlace(model: Model, key: string, followLastName: boolean): Place | string {
   const roots = new Map<string, Root>();
   const add = (home: GroupVersion, name: string, root: Root): void => {
     roots.set(`${apiVersionOf(home)}/${name}`, root);
@@ -103,13 +112,13 @@ function findPlace(model: Model, key: string, followLastRef: boolean): Place | s
   let place: Place = { root: start[1], steps: [], schema: start[1].schema };
   let rest = key.slice(start[0].length);
   for (let hops = 0; ; hops++) {
-    const target = place.schema.$ref === undefined ? undefined : model.types.get(place.schema.$ref);
-    if (target !== undefined && (rest !== "" || followLastRef) && hops < key.length) {
+    const target = namedTypeOf(place.schema, model.types);
+    if (target !== undefined && (rest !== "" || followLastName) && hops < key.length) {
       place = { root: target, steps: [], schema: target.schema };
       continue;
     }
     if (rest === "") return place;
-    const steps = stepsFrom(place.schema);
+    const steps = place.schema.typeId === OBJECT_META ? [] : stepsFrom(place.schema);
     const next = steps.findLast(([step]) => startsWithStep(rest, step));
     if (next === undefined) {
       const choices = steps.map(([step]) => step).join(" ");

@@ -1,8 +1,9 @@
 import { isEmpty } from "../runtime/json-values.js";
-import { changesType, enumValues, overlay, pushDownAllOf } from "./constraints.js";
+import { enumValues, pushDownAllOf } from "./constraints.js";
 import { DocumentationTable } from "./documentation.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "./model.js";
+import { keepsItsName, namedTypeOf } from "./named-types.js";
 import type { OverrideNode } from "./overrides.js";
 import { presenceVariants } from "./presence.js";
 import { type Field, type Primitive, type TypeShape, ShapeTable, type Slot } from "./shape.js";
@@ -22,7 +23,7 @@ export class ShapeBuilder {
   /** The named types that shapes have referred to, since the caller last emptied the list. */
   readonly references: TypeId[] = [];
   readonly #types: Model["types"];
-  readonly #documentation = new DocumentationTable();
+  readonly #documentation: DocumentationTable;
   /** Sources hand over one object for repeated text, so most schemas have been seen before. */
   readonly #seen = new Map<Schema, Slot>();
   readonly #table = new ShapeTable();
@@ -30,6 +31,7 @@ export class ShapeBuilder {
 
   constructor(types: Model["types"]) {
     this.#types = types;
+    this.#documentation = new DocumentationTable(types);
   }
 
   kind(kind: Kind, overrides: OverrideNode | undefined): Slot {
@@ -63,7 +65,12 @@ export class ShapeBuilder {
     const imported = context.overrides?.imported;
     if (imported !== undefined)
       return this.#orNull(schema, this.#table.intern({ form: "imported", ...imported }));
-    if (schema.$ref !== undefined) return this.#reference(schema, schema.$ref, context);
+    return schema.typeId === undefined
+      ? this.#unnamed(schema, context)
+      : this.#named(schema, schema.typeId, context);
+  }
+
+  #unnamed(schema: Schema, context: Context): TypeShape {
     const flat = schema.allOf ? pushDownAllOf(schema) : schema;
     const values = enumValues(flat);
     if (values === undefined) return this.#orNull(flat, this.#unlisted(flat, context));
@@ -106,16 +113,17 @@ export class ShapeBuilder {
     return this.#table.intern({ form: "union", main, others: ["null"] });
   }
 
-  #reference(schema: Schema, id: TypeId, context: Context): TypeShape {
+  #named(schema: Schema, id: TypeId, context: Context): TypeShape {
     if (id === OBJECT_META) return this.#orNull(schema, this.#metadata(schema));
-    const target = this.#types.get(id);
-    if (target === undefined) throw new Error(`the model refers to ${id}, which it does not define`);
-    if (!changesType(schema, target.schema) || this.#inlining.has(id)) {
+    if (keepsItsName(schema, this.#types) || this.#inlining.has(id)) {
       this.references.push(id);
-      return this.#orNull(schema, this.#table.intern({ form: "ref", target: id }));
+      const name = this.#table.intern({ form: "ref", target: id });
+      const addsNull =
+        schema.nullable && !namedTypeOf(schema, this.#types)?.schema.nullable && !enumValues(schema);
+      return addsNull ? this.#orNull(schema, name) : name;
     }
     this.#inlining.add(id);
-    const shape = this.#shape(overlay(target.schema, schema), context);
+    const shape = this.#unnamed(schema, context);
     this.#inlining.delete(id);
     return shape;
   }
@@ -152,7 +160,7 @@ export class ShapeBuilder {
       apiVersion: { type: "string" },
       kind: { type: "string" },
       ...declared,
-      metadata: { ...metadata, $ref: OBJECT_META },
+      metadata: { ...metadata, typeId: OBJECT_META },
     };
     const required = ["apiVersion", "kind", ...(schema.required ?? [])];
     return this.#object({ ...schema, properties, required }, context, []);
@@ -169,11 +177,8 @@ export class ShapeBuilder {
         child,
         context.overrides ? below(context, `.${name}`) : context,
       );
-      const presence = this.#hasDefault(child)
-        ? "defaulted"
-        : required.includes(name)
-          ? "required"
-          : "optional";
+      const presence =
+        child.default != null ? "defaulted" : required.includes(name) ? "required" : "optional";
       fields.push({ name, presence, shape, documentation });
     }
 
@@ -190,13 +195,6 @@ export class ShapeBuilder {
     const hasRules = schema.oneOf ?? schema.anyOf ?? schema.allOf ?? schema.not;
     const variants = hasRules ? presenceVariants(schema, (name) => knownPresence(name, fields, rest)) : [];
     return this.#table.intern({ form: "object", fields, rest, variants });
-  }
-
-  #hasDefault(schema: Schema): boolean {
-    return (
-      (schema.default ?? (schema.$ref === undefined ? null : this.#types.get(schema.$ref)?.schema.default)) !=
-      null
-    );
   }
 }
 

@@ -45,6 +45,7 @@ function objectNarrowingOf({ required = [], not, properties = {} }: Schema): Obj
 
 /** Undefined if the schema says nothing that a type can. */
 function narrowingOf(schema: Schema): Narrowing | undefined {
+  if (schema.typeId !== undefined) return undefined;
   if (schema.enum?.length) return { form: "enum", values: schema.enum };
   const element = schema.items && narrowingOf(schema.items);
   if (element !== undefined) return { form: "array", element };

@@ -1,7 +1,9 @@
 /** The structural subset of OpenAPI v3 that CRDs use, under its wire names. */
 export interface Schema {
-  /** The key of a named schema. Keywords beside it add to, and win over, that schema's own. */
+  /** The key of a named schema, in what a source reads or a file stores. A resolved schema has none. */
   $ref?: string;
+  /** The named type that a resolved schema is a use of. Only a name: the type's keywords are all here. */
+  typeId?: string;
   type?: "object" | "array" | "string" | "integer" | "number" | "boolean";
   format?: string;
   title?: string;

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Kind, Model } from "../model/model.js";
 import { toPosix } from "../output/paths.js";
+import { resolveModel } from "../sources/resolved-model.js";
 import { sourcesIn, typeScriptPackagesOf } from "../sources/typescript/discover.js";
 import { readTypeScriptPackages } from "../sources/typescript/index.js";
 import { readTextFile } from "../text-file.js";
@@ -53,7 +54,8 @@ export function readVersions(
   if (declaring.length === 0) return { kinds: [], types: new Map() };
   const found = new Diagnostics();
   const folders = declaring.map(({ path }) => dirname(path));
-  const { model } = readTypeScriptPackages(folders, { cwd, purpose: "crds", allowUnresolved: true }, found);
+  const read = readTypeScriptPackages(folders, { cwd, purpose: "crds", allowUnresolved: true }, found);
+  const model = resolveModel(read.model);
   for (const diagnostic of found.all) if (diagnostic.severity === "error") diagnostics.add(diagnostic);
   const kinds = model.kinds
     .filter((version) => version.kind === kind)

@@ -4,6 +4,7 @@ import { Diagnostics } from "../model/diagnostics.js";
 import type { Kind, Model, Schema } from "../model/model.js";
 import { addBuiltinTypes, builtinKinds, builtinPackages } from "../sources/builtin/snapshot.js";
 import { parseDocuments } from "../sources/documents/parse.js";
+import { resolveModel } from "../sources/resolved-model.js";
 import { readSample, readSources, readVersions, shortGroupOf } from "./apis.js";
 import { exampleOf } from "./example.js";
 import type { Project } from "./project.js";
@@ -48,7 +49,7 @@ export function findSubject(
   const shortGroup = shortGroupOf(name.group, project);
   const own = readVersions(readSources(project), { shortGroup, kind: name.kind, cwd }, diagnostics);
   if (diagnostics.hasErrors) return undefined;
-  const model: Model = own.kinds.length > 0 ? own : builtinModel(name);
+  const model: Model = own.kinds.length > 0 ? own : resolveModel(builtinModel(name));
   const kind = model.kinds.find(({ version }) => version === name.version);
   if (kind === undefined) {
     const known = model.kinds.map(({ version }) => version).join(", ");

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import { isInside } from "../paths.js";
 import { asOnTheWire } from "./builtin/on-the-wire.js";
+import { checkExpansion } from "./expansion.js";
 import { filterModel } from "./filter.js";
 import { loadManifests } from "./manifests.js";
 import { combineModels, mergeKinds } from "./merge.js";
@@ -10,6 +11,7 @@ import { resolveInputs } from "./resolve/index.js";
 import { displayInput, nameOf } from "./resolve/names.js";
 import { combinePackages, packagesAt } from "./resolve/packages.js";
 import type { Packages, Source } from "./resolve/source.js";
+import { resolveModel } from "./resolved-model.js";
 import { addSupplements } from "./supplements.js";
 
 export type { LoadedModel, SourceRequest };
@@ -48,7 +50,8 @@ export async function readSources(
   const all = await addSupplements(given, manifests.openApi, request, diagnostics);
   const chosen = filterModel(all, request, diagnostics);
   const combined = request.purpose === "crds" ? chosen : asOnTheWire(chosen);
-  const model = { ...combined, kinds: mergeKinds(combined.kinds, diagnostics) };
+  const model = resolveModel({ ...combined, kinds: mergeKinds(combined.kinds, diagnostics) });
+  checkExpansion(model, request.purpose ?? "clients", diagnostics);
   if (!diagnostics.hasErrors) {
     const isFatal = model.kinds.length === 0;
     // That a plain folder has no CRD goes without saying beside the error below.

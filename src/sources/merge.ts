@@ -60,13 +60,22 @@ function definitionOf(kind: Kind): object {
   return { ...kind, location: undefined, crd: undefined };
 }
 
-function firstDifference(a: unknown, b: unknown, path: readonly string[]): string | undefined {
+function firstDifference(
+  a: unknown,
+  b: unknown,
+  path: readonly string[],
+  compared = new Map<object, Set<object>>(),
+): string | undefined {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) {
     return canonicalJson(a) === canonicalJson(b) ? undefined : path.join(".");
   }
+  // Schemas share their parts, and may contain themselves.
+  const partners = compared.get(a) ?? new Set();
+  if (partners.has(b)) return undefined;
+  compared.set(a, partners.add(b));
   if (Array.isArray(a) !== Array.isArray(b)) return path.join(".");
   for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
-    const found = firstDifference(Reflect.get(a, key), Reflect.get(b, key), [...path, key]);
+    const found = firstDifference(Reflect.get(a, key), Reflect.get(b, key), [...path, key], compared);
     if (found !== undefined) return found;
   }
   return undefined;

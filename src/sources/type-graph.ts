@@ -29,11 +29,36 @@ export function mapDeep(schema: Schema, replace: (schema: Schema) => Schema): Sc
   return replace(mapChildren(schema, (child) => mapDeep(child, replace)));
 }
 
-export function referencesOf(schema: Schema, found: TypeId[] = []): TypeId[] {
-  const { $ref, properties = {}, items, additionalProperties, not, allOf, anyOf, oneOf } = schema;
-  if ($ref !== undefined) found.push($ref);
-  const children = [Object.values(properties), items, additionalProperties, not, allOf, anyOf, oneOf].flat();
-  for (const child of children) if (typeof child === "object") referencesOf(child, found);
+/** OpenAPI 3.0 ignores keywords beside a `$ref`, so writers wrap it in an `allOf`. */
+export function withoutWrapper(schema: Schema): Schema {
+  const { allOf, ...beside } = schema;
+  const isWrapper = allOf?.length === 1 && allOf[0]?.$ref !== undefined && beside.$ref === undefined;
+  return isWrapper ? { ...allOf[0], ...beside } : schema;
+}
+
+export function childrenOf({
+  properties = {},
+  items,
+  additionalProperties,
+  not,
+  allOf,
+  anyOf,
+  oneOf,
+}: Schema): Schema[] {
+  return [Object.values(properties), items, additionalProperties, not, allOf, anyOf, oneOf]
+    .flat()
+    .filter((child) => typeof child === "object");
+}
+
+/** The named types that a schema uses directly, whether it is resolved or not. */
+export function referencesOf(schema: Schema): TypeId[] {
+  const found: TypeId[] = [];
+  const reached = new Set([schema]);
+  for (const next of reached) {
+    const id = next.$ref ?? next.typeId;
+    if (id !== undefined) found.push(id);
+    if (next.typeId === undefined) for (const child of childrenOf(next)) reached.add(child);
+  }
   return found;
 }
 

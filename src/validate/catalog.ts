@@ -10,6 +10,7 @@ import { type Validator, validatorFor } from "../runtime/validation/validate.js"
 import { readBuiltin } from "../sources/builtin/index.js";
 import { asOnTheWire } from "../sources/builtin/on-the-wire.js";
 import { builtinPackages, builtinRelease } from "../sources/builtin/snapshot.js";
+import { resolveModel } from "../sources/resolved-model.js";
 
 export interface KnownKind {
   scope: Scope;
@@ -86,7 +87,7 @@ export class Catalog {
     const names = builtinPackages()
       .filter((each) => each.served && each.group === group)
       .map(({ version }) => `${group || "core"}/${version}`);
-    this.#add(asOnTheWire(readBuiltin(names, new Diagnostics())));
+    this.#add(resolveModel(asOnTheWire(readBuiltin(names, new Diagnostics()))));
   }
 
   #add({ kinds, types }: Model): void {

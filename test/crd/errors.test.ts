@@ -136,7 +136,7 @@ test.each<[string, string | Buffer, RegExp]>([
         },
       }),
     ),
-    /\$refs expand to more than/,
+    /\$refs of Thing expand to more than/,
   ],
 ])("reports %s", async (_, content, message) => {
   const { messages, failed } = await read({ "crd.yaml": content });

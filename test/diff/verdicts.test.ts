@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type Api, compareApis } from "../../src/diff/index.js";
+import { resolveModel } from "../../src/sources/resolved-model.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { diffOf, modelOf, verdictsOf } from "./support.js";
 
@@ -302,7 +303,10 @@ describe("a schema", () => {
         return [`a.T${index}`, { name: `T${index}`, package: "a", schema }] as const;
       });
       return {
-        model: { kinds: [{ ...kinds[0], schema: object({ top: rung(0) }) }], types: new Map(types) },
+        model: resolveModel({
+          kinds: [{ ...kinds[0], crdVersions: undefined, schema: object({ top: rung(0) }) }],
+          types: new Map(types),
+        }),
       } as Api;
     };
     expect(compareApis(await ladder(text), await ladder(text)).bump).toBe("none");

@@ -8,13 +8,14 @@ import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
 import type { Model } from "../../src/model/model.js";
 import { parseYaml } from "../../src/sources/documents/yaml.js";
 import { readGoPackages } from "../../src/sources/go/index.js";
+import { resolveModel } from "../../src/sources/resolved-model.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { root, scratch } from "../support/generate.js";
 import { apiFile, kind, read, readFiles, readSpec } from "./support.js";
 
 function crdsOf({ model }: { model: Model }, options: Partial<CrdOptions> = {}) {
   const diagnostics = new Diagnostics();
-  const files = emitCrds(model, { header: "# header\n", ...options }, diagnostics);
+  const files = emitCrds(resolveModel(model), { header: "# header\n", ...options }, diagnostics);
   const crd: any = files[0] && parseYaml(files[0].text, "refuse");
   return {
     files,
@@ -47,10 +48,9 @@ test("a field's rules hold beside its type's", async () => {
   });
 });
 
-test("a type that contains itself accepts anything there, with a warning", async () => {
-  const { spec, messages } = crdsOf(await readSpec("Next *Spec", "", { purpose }));
-  expect(spec.properties.Next).toEqual({ type: "object", "x-kubernetes-preserve-unknown-fields": true });
-  expect(messages).toEqual([expect.stringContaining("warning: Spec contains itself")]);
+test("a type that contains itself is an error that names the way out", async () => {
+  const { messages } = crdsOf(await readSpec("Next *Spec", "", { purpose }));
+  expect(messages).toEqual([expect.stringMatching(/error: Spec contains itself[^]*Schemaless/)]);
 });
 
 test("nested metadata and long descriptions follow the options", async () => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { emitCrds } from "../../src/emit/crd/index.js";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import { OBJECT_META } from "../../src/model/model.js";
+import { ownKeywords } from "../../src/model/named-types.js";
 import { loadModel } from "../../src/sources/index.js";
 import { mapChildren } from "../../src/sources/type-graph.js";
 import { compile } from "../support/compile.js";
@@ -22,12 +23,10 @@ const penWith = (type, rest = "") => ({
 async function schemaOf(type, rest = "", files = {}) {
   const { model, messages } = await read({ ...penWith(type, rest), ...files });
   expect(messages).toEqual([]);
-  const inline = (schema) => {
-    const named = schema.$ref?.startsWith("k8s.io/") ? undefined : model.types.get(schema.$ref);
-    if (named === undefined) return mapChildren(schema, inline);
-    const { $ref: _, ...beside } = schema;
-    return inline({ ...named.schema, ...beside });
-  };
+  const inline = ({ typeId, ...schema }) =>
+    typeId?.startsWith("k8s.io/")
+      ? { $ref: typeId, ...(model.types.has(typeId) && ownKeywords({ typeId, ...schema }, model.types)) }
+      : mapChildren(schema, inline);
   return inline(model.kinds[0].schema.properties.field);
 }
 

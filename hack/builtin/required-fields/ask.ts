@@ -5,9 +5,9 @@ import { resourcePath } from "../../../src/runtime/client/paths.js";
 import { type ApiRequest, connect, isApiError, type Transport } from "../../../src/runtime/index.js";
 import { messageOf } from "../../../src/runtime/rest/errors.js";
 import type { JsonObject } from "../../../src/runtime/json-values.js";
-import { type LinkedSchema, Linker } from "../../../src/runtime/validation/linked-schema.js";
+import { type LinkedSchema, linkSchema } from "../../../src/runtime/validation/linked-schema.js";
 import { goTypeName } from "../../../src/runtime/validation/optional-on-write.js";
-import { builtinKinds, builtinPackages, builtinType } from "../../../src/sources/builtin/snapshot.js";
+import { builtinKinds, builtinPackages, builtinSchema } from "../../../src/sources/builtin/snapshot.js";
 import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import { type Place, placesIn, sampleOf, structAt } from "./places.js";
 import { FORBIDDEN_PLACES, NAMES } from "./samples.js";
@@ -40,7 +40,6 @@ const SUBRESOURCES = { status: "status", "spec.ephemeralContainers": "ephemeralc
 
 /** Throws if the server's answers leave any field in doubt. */
 export async function askAboutRequiredFields(): Promise<Verdict[]> {
-  const linker = new Linker((id) => builtinType(id)?.schema);
   const kinds = builtinPackages()
     .filter(({ served }) => served)
     .flatMap(builtinKinds)
@@ -52,7 +51,7 @@ export async function askAboutRequiredFields(): Promise<Verdict[]> {
   try {
     const results: PromiseSettledResult<Verdict>[] = [];
     for (const kind of kinds) {
-      const inquiry = new Inquiry(transport, kind, linker.link({ $ref: kind.typeId! }));
+      const inquiry = new Inquiry(transport, kind, linkSchema(builtinSchema(kind.typeId!)));
       results.push(...(await inquiry.askAll()));
     }
     const doubts = results.flatMap((result) =>

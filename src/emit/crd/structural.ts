@@ -1,14 +1,7 @@
-// A kind's schema with every `$ref` and embedded struct written out, as a CRD needs it.
+// A kind's schema with its embedded structs folded in and its names dropped, as a CRD needs it.
 import type { Diagnostics } from "../../model/diagnostics.js";
-import {
-  type Kind,
-  type Model,
-  type NamedType,
-  OBJECT_META,
-  type Schema,
-  type TypeId,
-} from "../../model/model.js";
-import { merge } from "./merge.js";
+import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../../model/model.js";
+import { combine } from "../../runtime/validation/combine.js";
 
 export interface SchemaOptions {
   /** Lets a nested `metadata` keep its name, namespace, labels, annotations and finalizers. Default: false. */
@@ -31,10 +24,10 @@ const EMBEDDED_META: Schema = {
 };
 
 interface Context extends SchemaOptions {
-  types: Model["types"];
   /** The named types that are being written out. */
   open: readonly TypeId[];
-  onCycle(type: NamedType): void;
+  written: Map<Schema, Schema>;
+  onCycle(id: TypeId): void;
 }
 
 export function structuralSchema(
@@ -43,43 +36,55 @@ export function structuralSchema(
   options: SchemaOptions,
   diagnostics: Diagnostics,
 ): Schema {
-  const onCycle = ({ name }: NamedType): void =>
-    diagnostics.warn({
-      message: `${name} contains itself, which a CRD cannot say, so ${kind.kind} accepts anything where it recurs`,
+  const onCycle = (id: TypeId): void =>
+    diagnostics.error({
+      message: `${types.get(id)?.name} contains itself, which a CRD cannot say, so ${kind.kind} would accept anything where it recurs`,
       location: kind.location,
-      fix: "mark that field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields",
+      fix: "to accept that, mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields",
     });
-  const context = { ...options, types, onCycle, open: kind.typeId === undefined ? [] : [kind.typeId] };
-  const { allOf = [], ...own } = types.get(kind.typeId ?? "")?.schema ?? kind.schema;
+  const context = {
+    ...options,
+    onCycle,
+    written: new Map(),
+    open: kind.typeId === undefined ? [] : [kind.typeId],
+  };
+  const root = types.get(kind.typeId ?? "")?.schema ?? kind.schema;
+  const { allOf = [], ...own } = root;
   // At the root, and only there, controller-gen puts the embedded structs' rules before the struct's own.
-  const schema = allOf.reduce(
-    (sum, part) => merge(sum, undocumented(flatten(part, context))),
-    flatten(own, context),
-  );
+  const schema =
+    root.typeId === undefined
+      ? allOf.reduce((sum, part) => combine(sum, undocumented(flatten(part, context))), flatten(own, context))
+      : flatten(root, context);
   if (schema.properties?.metadata === undefined) return schema;
   return { ...schema, properties: { ...schema.properties, metadata: { type: "object" } } };
 }
 
 function flatten(schema: Schema, context: Context): Schema {
-  const { $ref, allOf = [], ...own } = schema;
-  const layers = [
-    ...($ref === undefined ? [] : [target($ref, context)]),
-    ...allOf.map((part) => undocumented(flatten(part, context))),
-    flattenChildren(own, context),
-  ];
-  return layers.reduce(merge);
+  let flat = context.written.get(schema);
+  if (flat === undefined) context.written.set(schema, (flat = flattenOnce(schema, context)));
+  return flat;
 }
 
-function target(id: TypeId, context: Context): Schema {
-  if (id === OBJECT_META) return context.embeddedObjectMeta === true ? EMBEDDED_META : { type: "object" };
-  const type = context.types.get(id);
-  if (type === undefined) throw new Error(`the model refers to ${id}, but does not hold it`);
-  if (!context.open.includes(id)) return flatten(type.schema, { ...context, open: [...context.open, id] });
-  context.onCycle(type);
-  return {
-    ...(type.schema.type === "object" && { type: "object" }),
-    "x-kubernetes-preserve-unknown-fields": true,
-  };
+function flattenOnce({ typeId, allOf = [], ...own }: Schema, outer: Context): Schema {
+  if (typeId === OBJECT_META) {
+    const { properties: _, ...rest } = own;
+    own = { ...rest, ...(outer.embeddedObjectMeta === true && EMBEDDED_META) };
+  } else if (typeId !== undefined && outer.open.includes(typeId)) {
+    outer.onCycle(typeId);
+    return { ...(own.type === "object" && { type: "object" }), "x-kubernetes-preserve-unknown-fields": true };
+  }
+  const context = typeId === undefined ? outer : { ...outer, open: [...outer.open, typeId] };
+  // An embedded struct has a type. The other parts are bounds that a type and its field both state.
+  const embedded = allOf.filter(isEmbedded).map((part) => undocumented(flatten(part, context)));
+  const bounds = allOf.filter((part) => !isEmbedded(part));
+  return [
+    ...embedded,
+    { ...flattenChildren(own, context), ...(bounds.length > 0 && { allOf: bounds }) },
+  ].reduce(combine);
+}
+
+function isEmbedded(part: Schema): boolean {
+  return Boolean(part.type ?? part.typeId ?? part["x-kubernetes-preserve-unknown-fields"]);
 }
 
 function flattenChildren(own: Schema, context: Context): Schema {

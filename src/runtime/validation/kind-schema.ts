@@ -1,6 +1,7 @@
 import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
 import type { Schema } from "../schema.js";
-import { Linker, type LinkedSchema } from "./linked-schema.js";
+import { type LinkedSchema, linkSchema } from "./linked-schema.js";
+import { SchemaResolver } from "./resolver.js";
 import type { RuleEngine } from "./rule-sites.js";
 
 /** One kind and its schema, as a generated `schemas` module exports it. */
@@ -14,20 +15,23 @@ export interface KindSchema<T extends KindTypes = KindTypes> {
 
 /** For generated code: the schemas of one GroupVersion, as JSON text that is parsed when it is first needed. */
 export class SchemaTable {
-  readonly #linker: Linker;
+  readonly #resolver: SchemaResolver;
   readonly #cel: RuleEngine | undefined;
 
   constructor(entries: readonly (readonly [id: string, json: string])[], cel?: RuleEngine) {
     this.#cel = cel;
     let texts: Map<string, string> | undefined;
-    this.#linker = new Linker((id) => {
+    this.#resolver = new SchemaResolver((id) => {
       const text = (texts ??= new Map(entries)).get(id);
-      return text === undefined ? undefined : (JSON.parse(text) as Schema);
+      if (text === undefined) return undefined;
+      const schema = JSON.parse(text) as Schema;
+      // Kubernetes' own types are stored under their full names. Other ids are only labels.
+      return id.includes("/") && schema.$ref === undefined ? { ...schema, typeId: id } : schema;
     });
   }
 
   kind<T extends KindTypes>(descriptor: KindDescriptor<T>, id: string): KindSchema<T> {
-    const reference = { $ref: id };
-    return { descriptor, shape: () => this.#linker.link(reference), cel: this.#cel };
+    let shape: LinkedSchema | undefined;
+    return { descriptor, shape: () => (shape ??= linkSchema(this.#resolver.named(id))), cel: this.#cel };
   }
 }

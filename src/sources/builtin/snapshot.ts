@@ -7,6 +7,7 @@ import {
   type Schema,
   type TypeId,
 } from "../../model/model.js";
+import { SchemaResolver } from "../../runtime/validation/resolver.js";
 import { mapDeep, reachableTypes, splitTypeId } from "../type-graph.js";
 import type { PackageEntry, PackageFile, SnapshotIndex } from "./format.js";
 
@@ -76,6 +77,16 @@ export function builtinType(id: TypeId): NamedType | undefined {
       : { ...schema, $ref: `${importPath}.${schema.$ref}` };
   const schema = mapDeep(stored, qualify);
   return { name, package: importPath, home: builtinHome(importPath), schema, builtin: true };
+}
+
+const resolver = new SchemaResolver((typeId) => {
+  const schema = builtinType(typeId)?.schema;
+  return schema?.$ref === undefined ? schema && { ...schema, typeId } : schema;
+});
+
+/** The resolved schema of one of Kubernetes' own types. An alias has the name of the type that it stands for. */
+export function builtinSchema(id: TypeId): Schema {
+  return resolver.named(id);
 }
 
 /** Adds `ids` and all that they refer to. Entries that `types` already has are kept. */

@@ -5,7 +5,7 @@ import type { Document, ValuePath } from "../documents/parse.js";
 import { Checker, type Expected, type Fields, fieldTable, simplified } from "./checker.js";
 import { checkName } from "./names.js";
 import type { RefTargets } from "./ref-targets.js";
-import { RefInliner, type RefContext } from "./inline-refs.js";
+import { readWithReferences, type RefContext } from "./references.js";
 import { type Preserved, SchemaReader } from "./schema.js";
 import { PER_VERSION, readVersions, type Version } from "./versions.js";
 
@@ -99,7 +99,11 @@ export async function readCrd(
     kinds.push({ group, scope, ...version, schema, crdVersions, location: lazyLocation(document, path) });
   }
   model.files = [...(targets?.files ?? [])];
-  const crd = { document: document.value as Fields, stored: kinds.find(({ storage }) => storage) };
+  const crd = {
+    document: document.value as Fields,
+    stored: kinds.find(({ storage }) => storage),
+    hasReferences: targets !== undefined,
+  };
   if (names !== undefined && !checker.failed) model.kinds = kinds.map((kind) => ({ ...names, ...kind, crd }));
   return model;
 }
@@ -144,9 +148,7 @@ async function readSchema(
   const reader = new SchemaReader(checker, preserved);
   let schema = reader.read(located.value, located.path);
   if (reader.hasRefs && !checker.failed) {
-    schema = new RefInliner({ ...context, targets: await loadTargets() }, located.path).inline(schema);
-    const { $ref, ...own } = schema;
-    if ($ref !== undefined) schema = { ...context.types.get($ref)?.schema, ...own };
+    schema = readWithReferences(located, { ...context, targets: await loadTargets() });
   }
   if (schema.type !== undefined && schema.type !== "object") {
     checker.mismatch([...located.path, "type"], schema.type, ["object"]);

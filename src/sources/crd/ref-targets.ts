@@ -18,7 +18,7 @@ export interface Place {
   value: unknown;
 }
 
-export type RefFault = "not local" | "unreadable" | "dangling";
+export type RefFault = "not local" | "no folder" | "unreadable" | "dangling";
 
 interface OtherFile {
   path: string;
@@ -60,7 +60,7 @@ export class RefTargets {
   find(ref: string, from: Document, root: ValuePath): Place | RefFault {
     const [file = "", pointer = ""] = ref.split("#");
     const url = file === "" && from === this.#own ? OWN_URL : urlOf(file, from);
-    if (url === undefined) return "not local";
+    if (url === undefined) return URL_SCHEME.test(file) ? "not local" : "no folder";
     if (url !== OWN_URL && !this.#use(url)) return "unreadable";
     if (!/^(?:\/|$)/.test(pointer)) return "dangling";
     const starts = url === OWN_URL ? [`/${root.join("/")}`, ""] : [""];

@@ -1,6 +1,7 @@
 import type { Schema } from "../../model/model.js";
 import { isObject } from "../../runtime/json-values.js";
 import type { ValuePath } from "../documents/parse.js";
+import { withoutWrapper } from "../type-graph.js";
 import { type Checker, describePath, type Fields, fieldTable } from "./checker.js";
 
 const KEYWORDS = fieldTable({
@@ -59,10 +60,13 @@ const CEL_RULE = fieldTable({
   optionalOldSelf: "boolean",
 });
 
-export const JUNCTORS = ["allOf", "anyOf", "oneOf"] as const;
+const JUNCTORS = ["allOf", "anyOf", "oneOf"] as const;
 
 /** What a v1beta1 CRD that does not prune keeps: `all` if it says so, else what it leaves undescribed. */
 export type Preserved = "none" | "undescribed" | "all";
+
+/** Gives the id of what the `$ref` of the schema at `path` points at. */
+type Follow = (ref: string, path: ValuePath) => string | undefined;
 
 /** Checks schemas. One that needs no tidying is returned as it is, since large CRDs are not worth copying. */
 export class SchemaReader {
@@ -70,9 +74,11 @@ export class SchemaReader {
   hasRefs = false;
   readonly #checker: Checker;
   readonly #preserved: Preserved;
+  readonly #follow: Follow | undefined;
   readonly #path: (string | number)[] = [];
 
-  constructor(checker: Checker, preserved: Preserved) {
+  constructor(checker: Checker, preserved: Preserved, follow?: Follow) {
+    this.#follow = follow;
     this.#checker = checker;
     this.#preserved = preserved;
   }
@@ -96,9 +102,12 @@ export class SchemaReader {
     let schema = this.#checker.fields(value, this.#path, KEYWORDS);
     for (const keyword in schema) {
       const checked = this.#keyword(keyword, schema[keyword], structural);
-      if (checked !== schema[keyword]) schema = { ...schema, [keyword]: checked };
+      if (checked === schema[keyword]) continue;
+      schema = { ...schema, [keyword]: checked };
+      if (checked === undefined) delete schema[keyword];
     }
-    const settled = structural ? this.#settleType(schema, value.type !== undefined) : schema;
+    if (this.hasRefs) schema = withoutWrapper(schema) as Fields;
+    const settled = structural ? this.#settleType(schema, (value.type ?? value.$ref) !== undefined) : schema;
     if (memorable && settled === value && !this.hasRefs) soundSchemas.add(value);
     return settled;
   }
@@ -128,7 +137,10 @@ export class SchemaReader {
         );
       case "$ref":
         this.hasRefs = true;
-        return value;
+        return this.#follow === undefined ? value : this.#follow(value as string, [...this.#path]);
+      case "$defs":
+      case "definitions":
+        return undefined;
       default:
         return value;
     }

@@ -2,6 +2,7 @@
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
 import { type NamedType, OBJECT_META, type Schema, type TypeId } from "../../model/model.js";
 import { compareText } from "../../model/text.js";
+import { dereference } from "../../runtime/validation/resolver.js";
 import { asInCrd } from "../builtin/in-crd.js";
 import { referencesOf, splitTypeId } from "../type-graph.js";
 import { type TypeExpression, typeIdOf, type TypeReference, type Unresolved } from "./declarations.js";
@@ -89,13 +90,9 @@ export class TypeBuilder {
 
   /** A schema with the keywords of what it refers to. */
   expand(schema: Schema): Schema {
-    const seen = new Set<TypeId>();
-    while (schema.$ref !== undefined && !seen.has(schema.$ref)) {
-      const { $ref, ...own } = schema;
-      seen.add($ref);
-      schema = { ...($ref === OBJECT_META ? { type: "object" } : this.types.get($ref)?.schema), ...own };
-    }
-    return schema;
+    return dereference(schema, (id) =>
+      id === OBJECT_META ? { type: "object" } : this.types.get(id)?.schema,
+    );
   }
 
   isBeingRead(id: TypeId | undefined): boolean {

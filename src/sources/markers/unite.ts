@@ -22,7 +22,7 @@ export interface United {
 /** The keywords that check a value. Any other gives it structure, and so cannot differ between members. */
 const CHECKS = new Set(
   `enum format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
-  minItems maxItems minProperties maxProperties oneOf`.split(/\s+/),
+  minItems maxItems minProperties maxProperties oneOf allOf`.split(/\s+/),
 );
 const DOCUMENTATION = new Set(["title", "example", "externalDocs"]);
 const APART = new Set(["description", "properties", "required", "items"]);
@@ -39,7 +39,11 @@ export class Uniter {
   /** With what it refers to and what it extends written out, one level deep. */
   resolve(schema: Schema): Schema {
     const { allOf = [], ...own } = this.#builder.expand(schema);
-    return allOf.reduceRight((child, part) => inherit(child, this.resolve(part)), own);
+    const parts = allOf.map((part) => this.resolve(part));
+    // A part without a type is a bound that a type and its field both state.
+    const bounds = parts.filter(({ type }) => type === undefined);
+    const parents = parts.filter(({ type }) => type !== undefined);
+    return parents.reduceRight(inherit, bounds.length === 0 ? own : { ...own, allOf: bounds });
   }
 
   /** `labels` name the schemas in descriptions. Throws `UnionError`. */

@@ -10,7 +10,7 @@ import { compareText } from "../../model/text.js";
 import { withoutZeroDefault } from "../builtin/on-the-wire.js";
 import { builtinHome, builtinPackageOf } from "../builtin/snapshot.js";
 import { isBuiltinPackage, wellKnownSchema } from "../markers/well-known.js";
-import { mapChildren, mapDeep, splitTypeId } from "../type-graph.js";
+import { mapChildren, mapDeep, splitTypeId, withoutWrapper } from "../type-graph.js";
 import type { ComponentSchema, Located, OpenApiDocument } from "./document.js";
 import { resourcesOf } from "./resources.js";
 import { componentNameOf, typeIdOf } from "./type-ids.js";
@@ -107,12 +107,6 @@ function rankOf(document: OpenApiDocument): string {
   const [first] = resourcesOf(document);
   if (first === undefined) return "2";
   return `${builtinPackageOf(first) === undefined ? 1 : 0} ${first.group}/${first.version}`;
-}
-
-/** OpenAPI 3.0 ignores keywords beside a `$ref`, so servers wrap it in an `allOf`. */
-function withoutWrapper(schema: Schema): Schema {
-  const { allOf, ...beside } = schema;
-  return allOf?.length === 1 && allOf[0]?.$ref !== undefined ? { ...allOf[0], ...beside } : schema;
 }
 
 function asIntOrString({ type: _type, format: _format, oneOf: _oneOf, ...beside }: Schema): Schema {

@@ -3,7 +3,7 @@ import type { Schema } from "../../model/model.js";
 import { closest } from "../../model/suggest.js";
 import { childPath, fieldOf, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { mergePatch } from "../../runtime/merge-patch.js";
-import { builtinType } from "../builtin/snapshot.js";
+import { builtinSchema } from "../builtin/snapshot.js";
 import { MarkerSyntaxError, parseValue } from "../markers/grammar.js";
 
 const PACKAGE = "k8s.io/api/admissionregistration/v1";
@@ -11,13 +11,12 @@ const PACKAGE = "k8s.io/api/admissionregistration/v1";
 /** No list that a marker writes has a merge key, so a merge patch does what a strategic one would. */
 export function applyPatch(entry: JsonObject, text: string, mutating: boolean): JsonObject {
   const patch = parseValue(text, "json");
-  checkFields(patch, { $ref: `${PACKAGE}.${mutating ? "Mutating" : "Validating"}Webhook` }, "patch");
+  checkFields(patch, builtinSchema(`${PACKAGE}.${mutating ? "Mutating" : "Validating"}Webhook`), "patch");
   return mergePatch(entry, patch) as JsonObject;
 }
 
 /** A misspelt selector would be dropped, and the webhook would then be called for everything. */
-function checkFields(value: unknown, given: Schema, path: string): void {
-  const schema = builtinType(given.$ref ?? "")?.schema ?? given;
+function checkFields(value: unknown, schema: Schema, path: string): void {
   if (value === null && path !== "patch") return;
   const type = Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
   if (type !== schema.type || value === null) {

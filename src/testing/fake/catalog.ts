@@ -1,11 +1,11 @@
 import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
 import type { KindSchema } from "../../runtime/validation/kind-schema.js";
-import { Linker, type LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import { type LinkedSchema, linkSchema } from "../../runtime/validation/linked-schema.js";
 import {
   type BuiltinPackage,
   builtinKinds,
   builtinPackages,
-  builtinType,
+  builtinSchema,
 } from "../../sources/builtin/snapshot.js";
 import { CRDS, isEstablished, servedPartOf } from "./crds/crd.js";
 import { resourcesOfCrd } from "./crds/resources.js";
@@ -13,11 +13,10 @@ import { type ApiObject, isEqual } from "./objects.js";
 import { Resource } from "./resource.js";
 import type { Storage } from "./storage.js";
 
-const builtinLinker = new Linker((id) => builtinType(id)?.schema);
 const builtinResources = new Map<string, Resource[]>();
 
 export function builtinShape(typeId: string): LinkedSchema {
-  return builtinLinker.link({ $ref: typeId });
+  return linkSchema(builtinSchema(typeId));
 }
 
 /** A server switches on no alpha or beta version by default. */

@@ -1,6 +1,6 @@
 import type { PrinterColumn, ScaleSubresource, Scope } from "../../../runtime/client/descriptor.js";
 import type { Schema } from "../../../runtime/schema.js";
-import { type LinkedSchema, Linker } from "../../../runtime/validation/linked-schema.js";
+import { type LinkedSchema, linkSchema } from "../../../runtime/validation/linked-schema.js";
 import { conditionOf } from "../conditions.js";
 import { type ApiObject, toWire } from "../objects.js";
 
@@ -50,5 +50,5 @@ export function servedPartOf(crd: ApiObject | undefined): unknown {
 }
 
 export function shapeOf({ schema }: CrdVersion): LinkedSchema {
-  return new Linker(() => undefined).link(toWire(schema?.openAPIV3Schema ?? {}));
+  return linkSchema(toWire(schema?.openAPIV3Schema ?? {}));
 }

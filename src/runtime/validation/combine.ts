@@ -1,5 +1,5 @@
 // Joins two schemas that describe one value: a type's and its field's, or an embedded struct's and its parent's.
-import type { Schema } from "../../model/model.js";
+import type { Schema } from "../schema.js";
 
 /** When both have one of these, both must hold, so they move under `allOf`. */
 const BOUNDS = [
@@ -15,7 +15,7 @@ const BOUNDS = [
 const CONSTRAINTS = ["pattern", "format", "minProperties", "maxProperties"] as const;
 
 /** `later` wins where only one value makes sense. Its rules come first, as controller-gen has them. */
-export function merge(earlier: Schema, later: Schema): Schema {
+export function combine(earlier: Schema, later: Schema): Schema {
   const merged = { ...earlier, ...later };
   const both = (keyword: keyof Schema): boolean =>
     earlier[keyword] !== undefined && later[keyword] !== undefined;
@@ -26,22 +26,22 @@ export function merge(earlier: Schema, later: Schema): Schema {
   ];
   const part = (schema: Schema): Schema => Object.fromEntries(clashes.map((key) => [key, schema[key]]));
   for (const key of clashes) delete merged[key];
-  const allOf = [earlier.allOf, later.allOf, clashes.length > 0 ? [part(earlier), part(later)] : []].flatMap(
-    (list) => list ?? [],
-  );
-  if (allOf.length > 0) merged.allOf = allOf;
+  if (clashes.length > 0 || both("allOf")) {
+    const parts = clashes.length > 0 ? [part(earlier), part(later)] : [];
+    merged.allOf = [...(earlier.allOf ?? []), ...(later.allOf ?? []), ...parts];
+  }
 
   if (earlier.properties !== undefined && later.properties !== undefined) {
     const properties = new Map(Object.entries(earlier.properties));
     for (const [key, property] of Object.entries(later.properties)) {
       const hidden = properties.get(key);
       const compatible = hidden !== undefined && hidden.type === property.type;
-      properties.set(key, compatible ? mergeTwins(hidden, property) : property);
+      properties.set(key, compatible ? combineTwins(hidden, property) : property);
     }
     merged.properties = Object.fromEntries(properties);
   }
-  const required = [...(earlier.required ?? []), ...(later.required ?? [])];
-  if (required.length > 0) merged.required = [...new Set(required)].sort();
+  if (earlier.required && later.required)
+    merged.required = [...new Set([...earlier.required, ...later.required])].sort();
   if (both("x-kubernetes-validations")) {
     merged["x-kubernetes-validations"] = [later, earlier].flatMap(
       (schema) => schema["x-kubernetes-validations"] ?? [],
@@ -51,7 +51,7 @@ export function merge(earlier: Schema, later: Schema): Schema {
 }
 
 /** Two fields with one key. The first description stays. */
-function mergeTwins(earlier: Schema, later: Schema): Schema {
-  const merged = merge(earlier, later);
+function combineTwins(earlier: Schema, later: Schema): Schema {
+  const merged = combine(earlier, later);
   return earlier.description === undefined ? merged : { ...merged, description: earlier.description };
 }
