@@ -145,15 +145,15 @@ describe("cached objects", () => {
     },
   );
 
-  test("can be frozen at every depth", async () => {
-    const web: any = (await stocked({ freeze: true })).lister.get("prod", "web");
+  test("are frozen at every depth", async () => {
+    const web: any = (await stocked()).lister.get("prod", "web");
     expect(() => web.spec.ports.push(1)).toThrow(TypeError);
     expect(() => (web.metadata.ownerReferences[0].uid = "")).toThrow(TypeError);
   });
 
   test("can hold bytes from a transform while frozen", async () => {
     const transform = (manor: any) => ({ ...manor, bytes: Buffer.from("a") });
-    expect((await stocked({ freeze: true, transform })).lister.list()).toHaveLength(3);
+    expect((await stocked({ transform })).lister.list()).toHaveLength(3);
   });
 
   test("of a metadata-only informer are trimmed even if the server sends them whole", async () => {
@@ -166,4 +166,20 @@ describe("cached objects", () => {
       metadata: server.objects.get("prod/db").metadata,
     });
   });
+});
+
+test("a selector that is undefined in part, misspelt or misplaced is refused, and never selects more", async () => {
+  const { lister, factory } = await stocked();
+  const mistakes: any[] = [
+    { labelSelector: { tier: undefined } },
+    { labelSelector: { matchLabels: { tier: undefined } } },
+    { fieldSelector: { "metadata.name": undefined } },
+    { labelselector: "tier=web" },
+    "tier=web",
+  ];
+  for (const options of mistakes) {
+    expect(() => lister.list(options)).toThrow(/selector|option/i);
+    expect(() => factory.informerFor(Manor, options)).toThrow(/selector|option/i);
+  }
+  expect(() => factory.informerFor(Manor, { namespace: [undefined as any] })).toThrow(/not a name/);
 });

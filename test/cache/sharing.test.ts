@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { deepCopy, dropManagedFields, parseJson, stringifyJson } from "kgen/runtime";
+import { deepCopy, dropManagedFields, parseJson, setBigInt, stringifyJson, Unstructured } from "kgen/runtime";
 import { expect, test } from "vitest";
 import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
 import { deepFreeze } from "../../src/runtime/cache/objects.js";
@@ -60,7 +60,7 @@ async function siblings(options = {}) {
   return { sent, cached: sent.map(({ metadata }) => lister.get("prod", metadata.name) as any) };
 }
 
-test.for([{}, { freeze: true }, { transform: dropManagedFields }, { streamingLists: false }])(
+test.for([{}, { transform: dropManagedFields }, { streamingLists: false }])(
   "objects of one owner share their equal parts, in whatever order they come (%o)",
   async (options) => {
     const { sent, cached } = await siblings(options);
@@ -69,6 +69,26 @@ test.for([{}, { freeze: true }, { transform: dropManagedFields }, { streamingLis
     expect([a1.spec === a2.spec, b1.spec === b2.spec]).toEqual([true, true]);
   },
 );
+
+test.for([{}, { transform: dropManagedFields }])(
+  "no change to one object shows in another (%o)",
+  async (options) => {
+    const { sent, cached } = await siblings(options);
+    const [a1] = cached;
+    expect(cached.flatMap((object) => containers(object)).every(Object.isFrozen)).toBe(true);
+    expect(() => a1.spec.ports.push("x")).toThrow(TypeError);
+    expect(() => setBigInt(a1.spec, "size", 1n)).toThrow(TypeError);
+    expect(() => Unstructured.set(a1, "spec.ports.0", "x")).toThrow(/^spec.ports.0 is frozen.*deepCopy/);
+    expect(() => Unstructured.remove(a1, "spec.ports")).toThrow(/^spec.ports is frozen/);
+    deepCopy(a1).spec.ports.push("x");
+    expect(cached).toEqual(sent);
+  },
+);
+
+test("objects that are not frozen share nothing", async () => {
+  const parts = (await siblings({ freeze: false })).cached.flatMap((object) => containers(object));
+  expect([new Set(parts).size, parts.some(Object.isFrozen)]).toEqual([parts.length, false]);
+});
 
 test("a transform edits only its own object, and what it adds stays that object's own", async () => {
   const transform = (manor: any) => {

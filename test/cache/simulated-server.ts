@@ -106,6 +106,18 @@ export class SimulatedServer implements Transport {
     this.#record({ version, old, object, isDeletion: true });
   }
 
+  /** Returns a function that takes the server back to this moment, and cuts its connections. */
+  backUp() {
+    const [objects, version, changes] = [[...this.objects], this.#version, this.#history.length];
+    return () => {
+      this.reset();
+      this.objects.clear();
+      for (const [key, object] of objects) this.objects.set(key, object);
+      this.#version = version;
+      this.#history.length = changes;
+    };
+  }
+
   compact() {
     this.#compactedAt = ++this.#version;
   }

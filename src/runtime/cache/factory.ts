@@ -1,10 +1,25 @@
 import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
+import { checkOptions } from "../known-options.js";
 import type { Transport } from "../rest/transport.js";
 import { type Filter, filterFor, identityOf } from "./filter.js";
 import { SharedInformer } from "./informer.js";
 import type { InformerFactoryOptions, InformerOptions, InformerStartOptions } from "./options.js";
 import { type Settings, settingsFrom } from "./settings.js";
 import type { Informer, MetadataOnly } from "./types.js";
+
+const INFORMER_OPTIONS = ["namespace", "labelSelector", "fieldSelector", "transform"];
+const FACTORY_OPTIONS = [
+  "freeze",
+  "resyncPeriodMs",
+  "maxBacklog",
+  "slowHandlerMs",
+  "streamingLists",
+  "pageSize",
+  "silenceTimeoutMs",
+  "backoff",
+  "onError",
+  "clock",
+];
 
 /** Hands out one informer for each kind and filter, and starts and stops them together. */
 export class SharedInformerFactory implements AsyncDisposable {
@@ -19,6 +34,7 @@ export class SharedInformerFactory implements AsyncDisposable {
     if (clientset.transport === undefined) {
       throw new TypeError("an informer factory takes a clientset, or { transport }");
     }
+    checkOptions("informer factory", options, [...INFORMER_OPTIONS, ...FACTORY_OPTIONS]);
     this.#transport = clientset.transport;
     this.#options = { ...options };
     this.#settings = settingsFrom(options);
@@ -83,6 +99,7 @@ export class SharedInformerFactory implements AsyncDisposable {
   }
 
   #shared(kind: KindDescriptor, metadataOnly: boolean, options: InformerOptions = {}): SharedInformer {
+    checkOptions(`informer of ${kind.plural}`, options, INFORMER_OPTIONS);
     const filter = filterFor(kind, metadataOnly, options, this.#options);
     const identity = identityOf(filter);
     const known = this.#informers.get(identity);

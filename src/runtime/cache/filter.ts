@@ -34,6 +34,8 @@ export function filterFor(
   const namespace = kind.scope === "Cluster" ? "" : (options.namespace ?? defaults.namespace ?? "");
   const namespaces = typeof namespace === "string" ? [namespace] : [...new Set(namespace)].sort();
   if (namespaces.length === 0) throw new Error('the list of namespaces is empty; to watch all, pass ""');
+  if (namespaces.some((name) => typeof name !== "string"))
+    throw new TypeError('the list of namespaces holds something that is not a name; to watch all, pass ""');
   return {
     kind,
     metadataOnly,

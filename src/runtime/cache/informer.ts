@@ -1,11 +1,9 @@
 import type { StoredObject } from "../meta.js";
 import { isTransportClosed } from "../rest/errors.js";
-import { parseJson } from "../rest/json.js";
 import type { Transport } from "../rest/transport.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { EventHandler, EventOptions, HandlerRegistration, InformerEvent } from "./events.js";
 import { isRefusal } from "./failures.js";
-import { FieldSetPool } from "./field-set-pool.js";
 import { describeFilter, type Filter } from "./filter.js";
 import { ListWatch } from "./list-watch.js";
 import { listerOver } from "./lister.js";
@@ -32,6 +30,7 @@ interface Feed {
 /** Joins the parts: reflectors feed mirrors, which write the store and tell the subscriptions. */
 export class SharedInformer implements Informer {
   readonly name: string;
+  readonly filter: Filter;
   readonly #settings: Settings;
   readonly #monitor: Monitor;
   readonly #store: Store;
@@ -47,16 +46,14 @@ export class SharedInformer implements Informer {
   constructor(transport: Transport, filter: Filter, settings: Settings, onStop: () => void) {
     this.#onStop = onStop;
     this.name = describeFilter(filter);
+    this.filter = filter;
     this.#settings = settings;
     this.#monitor = new Monitor(this.name, settings.onError);
     this.#store = new Store(this.#monitor);
     this.#lister = listerOver(this.#store, filter.kind);
     const host = { store: this.#store, admit: this.#admit.bind(this), emit: this.#emit.bind(this) };
-    const pool = new FieldSetPool();
-    const parse: FieldSetPool["parse"] = (text, objectsOf) =>
-      this.#mayShare() ? pool.parse(text, objectsOf) : parseJson(text);
     this.#feeds = filter.namespaces.map((namespace) => ({
-      source: new ListWatch(transport, settings.clock, filter, namespace, parse),
+      source: new ListWatch(transport, settings.clock, filter, namespace),
       mirror: new Mirror(host, namespace),
     }));
   }
@@ -144,6 +141,22 @@ export class SharedInformer implements Informer {
     this.#transform = transform;
   }
 
+  /** What the cache would hold for this object, which it may change and freeze. */
+  asCached(object: StoredObject): StoredObject {
+    return this.#admit(object);
+  }
+
+  /** The values under which one of the user's indexes would file this object. */
+  indexValuesOf(name: string, object: StoredObject): IndexValue[] {
+    return this.#store.indexValuesOf(name, object);
+  }
+
+  /** The resourceVersion up to which the cache shows this namespace, which is `""` at the cluster scope. */
+  versionIn(namespace: string): string | undefined {
+    const { namespaces } = this.filter;
+    return this.#feeds[namespaces[0] === "" ? 0 : namespaces.indexOf(namespace)]?.mirror.resourceVersion;
+  }
+
   #subscribe(options: EventOptions): Subscription {
     if (this.#isStopped) throw this.#stopped();
     return new Subscription(this.#subscriptions, this.#store, this.#settings, options);
@@ -153,13 +166,11 @@ export class SharedInformer implements Informer {
     const { transform, freeze } = this.#settings;
     let object = transform === undefined ? received : applyTransform(transform, received, this.#monitor);
     if (this.#transform !== undefined) object = applyTransform(this.#transform, object, this.#monitor);
-    if (model !== undefined && this.#mayShare()) shareEqualParts(object, model);
-    if (freeze) deepFreeze(object);
+    if (!freeze) return object;
+    // Only what is frozen is shared, so no change to one object can show in another.
+    if (model && keepsPlainData(transform) && keepsPlainData(this.#transform)) shareEqualParts(object, model);
+    deepFreeze(object);
     return object;
-  }
-
-  #mayShare(): boolean {
-    return keepsPlainData(this.#settings.transform) && keepsPlainData(this.#transform);
   }
 
   #emit(event: InformerEvent<StoredObject>): void {

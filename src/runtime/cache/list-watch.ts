@@ -2,35 +2,29 @@ import { resourcePath } from "../client/paths.js";
 import type { Clock } from "../clock.js";
 import type { ListMeta, Status, StoredObject } from "../meta.js";
 import { ApiError, describeOperation } from "../rest/errors.js";
+import { parseJson } from "../rest/json.js";
 import type { Operation, Query, Transport } from "../rest/transport.js";
 import { type Connection, type ConnectionOptions, Connector } from "./connection.js";
-import type { FieldSetPool } from "./field-set-pool.js";
 import type { Filter } from "./filter.js";
-import { ListParser } from "./list-parser.js";
+import { Pacer } from "./pacer.js";
 import { Watch, type WatchEvent } from "./watch.js";
 
 const EVENT_TYPES: readonly unknown[] = ["ADDED", "MODIFIED", "DELETED"];
+/** V8 makes no string of 512 MiB. */
+const LONGEST_PAGE_MIB = 500;
 
 export interface Call extends ConnectionOptions {
   readonly query: Query;
 }
 
-/** The two requests of one list-and-watch. Both hand over each object as soon as it is whole. */
+/** The two requests of one list-and-watch. */
 export class ListWatch {
   readonly #connector: Connector;
   readonly #filter: Filter;
   readonly #namespace: string;
   readonly #path: string;
-  readonly #parse: FieldSetPool["parse"];
 
-  constructor(
-    transport: Transport,
-    clock: Clock,
-    filter: Filter,
-    namespace: string,
-    parse: FieldSetPool["parse"],
-  ) {
-    this.#parse = parse;
+  constructor(transport: Transport, clock: Clock, filter: Filter, namespace: string) {
     this.#connector = new Connector(transport, clock);
     this.#filter = filter;
     this.#namespace = namespace;
@@ -45,24 +39,37 @@ export class ListWatch {
 
   /** Reads one page. */
   async list(call: Call, onItem: (object: StoredObject) => void): Promise<Partial<ListMeta>> {
-    const parser = new ListParser((items) => this.#parse(items, (parsed) => parsed as unknown[]));
-    const decoder = new TextDecoder();
-    const connection = await this.#open("list", call);
-    for await (const piece of connection.read()) {
-      const text = decoder.decode(piece, { stream: true });
-      for (const item of this.#parsed("list", () => parser.write(text))) onItem(this.#object("list", item));
-    }
-    const list = this.#parsed("list", () => parser.end()) as { metadata?: ListMeta; items?: unknown } | null;
+    const text = await this.#readText(await this.#open("list", call));
+    const list = this.#parse("list", text) as { metadata?: ListMeta; items?: unknown } | null;
+    const items = list?.items ?? [];
     // Taking some other document for an empty list would empty the cache.
-    if (list?.items === undefined && !list?.metadata?.resourceVersion)
+    if (!Array.isArray(items) || (list?.items === undefined && !list?.metadata?.resourceVersion))
       throw this.#fault("list", "is not a list");
+    const pacer = new Pacer();
+    for (const item of items) {
+      onItem(this.#object("list", item));
+      if (pacer.isDue()) await pacer.giveWay();
+    }
+    call.signal.throwIfAborted();
     return list.metadata ?? {};
   }
 
   /** Resolves once the server has accepted the watch. The caller must then read it. */
   async watch(call: Call): Promise<Watch> {
     const query = { ...call.query, watch: true, allowWatchBookmarks: true };
-    return new Watch(await this.#open("watch", { ...call, query }), (line) => this.#event(line));
+    const connection = await this.#open("watch", { ...call, query });
+    return new Watch(connection, this.#operation("watch"), (line) => this.#event(line));
+  }
+
+  async #readText(connection: Connection): Promise<string> {
+    const decoder = new TextDecoder();
+    let text = "";
+    for await (const piece of connection.read()) {
+      text += decoder.decode(piece, { stream: true });
+      if (text.length > LONGEST_PAGE_MIB * 2 ** 20)
+        throw this.#fault("list", `is longer than ${LONGEST_PAGE_MIB} MiB; set a smaller pageSize`);
+    }
+    return text;
   }
 
   #open(verb: "list" | "watch", call: Call): Promise<Connection> {
@@ -79,7 +86,7 @@ export class ListWatch {
   }
 
   #event(line: string): WatchEvent {
-    const event = this.#parsed("watch", () => this.#parse(line, objectOfEvent)) as {
+    const event = this.#parse("watch", line) as {
       type?: unknown;
       object?: unknown;
     } | null;
@@ -103,9 +110,9 @@ export class ListWatch {
     return object;
   }
 
-  #parsed<Value>(verb: string, parse: () => Value): Value {
+  #parse(verb: string, text: string): unknown {
     try {
-      return parse();
+      return parseJson(text);
     } catch {
       // The parser's own message quotes the text, which may hold a Secret.
       throw this.#fault(verb, "is not complete JSON");
@@ -120,8 +127,4 @@ export class ListWatch {
     const { group, version, plural } = this.#filter.kind;
     return { verb, group, version, resource: plural, namespace: this.#namespace || undefined };
   }
-}
-
-function objectOfEvent(event: unknown): unknown[] {
-  return [(event as Partial<WatchEvent> | null)?.object];
 }

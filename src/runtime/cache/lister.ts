@@ -1,4 +1,5 @@
 import type { KindDescriptor } from "../client/descriptor.js";
+import { checkOptions } from "../known-options.js";
 import type { Store } from "./store.js";
 import type { Lister } from "./types.js";
 
@@ -14,7 +15,10 @@ export function listerOver(store: Store, kind: Pick<KindDescriptor, "scope">): L
       const slash = key.indexOf("/");
       return store.get(key.slice(0, Math.max(slash, 0)), key.slice(slash + 1));
     },
-    list: (options) => store.list(kind.scope === "Cluster" ? { ...options, namespace: undefined } : options),
+    list(options = {}) {
+      checkOptions("lister.list", options, ["namespace", "labelSelector", "owner"]);
+      return store.list(kind.scope === "Cluster" ? { ...options, namespace: undefined } : options);
+    },
     byIndex: (index, value) => store.byIndex(index, value),
   };
 }

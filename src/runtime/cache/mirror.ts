@@ -1,3 +1,4 @@
+import { isEqual } from "../json-values.js";
 import type { StoredObject } from "../meta.js";
 import type { InformerEvent } from "./events.js";
 import { isSameVersion } from "./objects.js";
@@ -14,11 +15,13 @@ export interface MirrorHost {
 /** A list on its way in. Readers see none of it until `commit`, and dropping it discards it. */
 export interface PendingList {
   add(object: StoredObject): void;
-  commit(): void;
+  commit(resourceVersion: string | undefined): void;
 }
 
 /** Applies one list-and-watch to the store, and decides from the cache's contents what each change was. */
 export class Mirror {
+  /** The version up to which the store shows the server. It goes down after a restore of etcd. */
+  resourceVersion: string | undefined;
   readonly #host: MirrorHost;
   readonly #namespace: string;
   #partition: Partition | undefined;
@@ -33,15 +36,22 @@ export class Mirror {
     return this.#partition !== undefined;
   }
 
-  beginList(): PendingList {
+  /** While `mayReuseVersions`, an object with the cached version may still have changed. */
+  beginList(mayReuseVersions: () => boolean): PendingList {
     const next = this.#host.store.newPartition();
     return {
       add: (object) => {
         // Keeping the cached copy of an unchanged object means that a relist does not double the memory.
         const old = this.#partition?.find(object)?.object;
-        next.put(old !== undefined && isSameVersion(old, object) ? old : this.#admit(object, next, old));
+        const seemsUnchanged = old !== undefined && isSameVersion(old, object);
+        if (seemsUnchanged && !mayReuseVersions()) return next.put(old);
+        const admitted = this.#admit(object, next, old);
+        next.put(seemsUnchanged && isEqual(old, admitted) ? old : admitted);
       },
-      commit: () => this.#replace(next),
+      commit: (resourceVersion) => {
+        this.resourceVersion = resourceVersion;
+        this.#replace(next);
+      },
     };
   }
 

@@ -1,3 +1,4 @@
+import { isContainer } from "../json-values.js";
 import type { StoredObject } from "../meta.js";
 
 interface Named {
@@ -22,10 +23,18 @@ export function isSameVersion({ metadata: a }: StoredObject, { metadata: b }: St
   return a.resourceVersion === b.resourceVersion && a.uid === b.uid && Boolean(a.resourceVersion);
 }
 
-export function deepFreeze(value: unknown): void {
-  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return;
-  // A transform may have decoded data into bytes, which cannot be frozen.
-  if (ArrayBuffer.isView(value)) return;
-  Object.freeze(value);
-  for (const field of Object.values(value)) deepFreeze(field);
+/** Leaves alone the instances of classes that a transform added, such as bytes, which freezing could break. */
+export function deepFreeze(root: object): void {
+  const pending: unknown[] = [root];
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (!isContainer(value) || Object.isFrozen(value) || !(Array.isArray(value) || isPlain(value))) continue;
+    for (const member of Object.values(Object.freeze(value))) if (isContainer(member)) pending.push(member);
+  }
+}
+
+/** Also true of another realm's objects, as `JSON.parse` may make under Jest. */
+function isPlain(object: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(object);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }

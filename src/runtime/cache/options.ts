@@ -24,7 +24,10 @@ export interface InformerFactoryOptions {
   fieldSelector?: FieldSelector<never> | undefined;
   /** Runs on objects of every kind. `dropManagedFields` is the usual one. */
   transform?: Transform | undefined;
-  /** Freezes cached objects at every depth, so that changing one throws. Default: false. */
+  /**
+   * Freezes cached objects at every depth, so that changing one throws. Without it they share no parts, and take
+   * about three times the memory. Default: true.
+   */
   freeze?: boolean | undefined;
   /** Replays the cache to each handler as updates this often, at least 1,000. Default: 0, never. */
   resyncPeriodMs?: number | undefined;

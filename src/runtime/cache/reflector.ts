@@ -5,6 +5,7 @@ import {
   isTimeout,
   isTooManyRequests,
   isTransportClosed,
+  isUnauthorized,
 } from "../rest/errors.js";
 import type { Query } from "../rest/transport.js";
 import { Backoff } from "./backoff.js";
@@ -21,6 +22,7 @@ import {
   type StreamingList,
   type Watching,
 } from "./reflector-states.js";
+import { RestoreCheck } from "./restore-check.js";
 import type { Settings } from "./settings.js";
 import { WatchTimeouts } from "./watch-timeouts.js";
 import type { Watch } from "./watch.js";
@@ -52,6 +54,7 @@ export class Reflector {
   readonly #mirror: Mirror;
   readonly #signal: AbortSignal;
   readonly #timeouts: WatchTimeouts;
+  readonly #restore: RestoreCheck;
   /** Grows while requests fail, until one is answered. */
   readonly #requestBackoff: Backoff;
   /** Grows while watches are very short or need a relist, until one goes well. */
@@ -66,6 +69,7 @@ export class Reflector {
     this.#mirror = mirror;
     this.#signal = signal;
     this.#timeouts = new WatchTimeouts(host.settings.silenceTimeoutMs, source.usuallyHasWatchCache);
+    this.#restore = new RestoreCheck(host.settings.clock);
     this.#requestBackoff = new Backoff(host.settings);
     this.#relistBackoff = new Backoff(host.settings);
     this.#listSilenceMs = host.settings.silenceTimeoutMs;
@@ -123,7 +127,7 @@ export class Reflector {
 
   async #readStreamingList({ watch }: StreamingList): Promise<ReflectorState> {
     const { silenceTimeoutMs } = this.#host.settings;
-    const list = this.#mirror.beginList();
+    const list = this.#beginList();
     watch.connection.limitSilence(Math.min(STREAMING_LIST_SILENCE_MS, silenceTimeoutMs));
     try {
       const end = await watch.readUntil(({ type, object }) => {
@@ -140,7 +144,7 @@ export class Reflector {
       );
       // Whoever waits for the list must find the watch open.
       this.#state = watching;
-      this.#commit(list);
+      this.#commit(list, watching.resourceVersion);
       return watching;
     } catch (error) {
       return this.#fallBackToPages(error);
@@ -153,7 +157,11 @@ export class Reflector {
   }
 
   #firstPage(limit = this.#host.settings.pageSize): ListingPages {
-    return { name: "ListingPages", list: this.#mirror.beginList(), limit };
+    return { name: "ListingPages", list: this.#beginList(), limit };
+  }
+
+  #beginList(): PendingList {
+    return this.#mirror.beginList(() => this.#restore.mayHaveHappened);
   }
 
   async #readPage(state: ListingPages): Promise<ReflectorState> {
@@ -163,7 +171,7 @@ export class Reflector {
       const page = await this.#source.list(call, (object) => state.list.add(object));
       if (page.continue) return { ...state, continue: page.continue };
       this.#listSilenceMs = this.#host.settings.silenceTimeoutMs;
-      this.#commit(state.list);
+      this.#commit(state.list, page.resourceVersion);
       return { name: "NeedsWatch", resourceVersion: page.resourceVersion ?? "" };
     } catch (error) {
       // A server that is merely slow to begin a large list must get the time it needs in the end.
@@ -174,9 +182,10 @@ export class Reflector {
     }
   }
 
-  #commit(list: PendingList): void {
+  #commit(list: PendingList, resourceVersion: string | undefined): void {
     const { monitor, settings } = this.#host;
-    list.commit();
+    list.commit(resourceVersion);
+    this.#restore.noteListed();
     this.#requestBackoff.reset();
     monitor.counters.lists += 1;
     monitor.counters.lastSyncTime = settings.clock.now();
@@ -184,11 +193,20 @@ export class Reflector {
   }
 
   async #startWatch({ resourceVersion }: NeedsWatch): Promise<ReflectorState> {
-    const timeoutSeconds = this.#timeouts.nextSeconds();
+    const timeoutSeconds = Math.min(this.#timeouts.nextSeconds(), this.#restore.longestWatchSeconds);
     try {
+      if (resourceVersion && this.#restore.isDue) {
+        const page = await this.#source.list(this.#call({ limit: 1 }), () => {});
+        this.#restore.compare(resourceVersion, page.resourceVersion);
+      }
       const call = this.#call({ resourceVersion: resourceVersion || undefined, timeoutSeconds });
-      return this.#watching(await this.#source.watch(call), resourceVersion, timeoutSeconds);
+      const watch = await this.#source.watch(call);
+      this.#restore.noteWatching();
+      return this.#watching(watch, resourceVersion, timeoutSeconds);
     } catch (error) {
+      // A server that refuses is not away, and an overloaded one should be spared a list.
+      if (isTooManyRequests(error) || isUnauthorized(error)) this.#restore.noteRefused();
+      else this.#restore.noteLost();
       return this.#afterWatch(error, resourceVersion);
     }
   }
@@ -209,8 +227,11 @@ export class Reflector {
     if (!this.#timeouts.expectsBookmarks) watch.connection.probeFor(timeoutSeconds * 1000);
     try {
       await watch.readUntil(({ type, object }) => {
+        if (type === "BOOKMARK") this.#restore.compare(resourceVersion, object.metadata.resourceVersion);
+        else this.#restore.noteConfirmed();
         // Read first: a transform may change the object. With no version to start from, events come unordered.
         resourceVersion &&= object.metadata.resourceVersion || resourceVersion;
+        this.#mirror.resourceVersion = resourceVersion || undefined;
         if (type === "BOOKMARK") {
           hadBookmark = true;
           this.#timeouts.noteBookmark();
@@ -221,13 +242,16 @@ export class Reflector {
         if (type === "DELETED") this.#mirror.remove(object);
         else this.#mirror.put(object);
       });
-      if (!hadBookmark)
-        this.#timeouts.noteEndWithoutBookmark(timeoutSeconds, settings.clock.now() - startedAt);
+      // The server's clock starts before its answer arrives.
+      const endedEarly = settings.clock.now() - startedAt < (timeoutSeconds - 1) * 1000;
+      if (endedEarly) this.#restore.noteLost();
+      else if (!hadBookmark) this.#timeouts.noteEndWithoutBookmark();
     } catch (failure) {
       // On a long watch that no probe vouches for, silence is only the time to renew it.
       const endsBySilence = this.#timeouts.expectsBookmarks && !this.#timeouts.isShort(timeoutSeconds);
       if (!(endsBySilence && isNetworkError(failure) && isTimeout(failure))) error = failure;
     }
+    if (error !== undefined) this.#restore.noteLost();
     const lastedMs = settings.clock.now() - startedAt;
     const isVeryShort = lastedMs < VERY_SHORT_WATCH_MS && resourceVersion === state.resourceVersion;
     this.#veryShortWatches = isVeryShort ? this.#veryShortWatches + 1 : 0;
@@ -252,6 +276,7 @@ export class Reflector {
   #needsList(error: unknown, resourceVersion: string): boolean {
     return (
       !resourceVersion ||
+      this.#restore.needsList ||
       (error !== undefined && !isResumable(error)) ||
       this.#veryShortWatches >= VERY_SHORT_WATCHES_BEFORE_RELIST
     );

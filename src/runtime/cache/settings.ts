@@ -20,7 +20,7 @@ export interface Settings {
 export function settingsFrom(options: InformerFactoryOptions): Settings {
   return {
     transform: options.transform,
-    freeze: options.freeze ?? false,
+    freeze: options.freeze ?? true,
     resyncPeriodMs: atLeast(0, "resyncPeriodMs", options.resyncPeriodMs ?? 0),
     maxBacklog: atLeast(0, "maxBacklog", options.maxBacklog ?? 10_000),
     slowHandlerMs: atLeast(0, "slowHandlerMs", options.slowHandlerMs ?? 30_000),

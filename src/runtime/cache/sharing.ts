@@ -5,8 +5,6 @@ const DEEPEST_SHARED = 64;
 /** V8's `JSON.parse` already shares strings up to this length. */
 const LONGEST_INTERNED = 10;
 
-const protectedFieldSets = new WeakSet<object>();
-
 /**
  * Replaces each part of a freshly parsed object with the part at the same place in the model, where the two are
  * equal, key order included. Varied pods then take under a third of the heap. The model is only read, and no part
@@ -14,11 +12,6 @@ const protectedFieldSets = new WeakSet<object>();
  */
 export function shareEqualParts(object: object, model: object): void {
   share(object, model, 0);
-}
-
-/** Marks a `fieldsV1` tree that several objects will hold, so that sharing never writes to it. */
-export function protectFieldSet(fieldSet: object): void {
-  protectedFieldSets.add(fieldSet);
 }
 
 /** Returns whether the two are equal. If they are not, the value has taken over those members that are. */
@@ -56,7 +49,7 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
     }
     const own = object[key];
     const part = read(model, modelKey as string);
-    if (typeof own === "string" ? own !== part : !shareField(key, own, part, depth)) continue;
+    if (typeof own === "string" ? own !== part : !share(own, part, depth)) continue;
     if (isInStep && equalAtStart === position - 1) equalAtStart++;
     else takeOver(object, key, part);
   }
@@ -66,11 +59,6 @@ function shareFields(object: JsonObject, model: JsonObject, depth: number): bool
     takeOver(object, key, read(model, key));
   }
   return false;
-}
-
-function shareField(key: string, own: unknown, part: unknown, depth: number): boolean {
-  if (key !== "fieldsV1" || typeof own !== "object" || own === null) return share(own, part, depth);
-  return own === part || (!protectedFieldSets.has(own) && share(own, part, depth));
 }
 
 function takeOver(object: JsonObject, key: string, part: unknown): void {

@@ -67,6 +67,10 @@ export class Store {
     return { get: (value) => this.byIndex(name, value), values: () => this.#indexValues(name) };
   }
 
+  indexValuesOf(name: string, object: StoredObject): IndexValue[] {
+    return [this.#indexers.get(name)?.(object) ?? []].flat();
+  }
+
   #hasIndex(name: string): boolean {
     return BUILT_IN_INDEXES.includes(name) || this.#indexers.has(name);
   }

@@ -49,11 +49,12 @@ function describeField([key, value]: [string, unknown]): string | false {
 }
 
 function describeCondition(condition: unknown): string {
-  const [type, status, reason, message] = ["type", "status", "reason", "message"].map((key) =>
-    fieldOf(condition, key),
-  );
-  const why = [reason, message].filter((part) => typeof part === "string" && part !== "").join(": ");
-  return `${String(type)}=${String(status)}${why && ` (${shorten(why)})`}`;
+  const [type, status, reason, message] = ["type", "status", "reason", "message"].map((key) => {
+    const value = fieldOf(condition, key);
+    return typeof value === "string" || typeof value === "boolean" ? String(value) : undefined;
+  });
+  const why = [reason, message].filter(Boolean).join(": ");
+  return `${type}=${status}${why && ` (${shorten(why)})`}`;
 }
 
 function shorten(text: string): string {

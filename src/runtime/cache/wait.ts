@@ -3,12 +3,15 @@ import { deepCopy } from "../client/deep-copy.js";
 import { ENDPOINT, type Endpoint } from "../client/endpoint.js";
 import type { Clock } from "../clock.js";
 import { type DynamicDescriptor, lookUp } from "../dynamic/reference.js";
+import { checkOptions } from "../known-options.js";
 import type { StoredObject } from "../meta.js";
 import { isTransportClosed } from "../rest/errors.js";
 import { type Filter, filterFor } from "./filter.js";
 import { SharedInformer } from "./informer.js";
 import { atLeast, settingsFrom } from "./settings.js";
 import { type Sighting, WaitTimeoutError } from "./wait-timeout.js";
+
+const WAIT_OPTIONS = ["timeoutMs", "signal", "clock"];
 
 export interface WaitOptions {
   /** Rejects with a `WaitTimeoutError` after this long. Default: 0, never. */
@@ -52,6 +55,7 @@ export async function waitFor(
   options: WaitOptions = {},
 ): Promise<StoredObject> {
   if (typeof predicate !== "function") throw new TypeError("waitFor takes a client, a name and a predicate");
+  checkOptions("waitFor", options, WAIT_OPTIONS);
   return follow("wait for", client, name, options, async (state) => {
     const object = state && deepCopy(state);
     return object && (await predicate(object)) ? object : undefined;
@@ -64,6 +68,7 @@ export async function waitUntilGone(
   name: string,
   options: WaitUntilGoneOptions = {},
 ): Promise<void> {
+  checkOptions("waitUntilGone", options, [...WAIT_OPTIONS, "uid"]);
   const isGone = (object: StoredObject | undefined): boolean =>
     object === undefined || (options.uid !== undefined && object.metadata.uid !== options.uid);
   await follow("wait for the deletion of", client, name, options, (object) => isGone(object) || undefined);
@@ -91,7 +96,7 @@ async function follow<Result>(
   );
   const onError = (error: unknown): void => void (isTransportClosed(error) && control.abort(error));
   // One object needs no streaming, and a plain list works on every server.
-  const settings = settingsFrom({ streamingLists: false, clock, onError });
+  const settings = settingsFrom({ streamingLists: false, freeze: false, clock, onError });
   let informer: SharedInformer | undefined;
   let sighting: Sighting | undefined;
 

@@ -2,8 +2,6 @@
 const SHORT_WATCH = { from: 0.68, to: 0.88 };
 /** client-go's range. */
 const LONGEST_WATCH_SECONDS = { from: 300, to: 600 };
-/** The server's clock starts before its answer arrives. */
-const TIMEOUT_TOLERANCE_SECONDS = 1;
 
 /**
  * Chooses each watch's `timeoutSeconds`.
@@ -40,8 +38,8 @@ export class WatchTimeouts {
     this.#doublings = 0;
   }
 
-  noteEndWithoutBookmark(timeoutSeconds: number, lastedMs: number): void {
-    if (lastedMs / 1000 >= timeoutSeconds - TIMEOUT_TOLERANCE_SECONDS) this.#doublings += 1;
+  noteEndWithoutBookmark(): void {
+    this.#doublings += 1;
   }
 }
 

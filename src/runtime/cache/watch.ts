@@ -1,5 +1,6 @@
 import type { StoredObject } from "../meta.js";
 import { readLineBatches } from "../rest/lines.js";
+import type { Operation } from "../rest/transport.js";
 import type { Connection } from "./connection.js";
 
 export interface WatchEvent {
@@ -14,9 +15,9 @@ export class Watch {
   readonly #parse: (line: string) => WatchEvent;
   #unread: string[] = [];
 
-  constructor(connection: Connection, parse: (line: string) => WatchEvent) {
+  constructor(connection: Connection, operation: Operation, parse: (line: string) => WatchEvent) {
     this.connection = connection;
-    this.#batches = readLineBatches(connection.read());
+    this.#batches = readLineBatches(connection.read(), operation);
     this.#parse = parse;
   }
 

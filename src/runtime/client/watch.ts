@@ -11,7 +11,7 @@ export async function* watchEvents<Event>(
 ): AsyncGenerator<Event, void, undefined> {
   const { body, request } = await endpoint.open({ verb: "watch", query: watchQuery(options) }, options);
   try {
-    for await (const lines of readLineBatches(body)) {
+    for await (const lines of readLineBatches(body, request.operation)) {
       for (const line of lines) {
         options.signal?.throwIfAborted();
         if (line.trim() === "") continue;

@@ -70,6 +70,7 @@ export function setNested(root: object, path: FieldPath, value: unknown): void {
       `${segments.join(".")}: index ${key} would leave a gap in an array of ${container.length}`,
     );
   };
+  refuseFrozen(place.container, path);
   refuseGap(place.container, place.key);
   const branch = missing.reduceRight((child, key) => {
     const container = (isIndex(key) && !isQuoted(path, key) ? [] : {}) as Container;
@@ -80,6 +81,13 @@ export function setNested(root: object, path: FieldPath, value: unknown): void {
   write(place, branch);
 }
 
+function refuseFrozen(container: object, path: FieldPath): void {
+  if (!Object.isFrozen(container)) return;
+  throw new TypeError(
+    `${segmentsOf(path).join(".")} is frozen, as cached objects are; change a deepCopy() instead`,
+  );
+}
+
 /** Among segments, the string `"0"` is a key and the number `0` an index. */
 function isQuoted(path: FieldPath, key: string): boolean {
   return typeof path !== "string" && !path.includes(Number(key));
@@ -88,6 +96,7 @@ function isQuoted(path: FieldPath, key: string): boolean {
 export function removeNested(root: object, path: FieldPath): boolean {
   const place = locate(root, path);
   if (!place || !Object.hasOwn(place.container, place.key)) return false;
+  refuseFrozen(place.container, path);
   if (Array.isArray(place.container)) place.container.splice(Number(place.key), 1);
   else delete place.container[place.key];
   return true;
