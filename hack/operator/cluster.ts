@@ -13,17 +13,18 @@ export function kubectl(cluster: TestCluster, ...args: string[]): Promise<string
   return new Folder(root).run(cluster.binaries.kubectl, `--kubeconfig=${cluster.kubeconfig}`, cache, ...args);
 }
 
-/** Writes a kubeconfig that holds only a service account's token, and returns its path. */
+/** Writes a kubeconfig that holds only a service account's token and namespace, as a pod has them, and returns its path. */
 export async function kubeconfigOf(
   cluster: TestCluster,
   namespace: string,
   account: string,
 ): Promise<string> {
   const token = await kubectl(cluster, "create", "token", account, "-n", namespace);
-  const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8")) as { users: { name: string }[] };
+  const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8")) as Record<"users" | "contexts", { name: string; context?: object }[]>;
   const users = config.users.map(({ name }) => ({ name, user: { token } }));
+  const contexts = config.contexts.map(({ name, context }) => ({ name, context: { ...context, namespace } }));
   const path = join(dirname(cluster.kubeconfig), `${account}.json`);
-  writeFileSync(path, JSON.stringify({ ...config, users }));
+  writeFileSync(path, JSON.stringify({ ...config, users, contexts }));
   return path;
 }
 
@@ -35,6 +36,6 @@ export async function installManorOperator(
   await kubectl(cluster, "create", "serviceaccount", "manor-operator", "-n", "farm-system");
   await kubectl(cluster, "apply", "-f", join(SAMPLE, "config/rbac"));
   const kubeconfig = await kubeconfigOf(cluster, "farm-system", "manor-operator");
-  const program = ["--import=tsx", join(SAMPLE, "src/main.ts"), "--leader-election-namespace=farm-system"];
+  const program = ["--import=tsx", join(SAMPLE, "src/main.ts")];
   return (...flags) => Replica.start(root, kubeconfig, [...program, ...flags]);
 }

@@ -45,6 +45,12 @@ export async function checkManyManors(cluster: TestCluster): Promise<string> {
   assert(converged - writesBefore >= 3 * COUNT, "the server's count misses the operator's writes");
 
   await delay(QUIET_MS);
+  const requests = await first.metric(/^rest_client_requests_total/);
+  const reads = await first.metric(/^rest_client_requests_total.*method="GET"/);
+  const events = await first.metric(/^rest_client_requests_total.*method="POST"/);
+  const reconciles = await first.reconciles();
+  // Each Manor takes two children, a status and an event.
+  assert(requests < 4.2 * COUNT, `${requests} requests, of which ${reads} are reads`);
   assert.equal(await writes(), converged, "writes after convergence");
   assert.equal(await first.end("SIGTERM"), 0);
   const second = await start();
@@ -57,7 +63,10 @@ export async function checkManyManors(cluster: TestCluster): Promise<string> {
   );
   assert.equal(await second.end("SIGTERM"), 0);
   assert.deepEqual([...first.complaints, ...second.complaints], []);
-  return `converged in ${seconds.toFixed(1)} s with ${converged - writesBefore} writes, then none`;
+  return (
+    `converged in ${seconds.toFixed(1)} s with ${converged - writesBefore} writes, then none; ` +
+    `${requests} requests in all (${reads} reads, ${events} events) and ${reconciles} reconciles`
+  );
 }
 
 async function createManors({ transport }: TestCluster): Promise<void> {

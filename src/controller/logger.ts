@@ -1,4 +1,6 @@
 import { type Clock, systemClock } from "../runtime/clock.js";
+import type { JsonObject } from "../runtime/json-values.js";
+import { isSecret, Redactor, withoutValues } from "./redaction.js";
 
 export type LogFields = Readonly<Record<string, unknown>>;
 export type LogLevel = "debug" | "info" | "warn" | "error";
@@ -38,6 +40,15 @@ export function withFields(logger: Logger, common: LogFields): Logger {
   return loggerOf((level, message, fields) => void logger[level](message, { ...common, ...fields }));
 }
 
+/** A logger that passes on no Secret's data, and none of the values that the redactor has noted. */
+export function redacting(logger: Logger, redactor: Redactor = new Redactor()): Logger {
+  return loggerOf((level, message, fields) => {
+    const text = redactor.value(message);
+    if (fields === undefined) logger[level](text);
+    else logger[level](text, redactor.value(fields));
+  });
+}
+
 function loggerOf(log: (level: LogLevel, message: string, fields: LogFields | undefined) => void): Logger {
   return {
     debug: (message, fields) => log("debug", message, fields),
@@ -59,5 +70,6 @@ function serialize(head: LogFields, fields: LogFields = {}): string {
 }
 
 function plain(_: string, value: unknown): unknown {
+  if (isSecret(value)) return withoutValues(value as JsonObject);
   return value instanceof Error ? value.message : typeof value === "bigint" ? String(value) : value;
 }

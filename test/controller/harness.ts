@@ -1,10 +1,21 @@
 import { jsonLogger, Manager, type ManagerOptions } from "kgen/controller";
-import { clientFor } from "kgen/runtime";
+import { clientFor, type KindDescriptor } from "kgen/runtime";
 import { FakeServer } from "kgen/testing";
 import { onTestFinished, vi } from "vitest";
 import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
+import { Service } from "../../generated-samples/operator/gen/core/v1/index.js";
 import { schemas } from "../../generated-samples/crd/gen/schemas.js";
 import { ManualClock, settle } from "../support/manual-clock.js";
+
+/** No sample generates this kind. */
+export const Secret: KindDescriptor<any> = {
+  ...Service,
+  kind: "Secret",
+  plural: "secrets",
+  singular: "secret",
+  listKind: "SecretList",
+  subresources: { status: false },
+};
 
 /** Waits for an assertion to hold. */
 export function eventually<T>(check: () => T | Promise<T>, interval = 5): Promise<T> {

@@ -182,6 +182,18 @@ test("a process whose manager has nothing to do lives until SIGTERM, and then en
   expect([code, log]).toEqual([0, expect.stringContaining("Stopped the manager")]);
 });
 
+test("metrics are plain only at a loopback address, or on request", () => {
+  const { newManager } = setUp();
+  // Probes are always plain, so they can share the address of plain metrics alone. Nothing listens before the start.
+  const share = (address: string, secureMetrics?: boolean) => () =>
+    newManager({ healthAddress: address, metricsAddress: address, secureMetrics });
+  for (const host of ["", "0.0.0.0", "[::]", "192.0.2.1", "127.example.com"]) {
+    expect(share(`${host}:8080`)).toThrow(/only one of them is TLS.*secureMetrics: false/);
+    expect(share(`${host}:8080`, false)).not.toThrow();
+  }
+  for (const host of ["127.0.0.1", "[::1]", "localhost"]) expect(share(`${host}:8080`)).not.toThrow();
+});
+
 test("serves probes and metrics, and is ready only once the caches are synced", async () => {
   const { newManager, server } = setUp();
   const address = "127.0.0.1:0";

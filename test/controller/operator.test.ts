@@ -7,6 +7,7 @@ import { installManorOperator, kubectl as runKubectl, SAMPLE } from "../../hack/
 import type { Replica } from "../../hack/operator/replica.js";
 import { createNamespace, describeWithCluster } from "../support/cluster.js";
 import { checkApplied } from "./applied.js";
+import { describeReconciling } from "./reconciling.js";
 import { eventually as soon } from "./harness.js";
 
 const eventually = <T>(check: () => Promise<T>) => soon(check, 100);
@@ -175,6 +176,8 @@ describeWithCluster(
         expect((await manors.get("a")).metadata.finalizers).toBeUndefined();
       });
     });
+
+    describeReconciling(() => cluster.transport);
 
     test("an apply is skipped only where the server would change nothing", async () => {
       await checkApplied(clients(await createNamespace(cluster.transport)).deployments);

@@ -76,6 +76,31 @@ test("past a burst of 100, retries go at 10 a second", () => {
   expect(clock.pending.slice(99)).toEqual([5, 100, 200, 300]);
 });
 
+test("a key that fails again before its retry takes no further turn from the others", async () => {
+  const { queue, clock } = setUp();
+  for (let failure = 0; failure < 3000; failure++) {
+    if (failure % 2 === 0) queue.forget("hot");
+    queue.addRateLimited("hot");
+  }
+  queue.addRateLimited("quiet");
+  expect(clock.pending).toEqual([5, 5]);
+});
+
+test("keys of many priorities come out in order, also after they were raised", async () => {
+  const adds = fc.array(fc.tuple(fc.nat(150), fc.nat(1000)), { maxLength: 400, size: "max" });
+  const property = fc.asyncProperty(adds, async (steps) => {
+    const { queue, takeAll } = setUp();
+    const highest = new Map<string, number>();
+    for (const [key, priority] of steps) {
+      queue.add(`k${key}`, { priority });
+      highest.set(`k${key}`, Math.max(priority, highest.get(`k${key}`) ?? 0));
+    }
+    const priorities = (await takeAll()).map((key) => highest.get(key));
+    expect(priorities).toEqual([...highest.values()].sort((a, b) => b - a));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 50 });
+});
+
 test("a shutdown frees idle workers, drops delays, ignores new keys and hands out the waiting ones", async () => {
   const idle = setUp().queue;
   const waiting = idle.get();

@@ -1,14 +1,15 @@
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
-import { ApiError, getBigInt, setBigInt } from "kgen/runtime";
+import { ApiError, getBigInt, setBigInt, stringifyJson } from "kgen/runtime";
 import { describe, expect, test } from "vitest";
 import { Barn } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { Manor } from "../../generated-samples/operator/gen/farm.example.com/v1/index.js";
 import { validateManor } from "../../generated-samples/operator/gen/farm.example.com/v1/schemas.js";
 import { diffJson } from "../../src/controller/webhook/json-diff.js";
+import { isEqual } from "../../src/runtime/json-values.js";
 import { jsonPatch } from "../../src/testing/fake/patch/json-patch.js";
-import { eventually, gate } from "../controller/harness.js";
+import { eventually, gate, Secret } from "../controller/harness.js";
 import { ManualClock } from "../support/manual-clock.js";
 import { admissionReview, listen, manor, MUTATE, VALIDATE } from "./harness.js";
 
@@ -90,6 +91,77 @@ describe("the patch", () => {
       { seed: 1, numRuns: 1000 },
     );
   });
+});
+
+describe("the cost of a patch", () => {
+  const grid = (leaf: string, [width, ...widths]: number[]): unknown[] =>
+    Array.from({ length: width! }, () => (widths.length > 0 ? grid(leaf, widths) : leaf));
+  const chain = (leaf: string, depth: number) =>
+    Array.from({ length: depth }).reduce((inner) => [0, inner], grid(leaf, [depth]));
+
+  test.each<[string, (leaf: string, scale: number) => unknown]>([
+    ["nested lists", (leaf, scale) => grid(leaf, scale === 1 ? [13, 13, 13] : [10, 13, 13, 13])],
+    ["deep lists", (leaf, scale) => chain(leaf, 500 * scale)],
+    ["a long key", (leaf, scale) => ({ ["k".repeat(900 * scale)]: grid(leaf, [90 * scale]) })],
+  ])("grows with the object, for %s", (_, make) => {
+    const costAt = (scale: number) => {
+      let reads = 0;
+      const counted = (value: any): any =>
+        typeof value === "object" ? new Proxy(value, { get: (of, key) => (reads++, counted(of[key])) }) : value;
+      const patch = diffJson({ x: counted(make("old", scale)) }, { x: make("new", scale) });
+      const patched = jsonPatch({ x: make("old", scale) } as never, patch);
+      expect(isEqual(patched, { x: make("new", scale) })).toBe(true);
+      return reads + stringifyJson(patch).length;
+    };
+    expect(costAt(10)).toBeLessThan(15 * costAt(1));
+  });
+});
+
+describe("an object that is being deleted", () => {
+  const deleting = (finalizers: string[], spec = {}) =>
+    manor(spec, { finalizers, deletionTimestamp: "2026-01-01T00:00:00Z" });
+  const update = (oldObject: object, object: object) =>
+    admissionReview(object, { operation: "UPDATE", oldObject });
+  const deny = () => [{ path: "spec", message: "no" }];
+
+  test("loses its finalizers past every handler, but has any other change judged", async () => {
+    const { webhooks, post } = await listen();
+    webhooks
+      .webhook(Manor)
+      .default((draft) => void (draft.spec.size = 2))
+      .validate(deny);
+    const removal = update(deleting(["a/a", "a/b"]), deleting(["a/b"]));
+    expect((await post(VALIDATE, removal)).response.allowed).toBe(true);
+    expect((await post(MUTATE, removal)).response).toEqual({ uid: "u1", allowed: true });
+    for (const review of [
+      update(deleting(["a/a"]), deleting([], { size: 3 })),
+      update(deleting(["a/a", "a/b"]), deleting(["a/c"])),
+      update(manor({}, { finalizers: ["a/a"] }), manor()),
+    ])
+      expect((await post(VALIDATE, review)).response.allowed).toBe(false);
+  });
+
+  test("keeps them if a validator asked to judge that", async () => {
+    const { webhooks, post } = await listen();
+    webhooks.webhook(Manor, { reviewFinalizerRemoval: true }).validate(deny);
+    expect((await post(VALIDATE, update(deleting(["a/a"]), deleting([])))).response.allowed).toBe(false);
+  });
+});
+
+test.each<[string, (password: string, context: any) => unknown]>([
+  ["a parser's error", (password) => JSON.parse(password)],
+  ["a thrown message", (password) => Promise.reject(new Error(`${password} is weak`))],
+  ["a fault", (password) => [{ path: "data[password]", message: `${btoa(password)} is weak` }]],
+  ["a stray verdict", (password) => password],
+  ["a warning and a log", (password, { warn, log, request }) => (warn(password), log.info("Saw", { request }))],
+])("a Secret's value is in no reply and no log, by way of %s", async (_, handler) => {
+  const { webhooks, post, logs } = await listen();
+  webhooks.webhook(Secret).validate(({ data }: any, context) => handler(atob(data.password), context) as never);
+  const password = "swordfish-and-a-long-tail";
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a" }, data: { password: btoa(password) } };
+  const { text: reply, response } = await post("/validate--v1-secret", admissionReview(secret));
+  expect(response.status ?? response.warnings).toBeDefined();
+  expect(reply + JSON.stringify(logs)).not.toMatch(new RegExp(`swordf|${btoa(password).slice(0, 8)}`));
 });
 
 describe("default", () => {
@@ -247,7 +319,7 @@ describe("a handler that goes wrong denies its request alone", () => {
       409,
       /busy/,
     ],
-    ["false for a verdict", "validate", () => false, 500, /returns a list of { path, message }, not false/],
+    ["false for a verdict", "validate", () => false, 500, /returns a list of { path, message }, unlike this boolean/],
     ["a value that JSON lacks", "default", (object) => (object.spec.size = NaN), 500, /is NaN/],
     [
       "a cycle",

@@ -7,8 +7,11 @@ import { addManorWebhooks } from "./manor-webhooks.js";
 
 // +kubebuilder:rbac:groups=core,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=farm-system
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 const { values: flags } = parseArgs({
+  allowNegative: true,
   options: {
     kubeconfig: { type: "string" },
     "leader-elect": { type: "boolean", default: false },
@@ -16,6 +19,7 @@ const { values: flags } = parseArgs({
     "lease-seconds": { type: "string", default: "15" },
     "health-probe-bind-address": { type: "string" },
     "metrics-bind-address": { type: "string" },
+    "metrics-secure": { type: "boolean" },
     "webhook-bind-address": { type: "string" },
     "webhook-cert-path": { type: "string" },
   },
@@ -34,6 +38,7 @@ const manager = new Manager(transport, {
   },
   healthAddress: flags["health-probe-bind-address"],
   metricsAddress: flags["metrics-bind-address"],
+  secureMetrics: flags["metrics-secure"],
   webhooks: { address: flags["webhook-bind-address"], certDir },
 });
 addManorController(manager);

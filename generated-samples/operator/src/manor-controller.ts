@@ -5,11 +5,11 @@ import { Service } from "../gen/core/v1/index.js";
 import { Manor, type ManorTypes } from "../gen/farm.example.com/v1/index.js";
 import { deploymentFor, dropStrayPorts, labelsFor, serviceFor } from "./children.js";
 
-// +kubebuilder:rbac:groups=farm.example.com,resources=manors,verbs=list;watch
+// +kubebuilder:rbac:groups=farm.example.com,resources=manors,verbs=get;list;watch
 // +kubebuilder:rbac:groups=farm.example.com,resources=manors/status,verbs=patch
 // +kubebuilder:rbac:groups=farm.example.com,resources=manors/finalizers,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=list;watch;create;patch
-// +kubebuilder:rbac:groups=core,resources=services,verbs=list;watch;create;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=core,resources=services,verbs=get;list;watch;create;patch
 
 export function addManorController(manager: Manager): Controller {
   return manager

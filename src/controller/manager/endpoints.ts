@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIPv4 } from "node:net";
 import { messageOf } from "../../runtime/rest/errors.js";
 import type { Logger } from "../logger.js";
 
@@ -81,7 +81,10 @@ export class Endpoints {
     const [otherName, other] = [...this.#byName].find(([, endpoint]) => endpoint.address === address) ?? [];
     const isShared = other?.create === create;
     if (other !== undefined && !isShared && port !== 0) {
-      throw new TypeError(`${otherName} and ${name} cannot share ${address}, since only one of them is TLS`);
+      throw new TypeError(
+        `${otherName} and ${name} cannot share ${address}, since only one of them is TLS; ` +
+          "use two ports, or serve the metrics to anyone with secureMetrics: false",
+      );
     }
     const endpoint = isShared ? other : { address, create, routes: [] };
     endpoint.routes.push(...routes);
@@ -132,6 +135,11 @@ async function answer(routes: readonly Route[], request: IncomingMessage): Promi
   } catch (error) {
     return { status: 500, body: `${messageOf(error)}\n` };
   }
+}
+
+export function isLoopback(address: string): boolean {
+  const { host = "" } = parseAddress(address);
+  return host === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
 }
 
 export function parseAddress(address: string): { port: number; host?: string } {

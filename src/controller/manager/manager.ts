@@ -3,19 +3,21 @@ import type { Registry } from "prom-client";
 import { atLeast } from "../../runtime/cache/settings.js";
 import { type Clock, systemClock } from "../../runtime/clock.js";
 import {
+  type InformerErrorContext,
   type KindDescriptor,
   type KindTypes,
   SharedInformerFactory,
   type Transport,
 } from "../../runtime/index.js";
-import { jsonLogger, type Logger } from "../logger.js";
+import { jsonLogger, type Logger, redacting } from "../logger.js";
 import { type ControllerStart, startBuilding } from "../reconcile/builder.js";
 import type { RunningController } from "../reconcile/controller.js";
+import { OwnWrites } from "../reconcile/own-writes.js";
 import type { ControllerOptions } from "../reconcile/types.js";
 import { attachHandlers } from "../webhook/handlers.js";
 import type { ConversionBuilder, WebhookBuilder, WebhookOptions, WebhookRegistry } from "../webhook/types.js";
 import type { Webhooks } from "../webhook/webhooks.js";
-import { type Check, Endpoints, Probe } from "./endpoints.js";
+import { type Check, Endpoints, isLoopback, Probe } from "./endpoints.js";
 import { type EventRecorder, EventWriter } from "./events.js";
 import { LeaderElector } from "./leader-election.js";
 import { Metrics } from "./metrics.js";
@@ -47,6 +49,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   readonly #options: ManagerOptions;
   readonly #clock: Clock;
   readonly #metrics = new Metrics();
+  readonly #ownWrites: OwnWrites;
   readonly #events: EventWriter;
   readonly #elector: LeaderElector | undefined;
   readonly #endpoints = new Endpoints();
@@ -67,15 +70,12 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
         'a Manager needs a transport and a name: new Manager(await connect(), { name: "..." })',
       );
     }
-    const {
-      name,
-      leaderElection: election,
-      clock = systemClock,
-      logger: log = jsonLogger({ clock }),
-    } = options;
+    const { name, leaderElection: election, clock = systemClock } = options;
+    const log = options.logger ? redacting(options.logger) : jsonLogger({ clock });
     this.name = name;
     this.log = log;
-    this.transport = this.#metrics.counting(transport, name);
+    this.#ownWrites = new OwnWrites(this.#metrics.counting(transport, name), clock);
+    this.transport = this.#ownWrites.transport;
     this.#options = { ...options };
     this.#clock = clock;
     this.#syncTimeoutMs = atLeast(1, "cacheSyncTimeoutMs", options.cacheSyncTimeoutMs ?? 120_000);
@@ -83,7 +83,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
     this.informers = new SharedInformerFactory(this, {
       clock,
-      onError: (error, context) => log.warn("Informer error", { ...context, error }),
+      onError: (error, context) => log.warn("Informer error", { ...context, error: loggable(error, context) }),
       ...options.informers,
     });
     const host = { name, transport: this.transport, clock, log };
@@ -136,6 +136,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       events,
       log,
       register,
+      ownWrites: this.#ownWrites,
       clock: this.#clock,
       metrics: this.#metrics,
     };
@@ -239,13 +240,14 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   }
 
   #addMetricsEndpoint(address: string): void {
-    const { secureMetrics } = this.#options;
+    const { secureMetrics = !isLoopback(address) } = this.#options;
     const { route } = this.#metrics;
     if (!secureMetrics) return this.#endpoints.add("metricsAddress", address, [route]);
     const { authorize = true, ...files } = secureMetrics === true ? {} : secureMetrics;
     const host = { transport: this.transport, clock: this.#clock, log: this.log, metrics: this.metrics };
     const routes = [authorize ? new MetricsGuard(host).protect(route) : route];
     this.#endpoints.add("metricsAddress", address, routes, async (listener) => {
+      this.log.info("Serving the metrics over TLS", { address, authorize });
       const { createTlsServer } = await import("../tls/server.js");
       return createTlsServer(files, host, listener);
     });
@@ -301,4 +303,12 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     if (this.#ended === undefined && !this.#supervisor.signal.aborted) return;
     throw new Error("the manager has already been started or stopped");
   }
+}
+
+/** A mapper, predicate, transform or index function that fails on a Secret may quote it. Where it failed is safe. */
+function loggable(error: unknown, { informer, key }: InformerErrorContext): unknown {
+  if (key === undefined || !informer.startsWith("secrets/v1")) return error;
+  if (!(error instanceof Error)) return "the cause is withheld, since it may quote the Secret";
+  const frame = /^ +at .*/m.exec(error.stack?.replace(error.message, "") ?? "")?.[0] ?? "";
+  return `${error.name} ${frame.trim()}; its message is withheld, since it may quote the Secret`;
 }

@@ -9,9 +9,12 @@ export interface ManagerOptions {
   leaderElection?: boolean | LeaderElectionOptions | undefined;
   /** Where to serve `/healthz` and `/readyz`: `:8081`, or `127.0.0.1:8081`. Default: nowhere. */
   healthAddress?: string | undefined;
-  /** Where to serve `/metrics`, in plain HTTP and to anyone unless `secureMetrics` is set. Default: nowhere. */
+  /** Where to serve `/metrics`: `:8443`, or `127.0.0.1:8080`. Default: nowhere. */
   metricsAddress?: string | undefined;
-  /** Serves `/metrics` over TLS, to callers whom the API server allows to get that path. Default: false. */
+  /**
+   * Serves `/metrics` over TLS, to callers whom the API server allows to get that path. False serves plain HTTP to
+   * anyone. Default: true, unless the address is a loopback one.
+   */
   secureMetrics?: boolean | SecureMetricsOptions | undefined;
   /** Where to serve the handlers given to `webhook` and `conversion`, if there are any. Default: nowhere. */
   webhooks?: WebhookServerOptions | undefined;

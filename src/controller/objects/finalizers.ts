@@ -52,7 +52,7 @@ export async function removeFinalizer(
   // A copy from before the finalizer was added does not show it, and leaving it on would block deletion for good.
   const current = hasFinalizer(object, finalizer)
     ? object
-    : await client.get(name, options).catch(ignoreNotFound);
+    : await read(client, name, options);
   if (current?.metadata.uid !== uid) return;
   await editFinalizers(client, current, options, ({ finalizers = [] }) =>
     finalizers.includes(finalizer) ? finalizers.filter((other) => other !== finalizer) : undefined,
@@ -78,7 +78,7 @@ async function editFinalizers(
       // The first failure only shows that the object was stale. More mean a rival, and then chance must part the two.
       if (attempt > 1)
         await sleep(systemClock, Math.random() * Math.min(20 * 2 ** attempt, 1000), options.signal);
-      const fresh = await client.get(name, options).catch(ignoreNotFound);
+      const fresh = await read(client, name, options);
       if (fresh?.metadata.uid !== uid) return undefined;
       // A failed test answers 422, and so does a bad name. Only the first leaves the object changed.
       if (isInvalid(error) && fresh.metadata.resourceVersion === current.metadata.resourceVersion)
@@ -86,6 +86,15 @@ async function editFinalizers(
       current = fresh;
     }
   }
+}
+
+/** A controller's options also name its field manager, which a read does not take. */
+function read(
+  client: FinalizerClient<Finalizable>,
+  name: string,
+  { signal, timeoutMs, urgent }: RequestOptions,
+): Promise<Finalizable | undefined> {
+  return client.get(name, { signal, timeoutMs, urgent }).catch(ignoreNotFound);
 }
 
 function guardedPatch({ metadata }: Finalizable, finalizers: readonly string[]): object {

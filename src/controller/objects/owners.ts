@@ -45,9 +45,15 @@ export function withOwner<Item extends Dependent>(object: Item, owner: Owner): I
   return withReference(object, owner, { ...known, ...ownerReference(owner) });
 }
 
-export function refuseIfTaken(object: Dependent, owner: Owner): void {
+/** An earlier owner of the same name is gone, so its children are not taken. */
+export function isTakenFrom(object: Dependent, owner: Owner): boolean {
   const current = controllerOf(object);
-  if (current === undefined || isSameName(current, ownerReference(owner))) return;
+  return current !== undefined && !isSameName(current, ownerReference(owner));
+}
+
+export function refuseIfTaken(object: Dependent, owner: Owner): void {
+  if (!isTakenFrom(object, owner)) return;
+  const current = controllerOf(object)!;
   throw new Error(`"${object.metadata.name}" is already controlled by ${current.kind} "${current.name}"`);
 }
 

@@ -28,11 +28,14 @@ export class Backoff<Key> {
     this.#bucket = new TokenBucket(clock, refillMs, atLeast(1, "retry.burst", burst));
   }
 
-  /** Counts a failure, and returns how long to wait. */
-  next(key: Key): number {
+  /** Counts a failure, and returns how long to wait. `dueInMs` is when the key comes round in any case. */
+  next(key: Key, dueInMs: number): number {
     const failures = this.failures(key);
     this.#failures.set(key, failures + 1);
-    return Math.max(Math.min(this.#initialMs * 2 ** failures, this.#maxMs), this.#bucket.reserve());
+    const waitMs = Math.max(Math.min(this.#initialMs * 2 ** failures, this.#maxMs), this.#bucket.reserve());
+    // Such a failure adds no retry, so it must not take a turn from the other keys.
+    if (waitMs >= dueInMs) this.#bucket.refund();
+    return waitMs;
   }
 
   failures(key: Key): number {

@@ -71,7 +71,7 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
 
   /** How many keys wait for a worker. */
   get size(): number {
-    return [...this.#lanes.sizes().values()].reduce((sum, size) => sum + size, 0);
+    return this.#lanes.size;
   }
 
   /** A key that a worker holds comes round again once that worker is done. */
@@ -110,7 +110,8 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
   addRateLimited(key: Key, options: AddOptions = {}): void {
     if (this.#isShutDown) return;
     this.#counts.retries += 1;
-    this.addAfter(key, this.#backoff.next(key), options);
+    const dueInMs = (this.#delayed.get(key)?.dueAt ?? Infinity) - this.#clock.now();
+    this.addAfter(key, this.#backoff.next(key, dueInMs), options);
   }
 
   /** Resets the key's backoff. It does not replace `done`. */

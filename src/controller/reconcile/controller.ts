@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { Pacer } from "../../runtime/cache/pacer.js";
 import { atLeast } from "../../runtime/cache/settings.js";
-import type { Clock, SharedInformerFactory, Transport } from "../../runtime/index.js";
-import { type Logger, withFields } from "../logger.js";
+import type { Clock, HandlerRegistration, SharedInformerFactory, Transport } from "../../runtime/index.js";
+import { type Logger, redacting, withFields } from "../logger.js";
 import type { EventRecorder } from "../manager/events.js";
 import type { ControllerMeter, Metrics, Outcome } from "../manager/metrics.js";
 import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.js";
+import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
+import type { OwnWrites } from "./own-writes.js";
 import { handlerFor, keyOf, type Source } from "./sources.js";
 import {
   type Controller,
@@ -20,11 +22,12 @@ import {
 
 const RESYNC_PERIOD_MS = 10 * 3_600_000;
 
-/** What a manager lends its controllers. */
+/** What a manager gives its controllers. */
 export interface ControllerHost {
   readonly name: string;
   readonly transport: Transport;
   readonly informers: SharedInformerFactory;
+  readonly ownWrites: OwnWrites;
   readonly events: EventRecorder;
   readonly metrics: Metrics;
   readonly log: Logger;
@@ -80,11 +83,14 @@ export class RunningController implements Controller {
   /** Needs synced caches. Resolves once the signal has aborted and every reconcile has returned. */
   async run(signal: AbortSignal): Promise<void> {
     const { primary, others } = this.#spec;
-    const registrations = [primary, ...others].map((source) =>
-      source.informer.addEventHandler(handlerFor(source, this.#queue), {
-        resyncPeriodMs: source === primary ? this.#resyncPeriodMs : 0,
-      }),
-    );
+    const { finalization } = this.#dispatch;
+    const listen = (source: Source, resyncPeriodMs = 0): HandlerRegistration =>
+      source.informer.addEventHandler(handlerFor(source, this.#queue), { resyncPeriodMs });
+    const sources = finalization?.sourcesFrom(primary) ?? [primary];
+    const registrations = [
+      ...sources.map((source) => listen(source, this.#resyncPeriodMs)),
+      ...others.map((source) => listen(source)),
+    ];
     signal.addEventListener("abort", () => {
       for (const registration of registrations) registration.remove();
       for (const reconcile of this.#running) reconcile.abort(signal.reason);
@@ -113,14 +119,16 @@ export class RunningController implements Controller {
 
   async #attempt({ key, priority }: WorkItem, stop: AbortSignal): Promise<Outcome | undefined> {
     const name = nameOf(key);
-    const log = withFields(this.#log, { ...name, reconcileID: randomUUID() });
+    const redactor = new Redactor();
+    const plainLog = withFields(this.#log, { ...name, reconcileID: randomUUID() });
+    const log = redacting(plainLog, redactor);
     const { signal, release } = this.#newSignal();
     try {
       const retries = this.#queue.numRequeues(key);
-      const { requeueAfterMs } = (await this.#dispatch.run(key, name, { signal, log, retries })) ?? {};
+      const { requeueAfterMs } = (await this.#dispatch.run(key, name, { signal, log, retries }, redactor)) ?? {};
       if (requeueAfterMs !== undefined) this.#queue.addAfter(key, Math.max(requeueAfterMs, 1), { priority });
       this.#queue.forget(key);
-      log.debug("Reconciled", { requeueAfterMs });
+      plainLog.debug("Reconciled", { requeueAfterMs });
       return requeueAfterMs === undefined ? "success" : "requeue_after";
     } catch (error) {
       if (stop.aborted) return void log.debug("Reconcile interrupted", { error });

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Cached, InformerEvent } from "../../runtime/index.js";
+import { isEqual } from "../../runtime/json-values.js";
 
 /** Decides whether an event causes a reconcile. A resync is shown to it as an add. */
 export type Predicate<Item = Cached> = (event: InformerEvent<Item>) => boolean;
@@ -33,6 +33,6 @@ function changeOf(part: (metadata: Cached["metadata"]) => unknown): MetadataPred
     if (event.type !== "update") return true;
     const [before, after] = [event.old.metadata, event.object.metadata];
     // A deletion and a creation that the watch missed arrive as one update.
-    return before.uid !== after.uid || !isDeepStrictEqual(part(before), part(after));
+    return before.uid !== after.uid || !isEqual(part(before), part(after));
   };
 }

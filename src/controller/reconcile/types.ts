@@ -50,9 +50,9 @@ export interface RunContext {
   readonly log: Logger;
   /** How many reconciles of this object failed in a row before this one. */
   readonly retries: number;
-  /** The manager's, for a `Clientset` or `clientFor`. */
+  /** For a `Clientset` or `clientFor`. `lister` and `apply` see at once what is written through it. */
   readonly transport: Transport;
-  /** The cache of a kind that the controller named in `for`, `owns` or `watches`. */
+  /** Reads every cache of a kind that the controller named in `for`, `owns` or `watches`, and the manager's writes. */
   readonly lister: <Other extends KindTypes>(kind: KindDescriptor<Other>) => Lister<Other>;
 }
 
@@ -60,15 +60,21 @@ type StatusOf<T extends KindTypes> = "status" extends keyof T["object"]
   ? NonNullable<T["object"]["status"]>
   : never;
 
+export interface ChildOptions {
+  /** Takes over an existing object that nothing controls. It is then deleted with its new owner. Default: false. */
+  adopt?: boolean | undefined;
+}
+
 /** What a reconciler can do. The functions are bound to the object and to `signal`, so they can be destructured. */
 export interface ReconcileContext<T extends KindTypes = KindTypes> extends RunContext {
   /**
    * Forces a server-side apply of a child that this object controls, by default in this object's namespace.
-   * For a kind named in `owns`, sends nothing if the cache shows that nothing would change.
+   * Throws if an object of that name exists that this one does not control. Writes nothing if nothing would change.
    */
   readonly apply: <Child extends KindTypes>(
     kind: KindDescriptor<Child>,
     child: ApplyConfiguration<NoInfer<Child>["object"]>,
+    options?: ChildOptions,
   ) => Promise<Cached<Child>>;
   /** Applies this object's status, unless nothing would change. Fields left out since the last call are removed. */
   readonly applyStatus: (status: DeepPartial<StatusOf<T>>) => Promise<void>;
@@ -96,7 +102,7 @@ export interface ControllerOptions {
 
 /** Narrows what is cached, and which of its events cause a reconcile. */
 export interface SourceOptions<T extends KindTypes = KindTypes> extends InformerOptions<T> {
-  /** Default: every event counts. */
+  /** Default: every event counts. It cannot hold back an object that waits for `finalize`. */
   predicate?: Predicate<Cached<T>> | undefined;
 }
 

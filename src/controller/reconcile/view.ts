@@ -1,53 +1,118 @@
-import { type Cached, type Clock, type Lister, objectKey } from "../../runtime/index.js";
+import type { SharedInformer } from "../../runtime/cache/informer.js";
+import {
+  type Cached,
+  type Clock,
+  deepCopy,
+  type KindDescriptor,
+  objectKey,
+  type StoredObject,
+} from "../../runtime/index.js";
+import { selectorMatcher } from "./selection.js";
 
-/** By then an object that the cache has never shown is outside its selector, or gone. */
-const PATIENCE_MS = 60_000;
+/** A cache that lags may yet have to show an object's creation, so its deletion is remembered this long. */
+const REMEMBER_DELETION_MS = 60_000;
 
-/**
- * A cache with the controller's own recent writes laid over it. A write is skipped when the cache says that it
- * is needless, and a cache that lags behind the previous write could say so wrongly.
- */
+interface Write {
+  /** Undefined if the write took the object out of the cache's selectors. */
+  readonly object: Cached | undefined;
+  readonly namespace: string;
+  readonly version: string;
+  /** How far the cache had come by then. */
+  readonly cacheVersion: string;
+}
+
+/** One cache, with the writes of this process that it has yet to hear of laid over it. */
 export class View {
-  readonly lister: Lister;
+  readonly kind: KindDescriptor;
+  readonly informer: SharedInformer;
   readonly #clock: Clock;
-  /** Oldest first. */
-  readonly #written = new Map<string, { object: Cached; at: number }>();
+  readonly #isSelected: (object: Cached) => boolean;
+  /** By key, oldest first. */
+  readonly #writes = new Map<string, Write>();
+  /** By uid, oldest first. The server does not say at which version an object went. */
+  readonly #deletions = new Map<string, { key: string; at: number }>();
+  #lists = 0;
 
-  constructor(lister: Lister, clock: Clock) {
-    this.lister = lister;
+  constructor(kind: KindDescriptor, informer: SharedInformer, clock: Clock) {
+    this.kind = kind;
+    this.informer = informer;
     this.#clock = clock;
+    this.#isSelected = selectorMatcher(informer.filter);
   }
 
-  /** Undefined whenever the cache has none, because an object just written may also have just been deleted. */
+  watchesNamespace(namespace: string | undefined): boolean {
+    return this.informer.filter.namespaces.some((watched) => watched === "" || watched === namespace);
+  }
+
+  /** Whether the cache would hold such an object. */
+  covers(object: Cached): boolean {
+    return this.watchesNamespace(object.metadata.namespace) && this.#isSelected(object);
+  }
+
   get(key: string): Cached | undefined {
-    const cached = this.lister.getByKey(key);
-    const written = this.#written.get(key)?.object;
-    if (cached === undefined || written === undefined) return cached;
-    if (isOlder(cached, written)) return written;
-    this.#written.delete(key);
-    return cached;
+    this.#dropCaughtUp();
+    const write = this.#pending(key);
+    const object = write === undefined ? this.informer.lister().getByKey(key) : write.object;
+    return object && this.#deletions.has(object.metadata.uid) ? undefined : object;
   }
 
-  record(object: Cached): void {
-    const key = objectKey(object);
-    this.#written.delete(key);
-    this.#written.set(key, { object, at: this.#clock.now() });
+  /** Corrects what the cache answered to a query. `matches` is the same query, for one object. */
+  correct(answer: Cached[], matches: (object: Cached) => boolean): Cached[] {
     this.#dropCaughtUp();
+    if (this.#writes.size === 0 && this.#deletions.size === 0) return answer;
+    const objects = answer.filter((object) => this.#pending(objectKey(object)) === undefined);
+    for (const write of this.#writes.values()) {
+      if (write.object && matches(write.object) && this.#isPending(write)) objects.push(write.object);
+    }
+    return objects.filter(({ metadata }) => !this.#deletions.has(metadata.uid));
+  }
+
+  /** Takes an object as the server returned it. */
+  recordWrite(stored: StoredObject): void {
+    const key = objectKey(stored);
+    const { namespace = "", resourceVersion: version } = stored.metadata;
+    const cacheVersion = this.informer.versionIn(namespace) ?? "";
+    const isCovered = this.covers(stored);
+    if (this.get(key) === undefined && !isCovered) return;
+    if (!isOlder(this.#pending(key)?.version ?? cacheVersion, version)) return;
+    const object = isCovered ? this.informer.asCached(deepCopy(stored)) : undefined;
+    this.#writes.delete(key);
+    this.#writes.set(key, { object, namespace, version, cacheVersion });
+  }
+
+  recordDeletion(key: string, uid: string): void {
+    this.#dropCaughtUp();
+    this.#lists = this.informer.stats().lists;
+    this.#deletions.set(uid, { key, at: this.#clock.now() });
+  }
+
+  #pending(key: string): Write | undefined {
+    const write = this.#writes.get(key);
+    return write && this.#isPending(write) ? write : undefined;
+  }
+
+  /** A cache goes back in time when etcd is restored, and the write is then lost. */
+  #isPending({ namespace, version, cacheVersion }: Write): boolean {
+    const now = this.informer.versionIn(namespace) ?? "";
+    return isOlder(now, version) && !isOlder(now, cacheVersion);
   }
 
   #dropCaughtUp(): void {
-    for (const [key, { object, at }] of this.#written) {
-      const cached = this.lister.getByKey(key);
-      if (cached === undefined ? this.#clock.now() - at < PATIENCE_MS : isOlder(cached, object)) return;
-      this.#written.delete(key);
+    for (const [key, write] of this.#writes) {
+      if (this.#isPending(write)) break;
+      this.#writes.delete(key);
+    }
+    // A new list is the better witness: a restore brings deleted objects back.
+    if (this.#deletions.size > 0 && this.informer.stats().lists !== this.#lists) this.#deletions.clear();
+    for (const [uid, { key, at }] of this.#deletions) {
+      const isShown = this.#pending(key) ?? this.informer.lister().getByKey(key)?.metadata.uid === uid;
+      if (isShown || this.#clock.now() - at < REMEMBER_DELETION_MS) break;
+      this.#deletions.delete(uid);
     }
   }
 }
 
-function isOlder(
-  { metadata: { resourceVersion: a } }: Cached,
-  { metadata: { resourceVersion: b } }: Cached,
-): boolean {
-  // Some aggregated APIs give their objects no version.
+/** Compares two resourceVersions of one kind. Some aggregated APIs give their objects none. */
+export function isOlder(a: string, b: string): boolean {
   return Boolean(a && b) && (a.length === b.length ? a < b : a.length < b.length);
 }

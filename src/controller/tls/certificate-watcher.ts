@@ -118,7 +118,7 @@ export class CertificateWatcher {
 }
 
 async function readPem(path: string): Promise<string> {
-  return decodeText(await readFile(path));
+  return decodeText(await readFile(path), path);
 }
 
 function parsed<T>(path: string, content: string, parse: () => T): T {

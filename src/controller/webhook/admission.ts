@@ -1,8 +1,9 @@
-import { deepCopy, type KindDescriptor } from "../../runtime/index.js";
-import { fieldOf } from "../../runtime/json-values.js";
+import { deepCopy, type KindDescriptor, type KubernetesObject } from "../../runtime/index.js";
+import { fieldOf, isEqual } from "../../runtime/json-values.js";
 import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
 import type { FaultReason } from "../../runtime/validation/faults.js";
-import { type Logger, withFields } from "../logger.js";
+import { type Logger, redacting, withFields } from "../logger.js";
+import { Redactor } from "../redaction.js";
 import { faultsOf, invalidStatus, isBug, statusOfError } from "./denials.js";
 import { diffJson } from "./json-diff.js";
 import { holdsLargeInteger, withBigInts } from "./large-integers.js";
@@ -29,6 +30,11 @@ export interface HookHost {
   onPanic(): void;
 }
 
+interface Registration {
+  readonly handler: AdmissionHandler;
+  readonly reviewFinalizerRemoval: boolean;
+}
+
 /** The handlers behind one path. */
 export class AdmissionHook {
   readonly phase: AdmissionPhase;
@@ -37,7 +43,7 @@ export class AdmissionHook {
   /** What kubebuilder would call it in a configuration. */
   readonly name: string;
   readonly #host: HookHost;
-  readonly #handlers = new Map<AdmissionOperation, AdmissionHandler[]>();
+  readonly #handlers = new Map<AdmissionOperation, Registration[]>();
 
   constructor(phase: AdmissionPhase, kind: KindDescriptor, path: string, host: HookHost) {
     this.phase = phase;
@@ -51,9 +57,9 @@ export class AdmissionHook {
     return [...this.#handlers.keys()];
   }
 
-  add(operations: readonly AdmissionOperation[], handler: AdmissionHandler): void {
+  add(operations: readonly AdmissionOperation[], registration: Registration): void {
     for (const operation of operations) {
-      this.#handlers.set(operation, [...(this.#handlers.get(operation) ?? []), handler]);
+      this.#handlers.set(operation, [...(this.#handlers.get(operation) ?? []), registration]);
     }
   }
 
@@ -68,14 +74,19 @@ export class AdmissionHook {
 
   /** The patch is JSON text. Never rejects. */
   async decide(request: AdmissionRequest, deadline: HasSignal): Promise<AdmissionResponse<string>> {
-    const handlers = this.#handlers.get(request.operation);
-    if (handlers === undefined) return { allowed: true };
+    const isRemoval = onlyRemovesFinalizers(request);
+    const handlers = (this.#handlers.get(request.operation) ?? [])
+      .filter(({ reviewFinalizerRemoval }) => reviewFinalizerRemoval || !isRemoval)
+      .map(({ handler }) => handler);
+    if (handlers.length === 0) return { allowed: true };
+    const redactor = new Redactor();
+    for (const object of [request.object, request.oldObject]) redactor.note(object);
     const warnings: string[] = [];
-    const context = this.#contextOf(request, deadline, warnings);
+    const context = this.#contextOf(request, deadline, warnings, redactor);
     let response: AdmissionResponse<string>;
     try {
       response = await (this.phase === "mutating"
-        ? this.#mutate(handlers, context)
+        ? this.#mutate(handlers, context, redactor)
         : this.#validate(handlers, context));
     } catch (error) {
       if (isBug(error)) this.#host.onPanic();
@@ -83,11 +94,15 @@ export class AdmissionHook {
       const role = this.phase === "mutating" ? "defaulter" : "validator";
       response = { allowed: false, status: statusOfError(error, `the ${role} of ${this.kind.kind}`) };
     }
+    if (response.status) {
+      const { message, details } = response.status;
+      Object.assign(response.status, redactor.value({ message, ...(details && { details }) }));
+    }
     if (warnings.length > 0) response.warnings = warnings;
     return response;
   }
 
-  #contextOf(request: AdmissionRequest, deadline: HasSignal, warnings: string[]): Context {
+  #contextOf(request: AdmissionRequest, deadline: HasSignal, warnings: string[], redactor: Redactor): Context {
     const { operation, namespace, name, uid } = request;
     const userInfo = request.userInfo ?? { username: "" };
     const [{ log }, webhook] = [this.#host, this.path];
@@ -98,22 +113,23 @@ export class AdmissionHook {
       userInfo,
       dryRun: request.dryRun === true,
       // The server drops a warning that holds a control character.
-      warn: (message) => void warnings.push(String(message).replace(/\p{Cc}+/gu, " ")),
+      warn: (message) => void warnings.push(redactor.text(String(message)).replace(/\p{Cc}+/gu, " ")),
       fault: makeFault,
       get signal() {
         return deadline.signal;
       },
       get log() {
-        return withFields(log, { webhook, namespace, name, user: userInfo.username, requestID: uid });
+        const fields = { webhook, namespace, name, user: userInfo.username, requestID: uid };
+        return redacting(withFields(log, fields), redactor);
       },
     };
   }
 
-  async #mutate(handlers: AdmissionHandler[], context: Context): Promise<AdmissionResponse<string>> {
+  async #mutate(handlers: AdmissionHandler[], context: Context, redactor: Redactor): Promise<AdmissionResponse<string>> {
     const object = context.request.object as object;
     let draft: object = deepCopy(object);
     for (const handler of handlers) {
-      const returned = await handler(draft, context);
+      const returned = await handler(redactor.note(draft), context);
       // An arrow that only assigns or pushes returns something too, so only a whole object counts.
       if (fieldOf(returned, "kind") === this.kind.kind && fieldOf(returned, "metadata")) draft = returned!;
     }
@@ -131,6 +147,19 @@ export class AdmissionHook {
     if (faults.length === 0) return { allowed: true };
     return { allowed: false, status: invalidStatus(this.kind, object, faults) };
   }
+}
+
+/** An object that is being deleted must be able to go, even if today's rules would deny or change it. */
+function onlyRemovesFinalizers({ operation, object, oldObject }: AdmissionRequest): boolean {
+  if (operation !== "UPDATE") return false;
+  const [before, after] = [oldObject, object] as [KubernetesObject, KubernetesObject];
+  if (!before.metadata?.deletionTimestamp) return false;
+  const [had, has] = [new Set(before.metadata.finalizers), new Set(after.metadata?.finalizers)];
+  const rest = (whole: KubernetesObject): object => ({
+    ...whole,
+    metadata: { ...whole.metadata, finalizers: undefined, managedFields: undefined, resourceVersion: undefined },
+  });
+  return has.size < had.size && [...has].every((name) => had.has(name)) && isEqual(rest(before), rest(after));
 }
 
 function makeFault(path: string, message: string, reason?: FaultReason): FieldFault {

@@ -77,6 +77,11 @@ export interface WebhookOptions {
   mutatePath?: string | undefined;
   /** Default: `/validate-<group with dashes>-<version>-<kind>`. */
   validatePath?: string | undefined;
+  /**
+   * Also calls the handlers for an update that only takes finalizers off an object that is being deleted. One that
+   * denies it keeps the object from going. Default: false.
+   */
+  reviewFinalizerRemoval?: boolean | undefined;
 }
 
 /** What `webhook(Kind)` returns. Handlers may be async, and several of one sort run in the order given. */

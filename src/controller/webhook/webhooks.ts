@@ -38,6 +38,7 @@ export class Webhooks implements WebhookRegistry {
 
   webhook<T extends KindTypes>(kind: KindDescriptor<T>, options: WebhookOptions = {}): WebhookBuilder<T> {
     checkKind(kind, "webhook");
+    const { reviewFinalizerRemoval = false } = options;
     const paths = {
       mutating: options.mutatePath ?? mutatePath(kind),
       validating: options.validatePath ?? validatePath(kind),
@@ -46,7 +47,7 @@ export class Webhooks implements WebhookRegistry {
       (phase: AdmissionPhase, ...operations: AdmissionOperation[]) =>
       (handler: AdmissionHandler): object => {
         if (typeof handler !== "function") throw new TypeError(`a ${phase} webhook needs a function`);
-        this.#handlers.hookFor(phase, kind, paths[phase]).add(operations, handler);
+        this.#handlers.hookFor(phase, kind, paths[phase]).add(operations, { handler, reviewFinalizerRemoval });
         return builder;
       };
     const builder = {

@@ -137,7 +137,7 @@ export function addController(manager: Manager): void {
   manager
     .controller(${controllerName === undefined ? "" : `{ name: "${controllerName}" }`})
     .for(${version}.${kind})
-    // For each kind of child, add \`.owns(Deployment)\` here and a marker with list;watch;create;patch above.
+    // For each kind of child, add \`.owns(Deployment)\` here and a marker with get;list;watch;create;patch above.
     .reconcile(${reconciler});
 }
 `;

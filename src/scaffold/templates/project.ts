@@ -90,13 +90,15 @@ import { addWebhooks } from "./webhooks/index.js";
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 const { values: flags } = parseArgs({
+  allowNegative: true,
   options: {
     kubeconfig: { type: "string" },
     "log-level": { type: "string", default: "info" },
     "leader-elect": { type: "boolean", default: false },
+    "leader-election-namespace": { type: "string" },
     "health-probe-bind-address": { type: "string" },
     "metrics-bind-address": { type: "string" },
-    "metrics-secure": { type: "boolean", default: false },
+    "metrics-secure": { type: "boolean" },
     "webhook-bind-address": { type: "string", default: ":9443" },
     "webhook-cert-path": { type: "string" },
   },
@@ -114,9 +116,11 @@ const transport = await connect({ kubeconfig: flags.kubeconfig });
 const manager = new Manager(transport, {
   name: "${name}",
   logger: jsonLogger({ level }),
-  leaderElection: flags["leader-elect"] && { namespace: "${name}-system" },
+  // Without a namespace, the Lease is in the pod's own.
+  leaderElection: flags["leader-elect"] && { namespace: flags["leader-election-namespace"] },
   healthAddress: flags["health-probe-bind-address"],
   metricsAddress: flags["metrics-bind-address"],
+  // On, unless the address is a loopback one or --no-metrics-secure is given.
   secureMetrics: flags["metrics-secure"],
   // Without a certificate, as on your own machine, only the controllers run.
   webhooks: certDir === undefined ? undefined : { address: flags["webhook-bind-address"], certDir },

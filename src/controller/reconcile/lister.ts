@@ -1,0 +1,71 @@
+import { labelMatcher } from "../../runtime/client/selectors.js";
+import {
+  type Cached,
+  type IndexValue,
+  type KindDescriptor,
+  type Lister,
+  type ListerOptions,
+  objectKey,
+} from "../../runtime/index.js";
+import { isOlder, type View } from "./view.js";
+
+/** Reads all of a controller's caches of one kind as one. `onRead` sees each object that it returns. */
+export function listerOverViews(
+  kind: KindDescriptor,
+  views: readonly View[],
+  onRead: (object: Cached) => unknown = () => {},
+): Lister {
+  const isCluster = kind.scope === "Cluster";
+  const newest = (key: string): Cached | undefined =>
+    views.map((view) => view.get(key)).reduce((best, other) => (isNewer(other, best) ? other : best));
+  const getByKey = (key: string): Cached | undefined => {
+    const object = newest(key);
+    if (object !== undefined) onRead(object);
+    return object;
+  };
+  const merge = (answers: Cached[][]): Cached[] => {
+    let objects = answers[0]!;
+    if (views.length > 1) {
+      // A cache that lags may answer with a state that another knows to be over.
+      const current = answers.flat().filter((object) => !isNewer(newest(objectKey(object)), object));
+      objects = [...new Map(current.reverse().map((object) => [objectKey(object), object])).values()];
+    }
+    objects.forEach((object) => onRead(object));
+    return objects;
+  };
+  const list = (options: ListerOptions = {}): Cached[] => {
+    const matches = matcherOf(isCluster ? { ...options, namespace: undefined } : options);
+    return merge(views.map((view) => view.correct(view.informer.lister().list(options), matches)));
+  };
+  const byIndex = (index: string, value: IndexValue): Cached[] => {
+    if (index === "owner") return list({ owner: String(value) });
+    const answers = views.map((view) =>
+      view.correct(view.informer.lister().byIndex(index, value), (object) =>
+        index === "namespace"
+          ? (object.metadata.namespace ?? "") === value
+          : view.informer.indexValuesOf(index, object as never).includes(value),
+      ),
+    );
+    return merge(answers);
+  };
+  const get = (first: string, second?: string): Cached | undefined => {
+    if (isCluster) return getByKey(second ?? first);
+    if (second !== undefined) return getByKey(`${first}/${second}`);
+    throw new TypeError(`the kind is namespaced, so get("${first}") needs a namespace before the name`);
+  };
+  return { get, getByKey, list, byIndex };
+}
+
+function isNewer(object: Cached | undefined, than: Cached | undefined): boolean {
+  if (object === undefined || than === undefined) return object !== undefined;
+  return isOlder(than.metadata.resourceVersion, object.metadata.resourceVersion);
+}
+
+function matcherOf({ namespace, labelSelector, owner }: ListerOptions): (object: Cached) => boolean {
+  const matchesLabels = labelMatcher(labelSelector ?? "");
+  const uid = typeof owner === "object" ? owner.metadata.uid : owner;
+  return ({ metadata }) =>
+    (!namespace || metadata.namespace === namespace) &&
+    (uid === undefined || (metadata.ownerReferences ?? []).some((reference) => reference.uid === uid)) &&
+    matchesLabels(metadata.labels);
+}
