@@ -41,7 +41,8 @@ function diffObjects(before: JsonObject, after: JsonObject, { path, lists }: Pla
   for (const key of Object.keys(before)) {
     const value = fieldOf(after, key);
     if (value === undefined) patch.push({ op: "remove", path: pointer(path, key) });
-    else if (value !== before[key]) diffValues(before[key], value, { path: pointer(path, key), lists }, patch);
+    else if (value !== before[key])
+      diffValues(before[key], value, { path: pointer(path, key), lists }, patch);
   }
   for (const key of Object.keys(after)) {
     const value = after[key];
@@ -59,7 +60,7 @@ function diffLists(before: List, after: List, { path, lists }: Place, patch: Pat
   const isMatched = lists < MATCHED_LIST_LEVELS && before.length + after.length > 2;
   const [oldIds, newIds] = isMatched ? [before.map(identityOf), after.map(identityOf)] : [[], []];
   const [lastOld, lastNew] = [lastIndexes(oldIds), lastIndexes(newIds)];
-  for (let from = 0, to = 0; from < before.length || to < after.length; ) {
+  for (let from = 0, to = 0; from < before.length || to < after.length;) {
     const itemPath = `${path}/${to}`;
     const differ = oldIds[from] !== newIds[to];
     const newComesLater = differ && (lastOld.get(newIds[to]) ?? -1) > from;
