@@ -20,7 +20,10 @@ export async function kubeconfigOf(
   account: string,
 ): Promise<string> {
   const token = await kubectl(cluster, "create", "token", account, "-n", namespace);
-  const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8")) as Record<"users" | "contexts", { name: string; context?: object }[]>;
+  const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8")) as Record<
+    "users" | "contexts",
+    { name: string; context?: object }[]
+  >;
   const users = config.users.map(({ name }) => ({ name, user: { token } }));
   const contexts = config.contexts.map(({ name, context }) => ({ name, context: { ...context, namespace } }));
   const path = join(dirname(cluster.kubeconfig), `${account}.json`);
