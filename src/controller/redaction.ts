@@ -46,7 +46,9 @@ export class Redactor {
     if (depth === DEEPEST) return "[nested too deeply]";
     seen.set(value, "[circular]");
     const isCollection = value instanceof Map || value instanceof Set;
-    const source = (isCollection ? [...value] : isSecret(value) ? withoutValues(value as JsonObject) : value) as JsonObject;
+    const source = (
+      isCollection ? [...value] : isSecret(value) ? withoutValues(value as JsonObject) : value
+    ) as JsonObject;
     const hiddenKeys = value instanceof Error ? ["name", "message", "stack", "cause", "errors"] : [];
     const keys = [...new Set([...hiddenKeys.filter((key) => key in source), ...Object.keys(source)])];
     const members = keys.map((key) => this.#redact(source[key], seen, depth + 1));
@@ -65,7 +67,11 @@ function valuesOf({ data, stringData }: JsonObject): string[] {
     Object.values(isObject(map) ? map : {}).filter((value) => typeof value === "string");
   const decoded = textsOf(data).map((text) => Buffer.from(text, "base64").toString());
   const lines = [...textsOf(stringData), ...decoded].flatMap((text) => text.split(/[\r\n]/));
-  return [...textsOf(data), ...textsOf(stringData), ...lines.filter((line) => line.trim().length >= SHORTEST_LINE)];
+  return [
+    ...textsOf(data),
+    ...textsOf(stringData),
+    ...lines.filter((line) => line.trim().length >= SHORTEST_LINE),
+  ];
 }
 
 export function withoutValues(secret: JsonObject): JsonObject {

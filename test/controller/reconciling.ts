@@ -1,7 +1,14 @@
 // What a reconciler may rely on. It runs on the fake server and on a real one.
 import { inspect } from "node:util";
 import { controllerOf, labelsChanged, Manager, withController } from "kgen/controller";
-import { ApiError, type ApiRequest, clientFor, DynamicClient, isNotFound, type Transport } from "kgen/runtime";
+import {
+  ApiError,
+  type ApiRequest,
+  clientFor,
+  DynamicClient,
+  isNotFound,
+  type Transport,
+} from "kgen/runtime";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Manor } from "../../generated-samples/operator/gen/farm.example.com/v1/index.js";
 import { createNamespace } from "../support/cluster.js";
@@ -12,7 +19,7 @@ const secret = (name: string, text = "ours", metadata = {}) => ({
   metadata: { name, ...metadata },
   data: { key: btoa(text) },
 });
-const namesOf = (objects: any[]) => objects.map(({ metadata }) => metadata.name).sort();
+const namesOf = (objects: any[]) => objects.map(({ metadata }) => String(metadata.name)).sort();
 
 export function describeReconciling(connect: () => Transport): void {
   async function setUp() {
@@ -63,7 +70,20 @@ export function describeReconciling(connect: () => Transport): void {
     const catchUp = () => watches.open();
     const verbs = () => sent.splice(0).map(({ operation }) => operation?.verb);
     const gone = (name: string) => eventually(() => expect(manors.get(name)).rejects.toSatisfy(isNotFound));
-    return { direct, namespace, manors, secrets, create, logs, hooks, newManager, reconcile, catchUp, verbs, gone };
+    return {
+      direct,
+      namespace,
+      manors,
+      secrets,
+      create,
+      logs,
+      hooks,
+      newManager,
+      reconcile,
+      catchUp,
+      verbs,
+      gone,
+    };
   }
 
   describe.each<[string, (builder: any) => unknown]>([
@@ -82,9 +102,13 @@ export function describeReconciling(connect: () => Transport): void {
       ];
       await expect(apply(Secret, secret("users"))).rejects.toThrow(/Secret "users" exists.*{ adopt: true }/);
       for (const adopt of [false, true])
-        await expect(apply(Secret, secret("taken"), { adopt })).rejects.toThrow('controlled by Manor "other"');
+        await expect(apply(Secret, secret("taken"), { adopt })).rejects.toThrow(
+          'controlled by Manor "other"',
+        );
       expect([await secrets.get("users"), await secrets.get("taken")]).toEqual(before);
-      expect(controllerOf(await apply(Secret, secret("users"), { adopt: true }))?.uid).toBe(manor.metadata.uid);
+      expect(controllerOf(await apply(Secret, secret("users"), { adopt: true }))?.uid).toBe(
+        manor.metadata.uid,
+      );
     });
 
     test("loses a race to whoever creates the object, or lets go of it, just before the write", async () => {
@@ -107,7 +131,8 @@ export function describeReconciling(connect: () => Transport): void {
       const { reconcile, secrets, hooks } = await setUp();
       const { apply } = await reconcile(declare);
       hooks.before = async ({ operation }) =>
-        operation?.verb === "get" && Promise.reject(new ApiError({ code: 403, reason: "Forbidden" } as never));
+        operation?.verb === "get" &&
+        Promise.reject(new ApiError({ code: 403, reason: "Forbidden" } as never));
       await apply(Secret, secret("a", "first"));
       await secrets.patch("a", { merge: { data: { added: "" } } });
       expect((await apply(Secret, secret("a"))).data).toEqual({ key: btoa("ours"), added: "" });
@@ -159,7 +184,10 @@ export function describeReconciling(connect: () => Transport): void {
     test.each<[string, (own: any, direct: any) => Promise<unknown>]>([
       ["delete", (own) => own.delete("a")],
       ["deleteCollection", (own) => own.deleteCollection()],
-      ["a delete that comes second", (own, direct) => direct.delete("a").then(() => own.delete("a").catch(String))],
+      [
+        "a delete that comes second",
+        (own, direct) => direct.delete("a").then(() => own.delete("a").catch(String)),
+      ],
       [
         "the removal of its last finalizer",
         async (own) => {
@@ -223,14 +251,19 @@ export function describeReconciling(connect: () => Transport): void {
         manager
           .controller()
           .for(Manor, source)
-          .finalize(FINALIZER, ({ metadata, spec }) => void cleaned.push(`${label}${metadata.name} ${spec.image}`))
+          .finalize(
+            FINALIZER,
+            ({ metadata, spec }) => void cleaned.push(`${label}${metadata.name} ${spec.image}`),
+          )
           .reconcile(() => {});
         await manager.start();
         return manager;
       };
       const createHeld = async (name: string, tier: string) => {
         await tools.create(name, { tier });
-        await eventually(async () => expect((await tools.manors.get(name)).metadata.finalizers).toEqual([FINALIZER]));
+        await eventually(async () =>
+          expect((await tools.manors.get(name)).metadata.finalizers).toEqual([FINALIZER]),
+        );
       };
       const move = (name: string, tier: string) =>
         tools.manors.patch(name, { merge: { metadata: { labels: { tier } } } });
@@ -300,7 +333,10 @@ export function describeReconciling(connect: () => Transport): void {
         throw new Error("cannot connect", { cause: new Error(text) });
       });
     await manager.start();
-    const events = new DynamicClient(direct).resource({ group: "", version: "v1", resource: "events" }, namespace);
+    const events = new DynamicClient(direct).resource(
+      { group: "", version: "v1", resource: "events" },
+      namespace,
+    );
     await eventually(async () =>
       expect((await events.list()).items).toMatchObject([{ message: "[redacted] [redacted] [redacted]" }]),
     );

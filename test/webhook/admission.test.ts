@@ -107,7 +107,9 @@ describe("the cost of a patch", () => {
     const costAt = (scale: number) => {
       let reads = 0;
       const counted = (value: any): any =>
-        typeof value === "object" ? new Proxy(value, { get: (of, key) => (reads++, counted(of[key])) }) : value;
+        typeof value === "object"
+          ? new Proxy(value, { get: (of, key) => (reads++, counted(of[key])) })
+          : value;
       const patch = diffJson({ x: counted(make("old", scale)) }, { x: make("new", scale) });
       const patched = jsonPatch({ x: make("old", scale) } as never, patch);
       expect(isEqual(patched, { x: make("new", scale) })).toBe(true);
@@ -153,12 +155,22 @@ test.each<[string, (password: string, context: any) => unknown]>([
   ["a thrown message", (password) => Promise.reject(new Error(`${password} is weak`))],
   ["a fault", (password) => [{ path: "data[password]", message: `${btoa(password)} is weak` }]],
   ["a stray verdict", (password) => password],
-  ["a warning and a log", (password, { warn, log, request }) => (warn(password), log.info("Saw", { request }))],
+  [
+    "a warning and a log",
+    (password, { warn, log, request }) => (warn(password), log.info("Saw", { request })),
+  ],
 ])("a Secret's value is in no reply and no log, by way of %s", async (_, handler) => {
   const { webhooks, post, logs } = await listen();
-  webhooks.webhook(Secret).validate(({ data }: any, context) => handler(atob(data.password), context) as never);
+  webhooks
+    .webhook(Secret)
+    .validate(({ data }: any, context) => handler(atob(data.password), context) as never);
   const password = "swordfish-and-a-long-tail";
-  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a" }, data: { password: btoa(password) } };
+  const secret = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: "a" },
+    data: { password: btoa(password) },
+  };
   const { text: reply, response } = await post("/validate--v1-secret", admissionReview(secret));
   expect(response.status ?? response.warnings).toBeDefined();
   expect(reply + JSON.stringify(logs)).not.toMatch(new RegExp(`swordf|${btoa(password).slice(0, 8)}`));
@@ -319,7 +331,13 @@ describe("a handler that goes wrong denies its request alone", () => {
       409,
       /busy/,
     ],
-    ["false for a verdict", "validate", () => false, 500, /returns a list of { path, message }, unlike this boolean/],
+    [
+      "false for a verdict",
+      "validate",
+      () => false,
+      500,
+      /returns a list of { path, message }, unlike this boolean/,
+    ],
     ["a value that JSON lacks", "default", (object) => (object.spec.size = NaN), 500, /is NaN/],
     [
       "a cycle",

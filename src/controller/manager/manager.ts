@@ -83,7 +83,8 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
     this.informers = new SharedInformerFactory(this, {
       clock,
-      onError: (error, context) => log.warn("Informer error", { ...context, error: loggable(error, context) }),
+      onError: (error, context) =>
+        log.warn("Informer error", { ...context, error: loggable(error, context) }),
       ...options.informers,
     });
     const host = { name, transport: this.transport, clock, log };

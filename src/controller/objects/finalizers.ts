@@ -50,9 +50,7 @@ export async function removeFinalizer(
 ): Promise<void> {
   const { name, uid } = object.metadata;
   // A copy from before the finalizer was added does not show it, and leaving it on would block deletion for good.
-  const current = hasFinalizer(object, finalizer)
-    ? object
-    : await read(client, name, options);
+  const current = hasFinalizer(object, finalizer) ? object : await read(client, name, options);
   if (current?.metadata.uid !== uid) return;
   await editFinalizers(client, current, options, ({ finalizers = [] }) =>
     finalizers.includes(finalizer) ? finalizers.filter((other) => other !== finalizer) : undefined,

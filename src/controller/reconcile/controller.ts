@@ -125,7 +125,8 @@ export class RunningController implements Controller {
     const { signal, release } = this.#newSignal();
     try {
       const retries = this.#queue.numRequeues(key);
-      const { requeueAfterMs } = (await this.#dispatch.run(key, name, { signal, log, retries }, redactor)) ?? {};
+      const { requeueAfterMs } =
+        (await this.#dispatch.run(key, name, { signal, log, retries }, redactor)) ?? {};
       if (requeueAfterMs !== undefined) this.#queue.addAfter(key, Math.max(requeueAfterMs, 1), { priority });
       this.#queue.forget(key);
       plainLog.debug("Reconciled", { requeueAfterMs });

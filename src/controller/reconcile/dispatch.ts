@@ -10,7 +10,13 @@ import { withoutStringData } from "../../runtime/client/string-data.js";
 import { fieldOf, isEmpty } from "../../runtime/json-values.js";
 import { type ConditionLike, nextCondition } from "../objects/conditions.js";
 import { ignoreNotFound } from "../objects/finalizers.js";
-import { controllerOf, type Dependent, isTakenFrom, refuseIfTaken, withController } from "../objects/owners.js";
+import {
+  controllerOf,
+  type Dependent,
+  isTakenFrom,
+  refuseIfTaken,
+  withController,
+} from "../objects/owners.js";
 import { isSecret, type Redactor } from "../redaction.js";
 import type { ControllerHost, ControllerSpec } from "./controller.js";
 import { Finalization } from "./finalization.js";
@@ -46,10 +52,16 @@ export class Dispatch {
     this.#primary = host.ownWrites.viewOf(primary.kind, primary.informer);
     const views = others.map(({ kind, informer }) => host.ownWrites.viewOf(kind, informer));
     this.#views = [...new Set([this.#primary, ...views])];
-    this.finalization = finalizer && new Finalization(host, finalizer.name, this.#primary, this.#fieldManager);
+    this.finalization =
+      finalizer && new Finalization(host, finalizer.name, this.#primary, this.#fieldManager);
   }
 
-  async run(key: string, name: ObjectName, attempt: Attempt, redactor: Redactor): Promise<ReconcileResult | void> {
+  async run(
+    key: string,
+    name: ObjectName,
+    attempt: Attempt,
+    redactor: Redactor,
+  ): Promise<ReconcileResult | void> {
     const { reconciler, finalizer, whenGone } = this.#spec;
     const { finalization } = this;
     const lister = ((kind: KindDescriptor) => this.#lister(kind, redactor)) as RunContext["lister"];
@@ -126,7 +138,12 @@ export class Dispatch {
     );
   }
 
-  async #applyStatus(object: Cached, isCached: boolean, status: unknown, { signal }: RunContext): Promise<void> {
+  async #applyStatus(
+    object: Cached,
+    isCached: boolean,
+    status: unknown,
+    { signal }: RunContext,
+  ): Promise<void> {
     const { kind } = this.#spec.primary;
     if (!kind.subresources.status) throw new TerminalError(`${kind.kind} has no status subresource`);
     const { name, namespace, uid } = object.metadata;

@@ -61,7 +61,9 @@ export class Finalization {
     const { predicate = () => true } = primary;
     // An object that leaves the selectors is reported in its state from before, which may not show the deletion.
     const passes: Predicate = (event) =>
-      this.isAwaitedBy(event.object) || this.#waiting(objectKey(event.object)) !== undefined || predicate(event);
+      this.isAwaitedBy(event.object) ||
+      this.#waiting(objectKey(event.object)) !== undefined ||
+      predicate(event);
     const selected = { ...primary, predicate: passes };
     if (this.#unselected === undefined) return [selected];
     const waitsOutside: Predicate = ({ object }) =>
@@ -79,7 +81,11 @@ export class Finalization {
     const options = { signal, fieldManager: this.#fieldManager };
     const { name, uid, annotations } = object.metadata;
     let current: Cached | undefined = object;
-    if (this.#unselected && annotations?.[this.#annotation] !== this.#selectors && !this.#isAnothers(object)) {
+    if (
+      this.#unselected &&
+      annotations?.[this.#annotation] !== this.#selectors &&
+      !this.#isAnothers(object)
+    ) {
       const metadata = { uid, annotations: { [this.#annotation]: this.#selectors } };
       current = await client.patch(name, { merge: { metadata } }, options).catch(ignoreNotFound);
     }

@@ -22,7 +22,9 @@ export interface GuardedApply extends Applier {
  * Forces an apply, but only onto a state that `mayWrite` has seen: the request names that state's resourceVersion.
  * Sends nothing if nothing would change. Returns the object as it then is, also if the write was not allowed.
  */
-export async function guardedApply(apply: GuardedApply): Promise<{ isRefused: boolean; live: Cached | undefined }> {
+export async function guardedApply(
+  apply: GuardedApply,
+): Promise<{ isRefused: boolean; live: Cached | undefined }> {
   const { client, desired, mayWrite, fieldManager, subresource, signal } = apply;
   const { resourceVersion: given } = desired.metadata;
   const expected = !given && apply.expected && mayWrite(apply.expected.live) ? apply.expected : undefined;

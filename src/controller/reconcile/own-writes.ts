@@ -45,7 +45,8 @@ export class OwnWrites {
     if (operation === undefined || method === "GET" || isDryRun) return this.#inner.request(request);
     const { verb, group, resource, namespace, name = "" } = operation;
     const views = this.#views.filter(
-      (view) => view.kind.group === group && view.kind.plural === resource && view.watchesNamespace(namespace),
+      (view) =>
+        view.kind.group === group && view.kind.plural === resource && view.watchesNamespace(namespace),
     );
     const key = objectKey({ metadata: { namespace, name } });
     const writes = views.map((view) => ({ view, request, operation, key, before: view.get(key) }));

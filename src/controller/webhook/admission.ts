@@ -102,7 +102,12 @@ export class AdmissionHook {
     return response;
   }
 
-  #contextOf(request: AdmissionRequest, deadline: HasSignal, warnings: string[], redactor: Redactor): Context {
+  #contextOf(
+    request: AdmissionRequest,
+    deadline: HasSignal,
+    warnings: string[],
+    redactor: Redactor,
+  ): Context {
     const { operation, namespace, name, uid } = request;
     const userInfo = request.userInfo ?? { username: "" };
     const [{ log }, webhook] = [this.#host, this.path];
@@ -125,7 +130,11 @@ export class AdmissionHook {
     };
   }
 
-  async #mutate(handlers: AdmissionHandler[], context: Context, redactor: Redactor): Promise<AdmissionResponse<string>> {
+  async #mutate(
+    handlers: AdmissionHandler[],
+    context: Context,
+    redactor: Redactor,
+  ): Promise<AdmissionResponse<string>> {
     const object = context.request.object as object;
     let draft: object = deepCopy(object);
     for (const handler of handlers) {
@@ -157,7 +166,12 @@ function onlyRemovesFinalizers({ operation, object, oldObject }: AdmissionReques
   const [had, has] = [new Set(before.metadata.finalizers), new Set(after.metadata?.finalizers)];
   const rest = (whole: KubernetesObject): object => ({
     ...whole,
-    metadata: { ...whole.metadata, finalizers: undefined, managedFields: undefined, resourceVersion: undefined },
+    metadata: {
+      ...whole.metadata,
+      finalizers: undefined,
+      managedFields: undefined,
+      resourceVersion: undefined,
+    },
   });
   return has.size < had.size && [...has].every((name) => had.has(name)) && isEqual(rest(before), rest(after));
 }

@@ -26,7 +26,9 @@ export function failure(code: number, reason: string, message: string): Status {
 export function faultsOf(verdict: unknown): readonly FieldFault[] {
   if (verdict === undefined) return [];
   if (Array.isArray(verdict) && verdict.every(isFault)) return verdict;
-  throw new TypeError(`a validator returns a list of { path, message }, unlike this ${Array.isArray(verdict) ? "list" : typeof verdict}`);
+  throw new TypeError(
+    `a validator returns a list of { path, message }, unlike this ${Array.isArray(verdict) ? "list" : typeof verdict}`,
+  );
 }
 
 function isFault(value: unknown): value is FieldFault {

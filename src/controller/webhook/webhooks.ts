@@ -47,7 +47,9 @@ export class Webhooks implements WebhookRegistry {
       (phase: AdmissionPhase, ...operations: AdmissionOperation[]) =>
       (handler: AdmissionHandler): object => {
         if (typeof handler !== "function") throw new TypeError(`a ${phase} webhook needs a function`);
-        this.#handlers.hookFor(phase, kind, paths[phase]).add(operations, { handler, reviewFinalizerRemoval });
+        this.#handlers
+          .hookFor(phase, kind, paths[phase])
+          .add(operations, { handler, reviewFinalizerRemoval });
         return builder;
       };
     const builder = {

@@ -19,6 +19,7 @@ rules:
       - services
     verbs:
       - create
+      - get
       - list
       - patch
       - watch
@@ -28,14 +29,28 @@ rules:
       - deployments
     verbs:
       - create
+      - get
       - list
       - patch
       - watch
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
   - apiGroups:
       - farm.example.com
     resources:
       - manors
     verbs:
+      - get
       - list
       - watch
   - apiGroups:
