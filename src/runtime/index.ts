@@ -6,3 +6,4 @@ export * from "./dynamic/index.js";
 export type * from "./meta.js";
 export * from "./rest/index.js";
 export * from "./streams/index.js";
+export { parseManifests } from "./yaml/manifests.js";

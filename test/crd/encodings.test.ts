@@ -11,7 +11,7 @@ const utf16 = (text: string) => Buffer.from(text, "utf16le");
 const utf32 = (text: string) =>
   Buffer.from(Uint32Array.from(text, (letter) => letter.codePointAt(0)!).buffer);
 
-const LEGACY = /^crd.yaml:\d+: warning: this line is not valid UTF-8.*Windows-1252.*U\+FFFD/;
+const LEGACY = /^crd.yaml:\d+: error: this line is not valid UTF-8.*Windows-1252/;
 const WIDE = /^crd.yaml:1: error: this line has zero bytes.*UTF-32.*UTF-16 without a byte order mark/;
 const savings: [name: string, save: (text: string) => Buffer, description?: string, message?: RegExp][] = [
   ["UTF-8", (text) => Buffer.from(text), "Thé"],
@@ -19,7 +19,7 @@ const savings: [name: string, save: (text: string) => Buffer, description?: stri
   ["UTF-8 that holds U+FFFD", (text) => Buffer.from(text.replace("é", "\uFFFD")), "Th\uFFFD"],
   ["UTF-16LE", (text) => utf16(`\uFEFF${text}`), "Thé"],
   ["UTF-16BE", (text) => utf16(`\uFEFF${text}`).swap16(), "Thé"],
-  ["Windows-1252", (text) => Buffer.from(text, "latin1"), "Th\uFFFD", LEGACY],
+  ["Windows-1252", (text) => Buffer.from(text, "latin1"), undefined, LEGACY],
   ["UTF-16LE without a mark", utf16, undefined, WIDE],
   ["UTF-16BE without a mark", (text) => utf16(text).swap16(), undefined, WIDE],
   ["UTF-32LE", (text) => utf32(`\uFEFF${text}`), undefined, WIDE],
@@ -36,20 +36,28 @@ describe.each([
     expect(messages).toEqual(message === undefined ? [] : [expect.stringMatching(message)]);
   });
 
-  test.runIf(inject("hasCluster"))("is read by kubectl in just the same way", async () => {
-    const { kubectl } = await findClusterBinaries();
-    const field = "jsonpath={.spec.versions[0].schema.openAPIV3Schema.description}";
-    const seen = savings.map(([name, save]) => {
-      const cwd = scratch({ "crd.yaml": save(text), config: "{apiVersion: v1, kind: Config}" });
-      const args = ["--kubeconfig", join(cwd, "config"), "label", "--local", "-f", "crd.yaml", "a=b"];
-      const { status, stdout } = spawnSync(kubectl!, [...args, "-o", field], { cwd, encoding: "utf8" });
-      return [name, status === 0 ? stdout : undefined];
-    });
-    expect(seen).toEqual(savings.map(([name, , description]) => [name, description]));
-  });
+  test.runIf(inject("hasCluster"))(
+    "is read by kubectl in the same way, except that it garbles legacy bytes",
+    async () => {
+      const { kubectl } = await findClusterBinaries();
+      const field = "jsonpath={.spec.versions[0].schema.openAPIV3Schema.description}";
+      const seen = savings.map(([name, save]) => {
+        const cwd = scratch({ "crd.yaml": save(text), config: "{apiVersion: v1, kind: Config}" });
+        const args = ["--kubeconfig", join(cwd, "config"), "label", "--local", "-f", "crd.yaml", "a=b"];
+        const { status, stdout } = spawnSync(kubectl!, [...args, "-o", field], { cwd, encoding: "utf8" });
+        return [name, status === 0 ? stdout : undefined];
+      });
+      expect(seen).toEqual(
+        savings.map(([name, , description, message]) => [
+          name,
+          message === LEGACY ? "Th\uFFFD" : description,
+        ]),
+      );
+    },
+  );
 });
 
-test("the warning names the first line with legacy bytes", async () => {
+test("the error names the first line with legacy bytes", async () => {
   const cwd = scratch({ "crd.yaml": Buffer.from(`# one\r\n# café\r\n${dump(crd)}`, "latin1") });
   expect((await emit({ cwd, inputs: ["."] })).messages).toEqual([expect.stringMatching(/^crd.yaml:2: /)]);
 });

@@ -68,6 +68,11 @@ test.each<[string, string | Buffer, RegExp]>([
     changed("group: test.example.com", 'group: "{{ .Values.group }}"'),
     /^crd.yaml:6: error: .*Helm/,
   ],
+  [
+    "a repeated key",
+    changed("type: integer", "type: string\n              type: integer"),
+    /^crd.yaml:21: error: "type" appears twice with different values/,
+  ],
   ["a missing ---", valid + valid, /^crd.yaml:21: error: .*second "apiVersion"[^]*---/],
   [
     "a capital in a key",
@@ -146,11 +151,6 @@ test.each<[string, string | Buffer, RegExp]>([
 });
 
 test.each([
-  [
-    "a repeated key",
-    changed("type: integer", "type: string\n              type: integer"),
-    /^crd.yaml:21: warning: "type" appears twice/,
-  ],
   [
     "an unknown keyword",
     changed("type: integer", "type: integer\n              minimun: 1"),

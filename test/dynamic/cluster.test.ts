@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import * as kgen from "kgen/runtime";
 import { DynamicClient, DynamicInformerFactory, Unstructured } from "kgen/runtime";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -7,6 +8,7 @@ import { createNamespace, describeWithCluster } from "../support/cluster.js";
 
 const MANORS = { group: "farm.example.com", version: "v1", resource: "manors" };
 const CONFIG_MAPS = { group: "", version: "v1", resource: "configmaps" };
+const SECRETS = { group: "", version: "v1", resource: "secrets" };
 const NAMESPACES = { group: "", version: "v1", resource: "namespaces" };
 
 function crd(kind: string, { shortNames = [] as string[], fields = ["size"] } = {}) {
@@ -57,6 +59,75 @@ describeWithCluster(
       Unstructured.set(read, "spec.command", "echo bye");
       await ats.update(read);
       expect(Unstructured.as(await ats.get("soon"), At).spec).toEqual({ ...spec, command: "echo bye" });
+    });
+
+    test("refuses an unknown field, unless asked to drop it", async () => {
+      const manors = dynamic.resource(MANORS, await createNamespace(cluster.transport));
+      const manor = { metadata: { name: "web" }, spec: { image: "nginx", szie: 1 } };
+      await expect(manors.create(manor)).rejects.toThrow(/"spec.szie".*fieldValidation: "Ignore"/);
+      await manors.create(manor, { fieldValidation: "Ignore" });
+      await expect(manors.patch("web", { merge: manor })).rejects.toThrow('"spec.szie"');
+    });
+
+    test("a Job or a ReplicationController orphans its pods only when asked to", async () => {
+      const namespace = await createNamespace(cluster.transport);
+      const containers = [{ name: "main", image: "busybox" }];
+      for (const [name, restartPolicy] of [
+        ["jobs", "Never"],
+        ["rc", "Always"],
+      ] as const) {
+        const client = dynamic.resource(await dynamic.mapper.resolve(name), namespace);
+        const template = { metadata: { labels: { app: "a" } }, spec: { restartPolicy, containers } };
+        for (const name of ["a", "b", "c"]) await client.create({ metadata: { name }, spec: { template } });
+        await client.delete("a");
+        await client.deleteCollection({ fieldSelector: { "metadata.name": "b" } });
+        await client.delete("c", { propagationPolicy: "Orphan" });
+        expect((await client.list()).items).toMatchObject([
+          { metadata: { name: "c", finalizers: ["orphan"] } },
+        ]);
+      }
+    });
+
+    test("no error shows a Secret's values, sent or stored", async () => {
+      const namespace = await createNamespace(cluster.transport);
+      const secrets = dynamic.resource(SECRETS, namespace);
+      const secret = (name: string, stringData: object) => ({
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { name },
+        stringData,
+      });
+      const good = secret("good", { password: "open-sesame" });
+      const bad = [secret("Bad_Name", { password: "open-sesame" }), secret("pin", { pin: 73115599 })];
+      const applying = await failureOf(dynamic.applyAll([good, ...bad], { namespace }));
+      expect(applying).toMatchObject({
+        failures: bad.map((manifest) => ({ manifest })),
+        applied: [{ data: { password: btoa("open-sesame") } }],
+      });
+      const errors = [applying];
+      for (const patch of [
+        { merge: { misspelt: true } },
+        { merge: { data: { pin: 73115599 } } },
+        { merge: { type: 5 } },
+        { strategic: { misspelt: true } },
+        { strategic: { data: { pin: "not base64" } } },
+        { strategic: { data: { $patch: "misspelt", pin: btoa("open-sesame") } } },
+        { json: [{ op: "add", path: "/misspelt", value: true }] },
+        { json: [{ op: "test", path: "/data/password", value: "" }] },
+      ]) {
+        errors.push(await failureOf(secrets.patch("good", patch as never)));
+      }
+      expect(errors[1]?.message).toContain('unknown field "misspelt"');
+      const printed = inspect(errors, { depth: Infinity, showHidden: true }) + JSON.stringify(errors);
+      expect(printed).not.toMatch(new RegExp(`sesame|73115599|${btoa("open-sesame").slice(0, 12)}`));
+    });
+
+    test("a key that an apply leaves out of stringData is removed", async () => {
+      const namespace = await createNamespace(cluster.transport);
+      const apply = (stringData: object) =>
+        dynamic.resource(SECRETS, namespace).apply({ metadata: { name: "keys" }, stringData });
+      await apply({ kept: "é", revoked: "b" });
+      expect((await apply({ kept: "é" })).data).toEqual({ kept: "w6k=" });
     });
 
     test("has every verb on a bare group, version and resource", async () => {

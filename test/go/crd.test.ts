@@ -6,7 +6,7 @@ import { type CrdOptions, emitCrds } from "../../src/emit/crd/index.js";
 import { toYaml } from "../../src/emit/crd/yaml.js";
 import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
 import type { Model } from "../../src/model/model.js";
-import { parseYaml } from "../../src/sources/documents/yaml.js";
+import { parseYaml } from "../../src/runtime/yaml/load.js";
 import { readGoPackages } from "../../src/sources/go/index.js";
 import { resolveModel } from "../../src/sources/resolved-model.js";
 import { describeWithCluster } from "../support/cluster.js";

@@ -105,23 +105,19 @@ export class GenericClient {
     });
   }
 
-  async update(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("update", options, WRITE_OPTIONS);
+  update(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
     return this.#replace(object, undefined, options);
   }
 
-  async updateStatus(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("updateStatus", options, WRITE_OPTIONS);
+  updateStatus(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
     return this.#replace(object, "status", options);
   }
 
-  async modify(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("modify", options, MODIFY_OPTIONS);
+  modify(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
     return this.#modify(name, edit, undefined, options);
   }
 
-  async modifyStatus(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("modifyStatus", options, MODIFY_OPTIONS);
+  modifyStatus(name: string, edit: UntypedEdit, options: ModifyOptions = {}): Promise<StoredObject> {
     return this.#modify(name, edit, "status", options);
   }
 
@@ -130,15 +126,12 @@ export class GenericClient {
     return sendPatch(this.#endpoint, { name, subresource: options.subresource }, patch, options);
   }
 
-  async apply(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("apply", options, APPLY_OPTIONS);
-    return sendApply(this.#endpoint, { name: object.metadata?.name }, this.#complete(object), options);
+  apply(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
+    return this.#apply(object, undefined, options);
   }
 
-  async applyStatus(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("applyStatus", options, APPLY_OPTIONS);
-    const target = { name: object.metadata?.name, subresource: "status" };
-    return sendApply(this.#endpoint, target, this.#complete(object), options);
+  applyStatus(object: Body, options: ApplyOptions = {}): Promise<StoredObject> {
+    return this.#apply(object, "status", options);
   }
 
   async delete(name: string, options: DeleteOptions = {}): Promise<StoredObject | undefined> {
@@ -183,11 +176,22 @@ export class GenericClient {
     return withTypeMeta(object, this.#endpoint.descriptor);
   }
 
+  async #apply(object: Body, subresource: string | undefined, options: ApplyOptions): Promise<StoredObject> {
+    this.#endpoint.checkOptions("apply", options, APPLY_OPTIONS);
+    return sendApply(
+      this.#endpoint,
+      { name: object.metadata?.name, subresource },
+      this.#complete(object),
+      options,
+    );
+  }
+
   async #replace(
     object: Body,
     subresource: string | undefined,
     options: WriteOptions,
   ): Promise<StoredObject> {
+    this.#endpoint.checkOptions("update", options, WRITE_OPTIONS);
     const call = { verb: "update", name: object.metadata?.name, subresource } as const;
     if (!this.#endpoint.descriptor.builtin && !object.metadata?.resourceVersion) {
       throw this.#endpoint.refusal(
@@ -204,6 +208,7 @@ export class GenericClient {
     subresource: string | undefined,
     options: ModifyOptions,
   ): Promise<StoredObject> {
+    this.#endpoint.checkOptions("modify", options, MODIFY_OPTIONS);
     for (let attempt = 1; ; attempt++) {
       const body = await this.#edited(await this.#endpoint.send({ verb: "get", name }, options), edit);
       try {

@@ -19,7 +19,7 @@ export function checkedManifests(documents: Iterable<unknown>): NamedManifest[] 
     else manifests.push(document as NamedManifest);
   };
   if (typeof documents === "string" || typeof documents?.[Symbol.iterator] !== "function") {
-    throw new TypeError("applyAll takes a list of objects; parse YAML first");
+    throw new TypeError("applyAll takes a list of objects; read YAML with parseManifests first");
   }
   [...documents].forEach((document, index) => visit(document, `manifests[${index}]`));
   if (faults.length > 0) throw new TypeError(`nothing was applied: ${faults.join("; ")}`);

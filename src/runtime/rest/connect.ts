@@ -4,7 +4,7 @@ import { credentialsFor } from "./auth/credentials.js";
 import { timeOfDay } from "./auth/expiry.js";
 import { resolveOptions } from "./config/resolve.js";
 import { ConfigError } from "./errors.js";
-import { fetchTransport } from "./fetch-transport.js";
+import { createFetchTransport } from "./fetch-transport.js";
 import { hasBuiltins } from "./node/builtins.js";
 import { requireBunAtLeast } from "./node/bun.js";
 import { NodeTransport } from "./node/node-transport.js";
@@ -85,5 +85,6 @@ function connectWithFetch(options: ConnectOptions): Transport {
         "here, pass only server and token",
     );
   }
-  return fetchTransport({ ...options, server: options.server });
+  const shared = Object.fromEntries(TRANSPORT_OPTIONS.map((name) => [name, options[name]]));
+  return createFetchTransport({ ...shared, server: options.server, token: options.token });
 }

@@ -20,10 +20,6 @@ export interface FetchTransportOptions extends TransportOptions {
  */
 export function createFetchTransport(options: FetchTransportOptions): Transport {
   checkOptions("createFetchTransport", options, ["server", "token", "fetch", ...TRANSPORT_OPTIONS]);
-  return fetchTransport(options);
-}
-
-export function fetchTransport(options: FetchTransportOptions): Transport {
   const page = (globalThis as { location?: { origin: string } }).location;
   const relative = page && options.server.startsWith("/");
   const server = parseServerUrl(relative ? page.origin + options.server : options.server, "https");

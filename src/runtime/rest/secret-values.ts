@@ -25,7 +25,6 @@ export function withoutSecretValues(text: string, request: ApiRequest): string {
 }
 
 export function statusWithoutSecretValues(status: Status, request: ApiRequest): Status {
-  if (!SECRETS_PATH.test(request.path)) return status;
   return JSON.parse(JSON.stringify(status), (key, value: unknown) =>
     key === "message" && typeof value === "string" ? withoutSecretValues(value, request) : value,
   ) as Status;

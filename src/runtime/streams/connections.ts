@@ -1,13 +1,10 @@
 import type { KindDescriptor } from "../client/descriptor.js";
 import { Endpoint } from "../client/endpoint.js";
 import type { ApiResponse, ApiStream, Transport } from "../rest/transport.js";
-import type { ExecResult, PodExecOptions } from "./exec.js";
-import type { PortForwardOptions, Tunnel } from "./port-forward.js";
+import { exec, type ExecResult, type PodExecOptions } from "./exec.js";
+import { portForward, type PortForwardOptions, type Tunnel } from "./port-forward.js";
 import { proxyRequest, type ProxyOptions } from "./proxy.js";
-import type { RemoteProcess, SpawnOptions } from "./remote-process.js";
-
-/** They are a tenth of the runtime, and most programs never open one. */
-const podStreams = (): Promise<typeof import("./pod-streams.js")> => import("./pod-streams.js");
+import { attach, type RemoteProcess, spawn, type SpawnOptions } from "./remote-process.js";
 
 /** HTTP requests to a pod, a service or a node, through the API server. */
 export interface ProxyConnections {
@@ -50,11 +47,9 @@ export function podConnections(
   const endpoint = new Endpoint(transport, descriptor, namespace);
   return {
     ...proxyConnections(transport, descriptor, namespace),
-    exec: async (name, command, options = {}) => (await podStreams()).exec(endpoint, name, command, options),
-    spawn: async (name, command, options = {}) =>
-      (await podStreams()).spawn(endpoint, name, command, options),
-    attach: async (name, options = {}) => (await podStreams()).attach(endpoint, name, options),
-    portForward: async (name, port, options = {}) =>
-      (await podStreams()).portForward(endpoint, name, port, options),
+    exec: (name, command, options = {}) => exec(endpoint, name, command, options),
+    spawn: (name, command, options = {}) => spawn(endpoint, name, command, options),
+    attach: (name, options = {}) => attach(endpoint, name, options),
+    portForward: (name, port, options = {}) => portForward(endpoint, name, port, options),
   };
 }

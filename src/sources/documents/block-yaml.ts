@@ -1,5 +1,5 @@
-import { MAX_DEPTH } from "./limits.js";
-import { resolveScalar } from "./scalars.js";
+import { type Expansion, MAX_DEPTH } from "../../runtime/yaml/limits.js";
+import { resolveExactScalar } from "../../runtime/yaml/scalars.js";
 import { unquoteDouble, unquoteSingle } from "./unquote.js";
 
 /** A mapping that has been read, and the exact lines that it was read from. */
@@ -29,6 +29,8 @@ const UNUSUAL = Symbol("unusual YAML");
  * whose text has been seen before is not read again: both places get the same object, which nobody may change.
  */
 export class BlockYamlReader {
+  /** Kept here because one reader serves all the documents of a run. */
+  readonly expansion: Expansion = { added: 0 };
   /** By indentation, then by the key that held the mapping. */
   readonly #known: Map<string, KnownBlock[]>[] = [];
   #text = "";
@@ -145,7 +147,9 @@ export class BlockYamlReader {
     if (line === "[]") return [];
     if (first === " " || line === "" || NOT_PLAIN_START.test(line) || NOT_PLAIN_INSIDE.test(line))
       throw UNUSUAL;
-    return this.#indent > parentIndent ? this.#folded(line, end + 1, parentIndent) : resolveScalar(line);
+    if (this.#indent > parentIndent) return this.#folded(line, end + 1, parentIndent);
+    const value = resolveExactScalar(line);
+    return typeof value === "bigint" ? giveUp() : value;
   }
 
   #quoted(pattern: RegExp, start: number): string {
@@ -206,7 +210,7 @@ function skipSpaces(text: string, from: number): number {
 
 function keyOf(written: string): string {
   const first = written[0];
-  return first === '"' || first === "'" ? written.slice(1, -1) : String(resolveScalar(written));
+  return first === '"' || first === "'" ? written.slice(1, -1) : String(resolveExactScalar(written));
 }
 
 function giveUp(): never {

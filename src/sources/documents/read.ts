@@ -6,7 +6,7 @@ import { displayInput } from "../resolve/names.js";
 import type { BlockYamlReader } from "./block-yaml.js";
 import { textOf } from "./decode.js";
 import { MAX_INPUT_BYTES } from "./limits.js";
-import { type Document, type ParseOptions, parseDocuments, type TextInput } from "./parse.js";
+import { type Document, parseDocuments, type TextInput } from "./parse.js";
 
 type Origin = Omit<TextInput, "text">;
 
@@ -22,16 +22,12 @@ export function readDocuments(
   cwd: string,
   diagnostics: Diagnostics,
   shortcut?: BlockYamlReader,
-  options: ParseOptions = {},
+  _options?: { exactIntegers: true },
 ): Promise<Document[]> {
   if (source !== "-" && !isUrl(source))
-    return readDocumentsOfFile(
-      { ...options, name: displayPath(cwd, source), path: source },
-      diagnostics,
-      shortcut,
-    );
+    return readDocumentsOfFile({ name: displayPath(cwd, source), path: source }, diagnostics, shortcut);
   const bytes = source === "-" ? collect(process.stdin) : readUrl(source);
-  return parseWhenRead(bytes, { ...options, name: displayInput(source) }, diagnostics, shortcut);
+  return parseWhenRead(bytes, { name: displayInput(source) }, diagnostics, shortcut);
 }
 
 export function readDocumentsOfFile(
@@ -49,7 +45,8 @@ export function documentsIn(
   shortcut?: BlockYamlReader,
 ): Document[] {
   const text = textOf(bytes, origin.name, diagnostics);
-  return text === undefined ? [] : parseDocuments({ ...origin, text }, diagnostics, shortcut);
+  const isForeign = origin.path === undefined || origin.boundary !== undefined;
+  return text === undefined ? [] : parseDocuments({ ...origin, text, isForeign }, diagnostics, shortcut);
 }
 
 /** The keys of another program's own file. Empty if it is absent or broken, which that program will report. */

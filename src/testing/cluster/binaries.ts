@@ -49,8 +49,11 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
   const complete = (source: string[]): boolean => needed.every((name) => findProgram(name, source));
 
   if (assets.length > 0 && !complete(assets)) {
-    const missing = needed.filter((name) => !findProgram(name, assets)).join(" and ");
-    process.emitWarning(`KUBEBUILDER_ASSETS (${assets.join(delimiter)}) lacks ${missing}; looking elsewhere`);
+    const missing = needed.filter((name) => !findProgram(name, assets));
+    const fault = `KUBEBUILDER_ASSETS (${assets.join(delimiter)}) lacks ${missing.join(" and ")}`;
+    // setup-envtest brings no controller manager. Any other gap is a mistake, and would test another version.
+    if (missing.join() !== "kube-controller-manager") throw new Error(`${fault}; correct it, or unset it`);
+    process.emitWarning(`${fault}; looking elsewhere`);
   }
   const source = [assets, path, cached].find(complete);
   if (source === undefined) {

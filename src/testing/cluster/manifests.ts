@@ -1,12 +1,17 @@
+import { readFileSync, statSync } from "node:fs";
+import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Diagnostics, formatDiagnostic } from "../../model/diagnostics.js";
 import type { ObjectMeta } from "../../runtime/meta.js";
 import { isAlreadyExists } from "../../runtime/rest/errors.js";
 import type { Transport } from "../../runtime/rest/transport.js";
-import { findFiles } from "../../sources/documents/find.js";
-import { readDocuments } from "../../sources/documents/read.js";
+import { decodeText } from "../../runtime/text.js";
+import { parseItems } from "../../runtime/yaml/manifests.js";
 
 type Source = string | URL | object;
+
+const MANIFEST = /\.(?:ya?ml|json)$/i;
+/** These sit beside manifests, and are not even JSON when they have comments. */
+const TOOL_CONFIG = /\/(?:[jt]sconfig[^/]*|package|package-lock)\.json$/;
 
 export interface Manifest {
   kind: string;
@@ -36,12 +41,24 @@ export async function readManifests<T extends Manifest>(
 }
 
 async function readPath(path: string): Promise<unknown[]> {
-  const diagnostics = new Diagnostics();
-  const cwd = process.cwd();
-  const { files } = await findFiles(path, cwd, diagnostics);
-  const documents = await Promise.all(files.map((file) => readDocuments(file, cwd, diagnostics)));
-  if (diagnostics.hasErrors) throw new Error(diagnostics.all.map(formatDiagnostic).join("\n"));
-  return documents.flat().map(({ value }) => value);
+  const expansion = { added: 0 };
+  return (await filesAt(path)).flatMap((file) =>
+    parseItems(decodeText(readFileSync(file), file), file, expansion).map(({ value }) => value),
+  );
+}
+
+/** A file, the manifests under a folder, or those that a glob matches. */
+async function filesAt(path: string): Promise<string[]> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory() === false) return [path];
+  const { glob } = await import("tinyglobby");
+  const files = stats
+    ? await glob("**", { cwd: path, absolute: true, ignore: ["**/node_modules/**"] })
+    : await glob(path.replaceAll(sep, "/"), { absolute: true });
+  if (!stats && files.length === 0) throw new Error(`${path}: no such file or folder`);
+  // `crds/*` also matches the README; a pattern that spells out an extension means it.
+  if (!stats && /\.\w+$/.test(path)) return files.sort();
+  return files.filter((file) => MANIFEST.test(file) && !TOOL_CONFIG.test(file)).sort();
 }
 
 /** Creates a cluster-scoped object, or else replaces its one field of content. Returns what was stored. */

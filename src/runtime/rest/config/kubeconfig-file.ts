@@ -1,3 +1,4 @@
+import { asYamlFault } from "../../yaml/yaml-fault.js";
 import { ConfigError } from "../errors.js";
 import { readText } from "../node/builtins.js";
 import { parseYaml } from "./yaml.js";
@@ -89,10 +90,8 @@ async function parse(file: string, text: string): Promise<unknown> {
   try {
     return await parseYaml(text);
   } catch (error) {
-    // The parser's error quotes the file, and its reason quotes a password that looks like a tag or an alias.
-    const { reason, mark } = error as { reason?: string; mark?: { line: number } };
-    if (reason === undefined) throw error;
-    const fault = reason.replace(/\s*(?:["!]|: ).*/s, "");
-    throw new ConfigError(`${file}:${(mark?.line ?? 0) + 1}: the kubeconfig is not valid YAML: ${fault}`);
+    const fault = asYamlFault(error);
+    if (fault === undefined) throw error;
+    throw new ConfigError(`${file}:${fault.line + 1}: the kubeconfig is not valid YAML: ${fault.reason}`);
   }
 }

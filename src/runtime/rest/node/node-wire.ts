@@ -1,4 +1,4 @@
-import type { IncomingMessage } from "node:http";
+import type { ClientRequest, IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import type { Clock } from "../../clock.js";
@@ -9,7 +9,7 @@ import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js
 import { BATCH_BYTES, readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
-import { Pool, type Connection } from "./pool.js";
+import { Pool } from "./pool.js";
 import { proxyAuthorization } from "./tunnels.js";
 
 /** Load balancers and NATs forget idle connections, commonly after a minute, and not all say so. */
@@ -37,7 +37,6 @@ export interface NodeWireSettings {
 
 /** HTTP/1.1 over kept-alive connections. */
 export class NodeWire implements Wire {
-  readonly #http = builtin("node:http");
   readonly #pool: Pool;
   /** Other requests would take a renewal's warm connection, and leave it to shake hands among dozens of theirs. */
   readonly #urgentPool: Pool;
@@ -64,7 +63,7 @@ export class NodeWire implements Wire {
   }
 
   async #upgrade(request: WireRequest, upgrade: Upgrade, call: Cancellation): Promise<WireResponse> {
-    const { socket } = await this.#pool.dial(request.tls, call, true);
+    const socket = await this.#pool.dial(request.tls, call, true);
     const headers = { ...this.#headers, ...request.headers };
     // The proxy was asked for a tunnel, so this would reach the server.
     delete headers["proxy-authorization"];
@@ -79,42 +78,36 @@ export class NodeWire implements Wire {
     if (request.newConnection) for (const each of [this.#pool, this.#urgentPool]) each.closeIdle();
     if (!reading) await pollSockets();
     call.throwIfCancelled();
-    const idle = pool.takeIdle(request.tls, reading ? READ_MAX_IDLE_MS : WRITE_MAX_IDLE_MS);
-    if (idle) {
-      try {
-        return await this.#exchange(idle, request, call);
-      } catch (error) {
-        // What ended this connection has probably ended the other idle ones.
-        if (!call.cancelled || isNetworkError(call.reason)) pool.closeIdle();
-        // EPIPE means that the request was not written whole.
-        const { code } = error as NodeJS.ErrnoException;
-        if (call.cancelled || !(code === "EPIPE" || (code === "ECONNRESET" && reading))) throw error;
-      }
+    const outgoing = this.#start(pool, request, call);
+    try {
+      return await responseTo(outgoing);
+    } catch (error) {
+      if (!outgoing.reusedSocket) throw error;
+      // What ended this connection has probably ended the other idle ones.
+      if (!call.cancelled || isNetworkError(call.reason)) pool.closeIdle();
+      // EPIPE means that the request was not written whole.
+      const { code } = error as NodeJS.ErrnoException;
+      if (call.cancelled || !(code === "EPIPE" || (code === "ECONNRESET" && reading))) throw error;
+      return responseTo(this.#start(pool, request, call));
     }
-    return this.#exchange(await pool.dial(request.tls, call), request, call);
   }
 
-  #exchange(connection: Connection, request: WireRequest, call: Cancellation): Promise<IncomingMessage> {
-    return new Promise((resolve, reject) => {
-      const headers = { ...this.#headers, ...request.headers };
-      const body = request.body === undefined ? undefined : Buffer.from(request.body);
-      if (body) headers["content-length"] = String(body.length);
-      connection.streaming = request.streaming;
-      const outgoing = this.#http.request({
-        agent: connection.agent,
-        method: request.method,
-        path: this.#targetPrefix + request.target,
-        headers,
-        maxHeaderSize: MAX_HEADER_BYTES,
-      });
-      outgoing.on("response", resolve).on("error", reject).end(body);
-      const forget = call.onCancel(() => {
-        outgoing.destroy();
-        connection.socket.destroy();
-      });
-      outgoing.on("close", forget);
-    });
+  #start(pool: Pool, request: WireRequest, call: Cancellation): ClientRequest {
+    const { method, target, tls, streaming } = request;
+    const headers = { ...this.#headers, ...request.headers };
+    const body = request.body === undefined ? undefined : Buffer.from(request.body);
+    if (body) headers["content-length"] = String(body.length);
+    const outgoing = pool.request(
+      { method, path: this.#targetPrefix + target, headers, maxHeaderSize: MAX_HEADER_BYTES },
+      { tls, streaming, call, maxIdleMs: method === "GET" ? READ_MAX_IDLE_MS : WRITE_MAX_IDLE_MS },
+    );
+    const forget = call.onCancel(() => outgoing.destroy());
+    return outgoing.on("close", forget).end(body);
   }
+}
+
+function responseTo(outgoing: ClientRequest): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => outgoing.on("response", resolve).on("error", reject));
 }
 
 /** Lets the event loop read its sockets once, to learn of any that closed while the program was busy. */

@@ -1,99 +1,105 @@
-import type { Agent, ClientRequest } from "node:http";
+import type { Agent, ClientRequest, RequestOptions } from "node:http";
 import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
 import { codedError, sameTls, type TlsMaterial } from "../wire.js";
+import { builtin } from "./builtins.js";
 import { Dialer, type Route } from "./dialer.js";
 
-export interface Connection {
-  readonly socket: Socket;
-  /** Holds this one socket. Node's own pooling cannot wait for a tunnel, or choose a socket by its age. */
-  readonly agent: Agent;
+/** What a request needs of its connection. */
+export interface Needs {
+  tls: TlsMaterial;
+  /** A connection that has been idle for longer is not trusted. */
+  maxIdleMs: number;
+  streaming: boolean;
+  /** Ends the opening of a new connection. */
+  call: Cancellation;
+}
+
+interface Connection {
   readonly dialer: Dialer;
-  /** Undefined until its first response has ended. */
-  idleSince: number | undefined;
+  idleSince: number;
   streaming: boolean;
 }
 
-/** Keeps connections for reuse. Idle ones hold no timer, and do not keep the process alive. */
+/** An agent that opens its connections with a `Dialer`, and reuses them by their age and their certificates. */
 export class Pool {
   readonly #route: Route;
   readonly #clock: Clock;
-  readonly #open = new Set<Connection>();
-  /** The most recently used is last. */
-  #idle: Connection[] = [];
+  readonly #agent: Agent;
+  readonly #open = new Map<Duplex, Connection>();
   #dialer: Dialer | undefined;
 
   constructor(route: Route, clock: Clock) {
     this.#route = route;
     this.#clock = clock;
+    const agent = new (builtin("node:http").Agent)({ keepAlive: true, scheduling: "lifo" });
+    // These two are the methods that Node documents for replacing.
+    this.#agent = Object.assign(agent, {
+      createConnection: ({ needs }: { needs: Needs }, done: (error: unknown, socket?: Socket) => void) => {
+        this.dial(needs.tls, needs.call).then((socket) => done(null, socket), done);
+      },
+      keepSocketAlive: (socket: Socket) => this.#keep(socket),
+    });
   }
 
-  /** A live connection that was in use at most `maxIdleMs` ago, if there is one. */
-  takeIdle(tls: TlsMaterial, maxIdleMs: number): Connection | undefined {
-    this.#dialerFor(tls);
-    const oldest = this.#clock.now() - maxIdleMs;
-    for (let connection = this.#idle.pop(); connection; connection = this.#idle.pop()) {
-      const { socket, idleSince = oldest } = connection;
-      if (socket.readable && socket.writable && idleSince >= oldest) return connection;
+  request(options: RequestOptions, needs: Needs): ClientRequest {
+    this.#dialerFor(needs.tls);
+    const oldest = this.#clock.now() - needs.maxIdleMs;
+    // The agent takes the last one that is not destroyed.
+    for (const socket of this.#idle().reverse()) {
+      const idleSince = this.#open.get(socket)?.idleSince ?? -Infinity;
+      if (socket.readable && socket.writable && idleSince >= oldest) break;
       socket.destroy();
     }
-    return undefined;
+    const request = builtin("node:http").request({ ...options, agent: this.#agent, needs } as RequestOptions);
+    return needs.streaming ? request.once("socket", (socket) => this.#markStreaming(socket)) : request;
   }
 
-  async dial(tls: TlsMaterial, call: Cancellation, upgrading = false): Promise<Connection> {
+  async dial(tls: TlsMaterial, call: Cancellation, upgrading = false): Promise<Socket> {
     const dialer = this.#dialerFor(tls);
     const socket = await dialer.dial(call, upgrading);
-    const connection: Connection = {
-      socket,
-      agent: agentFor(socket),
-      dialer,
-      idleSince: undefined,
-      streaming: false,
-    };
-    socket.on("free", () => this.#release(connection));
-    this.#open.add(connection);
-    socket.once("close", () => {
-      this.#open.delete(connection);
-      this.#idle = this.#idle.filter((other) => other !== connection);
-    });
-    return connection;
+    this.#open.set(socket, { dialer, idleSince: this.#clock.now(), streaming: false });
+    return socket.once("close", () => this.#open.delete(socket));
   }
 
   closeIdle(): void {
-    for (const { socket } of this.#idle.splice(0)) socket.destroy();
+    for (const socket of this.#idle()) socket.destroy();
   }
 
   async close(): Promise<void> {
-    const closing = [...this.#open].map(
-      ({ socket }) => new Promise((done) => socket.once("close", done).destroy()),
-    );
-    await Promise.all(closing);
+    const sockets = [...this.#open.keys()];
+    await Promise.all(sockets.map((socket) => new Promise((done) => socket.once("close", done).destroy())));
   }
 
-  #release(connection: Connection): void {
+  #idle(): Socket[] {
+    return Object.values(this.#agent.freeSockets).flatMap((sockets) => sockets ?? []);
+  }
+
+  #markStreaming(socket: Socket): void {
+    const connection = this.#open.get(socket);
+    if (connection) connection.streaming = true;
+  }
+
+  /** Whether the agent may keep a connection whose response has ended. An idle one does not hold the process. */
+  #keep(socket: Socket): boolean {
+    const connection = this.#open.get(socket);
+    if (connection === undefined || connection.dialer !== this.#dialer) return false;
     connection.streaming = false;
     connection.idleSince = this.#clock.now();
-    // As Node's own agent does, or an idle connection would keep its last request and reply in memory.
-    const socket = Object.assign(connection.socket.unref(), { _httpMessage: null });
-    if (connection.dialer === this.#dialer && socket.writable) this.#idle.push(connection);
-    else socket.destroy();
+    socket.unref();
+    return true;
   }
 
   /** A connection keeps the identity it was opened with, so new certificates end all but running requests. */
   #dialerFor(tls: TlsMaterial): Dialer {
     if (this.#dialer && sameTls(this.#dialer.material, tls)) return this.#dialer;
     this.closeIdle();
-    for (const { socket, streaming } of this.#open) {
+    for (const [socket, { streaming }] of this.#open) {
       if (streaming) socket.destroy(codedError("ECONNRESET", "the connection's certificates were replaced"));
     }
     this.#dialer = new Dialer(this.#route, tls, this.#clock);
     return this.#dialer;
   }
-}
-
-/** The least that `node:http` takes for an agent. A real one's bookkeeping is a tenth of the CPU time of a GET. */
-function agentFor(socket: Socket): Agent {
-  const addRequest = (request: ClientRequest): void => request.onSocket(socket.ref());
-  return { keepAlive: true, addRequest } as unknown as Agent;
 }

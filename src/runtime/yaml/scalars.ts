@@ -20,6 +20,18 @@ export function resolveScalar(text: string): string | number | boolean | null {
   return resolveNumber(text.replaceAll("_", "")) ?? text;
 }
 
+/** As `resolveScalar`, but an integer beyond 2^53 is a bigint. */
+export function resolveExactScalar(text: string): ReturnType<typeof resolveScalar> | bigint {
+  const value = resolveScalar(text);
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const digits = text.replaceAll("_", "");
+  const [, sign, prefixed, octal] = RADIX_INTEGER.exec(digits) ?? [];
+  if (sign !== undefined) return (sign === "-" ? -1n : 1n) * BigInt(prefixed ?? `0o${octal}`);
+  // kubectl writes a float such as 1e18 out in full, as JavaScript does.
+  const integer = [digits, String(value)].find((spelling) => /^[-+]?\d+$/.test(spelling));
+  return integer === undefined ? value : BigInt(integer);
+}
+
 function resolveNumber(digits: string): number | undefined {
   const [, sign, prefixed, octal] = RADIX_INTEGER.exec(digits) ?? [];
   if (sign !== undefined) return (sign === "-" ? -1 : 1) * Number(prefixed ?? `0o${octal}`);

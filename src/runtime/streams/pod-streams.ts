@@ -1,3 +1,0 @@
-export { exec } from "./exec.js";
-export { portForward } from "./port-forward.js";
-export { attach, spawn } from "./remote-process.js";
