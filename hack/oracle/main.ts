@@ -21,7 +21,14 @@ const DELIBERATE: readonly RegExp[] = [
   /_clientgenind(exes|ices)\.yaml$/,
 ];
 
-/** What controller-gen must be told in order to do as kgen does by default. */
+/** The fields of nested metadata that controller-gen never keeps. */
+const MORE_METADATA =
+  / properties (generateName|ownerReferences|uid|resourceVersion|generation|(creation|deletion)Timestamp|deletionGracePeriodSeconds|selfLink|managedFields)$/;
+
+/** What kgen must be told in order to go on where controller-gen does, and to lose what it loses. */
+const AS_CONTROLLER_GEN = ["--no-embedded-object-meta", "--allow-ignored-markers", "--allow-unconverted"];
+
+/** What controller-gen must be told in order to do as kgen does. */
 const GENERATORS = {
   crd: "crd:allowDangerousTypes=true,omitToolVersion=true",
   rbac: "rbac:roleName=manager-role",
@@ -94,13 +101,14 @@ try {
   const typescript = join(scratch, "operator.ts");
   writeFileSync(typescript, markersAsTypeScript(join(TOOLS, "fixtures/operator")));
   const cases: Case[] = [
-    { command: "crd", name: "every marker", packages: "./fixtures/same/..." },
+    { command: "crd", name: "every marker", packages: "./fixtures/same/...", kgen: AS_CONTROLLER_GEN },
     {
       command: "crd",
       name: "options",
       packages: "./fixtures/same/schemas/v1",
-      kgen: ["--embedded-object-meta", "--max-description-length", "40"],
+      kgen: ["--allow-ignored-markers", "--max-description-length", "40"],
       controllerGen: ",generateEmbeddedObjectMeta=true,maxDescLen=40",
+      expected: [MORE_METADATA],
     },
     { command: "crd", name: "plurals", packages: join(scratch, "v1") },
     {

@@ -51,6 +51,7 @@ export const targetFlags = {
   include: setting("list", INPUT, clientsetKeys.include),
   exclude: setting("list", INPUT, clientsetKeys.exclude),
   allowUnresolved: setting("boolean", INPUT, clientsetKeys.allowUnresolved),
+  allowIgnoredMarkers: setting("boolean", INPUT, clientsetKeys.allowIgnoredMarkers),
   output: { ...setting("string", OUTPUT, clientsetKeys.output), short: "o" },
   ...styleFlags,
 } as const satisfies Flags;

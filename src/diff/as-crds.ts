@@ -38,7 +38,8 @@ export function asCrds(model: Model, { embeddedObjectMeta, maxDescriptionLength 
 }
 
 function declaresNestedMetadata({ properties = {}, items, additionalProperties: values }: Schema): boolean {
-  if (Object.keys(properties).sort().join() === "annotations,finalizers,labels,name,namespace") return true;
+  if (["annotations", "finalizers", "labels", "name", "namespace"].every((key) => key in properties))
+    return true;
   return [...Object.values(properties), items, values].some(
     (child) => typeof child === "object" && declaresNestedMetadata(child),
   );

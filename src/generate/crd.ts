@@ -12,14 +12,15 @@ import { kustomizationOf } from "./kustomization.js";
 export const crdGenerator: Generator<CrdTarget> = {
   async produce(target, context) {
     const header = renderHeader("yaml", { generator: "crd", licence: context.licence });
-    const { embeddedObjectMeta, maxDescriptionLength } = target;
+    const { embeddedObjectMeta, maxDescriptionLength, allowUnconverted } = target;
     const { model, ...product } = await withModel(
       target,
       { purpose: "crds" },
       context,
       (loaded, diagnostics) => {
         const conversion = conversionOf(target, loaded.model, diagnostics);
-        const options = { header, embeddedObjectMeta, maxDescriptionLength, conversion };
+        if (diagnostics.hasErrors) return [];
+        const options = { header, embeddedObjectMeta, maxDescriptionLength, conversion, allowUnconverted };
         return emitCrds(loaded.model, options, diagnostics);
       },
     );

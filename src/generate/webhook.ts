@@ -18,9 +18,9 @@ export const webhookGenerator: Generator<WebhookTarget> = {
     );
     // With a kustomization, the folder is part of a deployment whether or not there are webhooks yet.
     if (webhooks.length === 0 && !kustomization && !diagnostics.hasErrors) {
-      diagnostics.warn({
+      diagnostics.error({
         message: `found no +kubebuilder:webhook marker in ${inputs.join(", ")}`,
-        fix: `add a comment such as // ${WEBHOOK_EXAMPLE}`,
+        fix: `if there are no webhooks, remove this target and its output; otherwise add a comment such as // ${WEBHOOK_EXAMPLE}`,
       });
     }
     const files = emitWebhooks(webhooks, {

@@ -45,8 +45,8 @@ export async function loadManifests(
     onProgress?.(++done, byId.size);
   }
   if (others.length > 0) {
-    const { warnOfOverlooked } = await import("./overlooked.js");
-    warnOfOverlooked({ skipped: others, all: new Set(byId.keys()), useful }, diagnostics);
+    const { checkSkippedDocuments } = await import("./skipped-documents.js");
+    checkSkippedDocuments({ skipped: others, all: new Set(byId.keys()), useful }, diagnostics);
   }
   return { model: combineModels(models), skipped: countByKind(others), watchPaths, openApi, useful };
 }

@@ -55,10 +55,11 @@ test("a type that contains itself is an error that names the way out", async () 
 
 test("nested metadata and long descriptions follow the options", async () => {
   const result = await readSpec("// One. Two three.\nMeta metav1.ObjectMeta", "", { purpose });
-  expect(crdsOf(result).spec.properties.Meta).toEqual({ type: "object", description: "One. Two three." });
-  expect(
-    crdsOf(result, { embeddedObjectMeta: true, maxDescriptionLength: 9 }).spec.properties.Meta,
-  ).toMatchObject({
+  expect(crdsOf(result, { embeddedObjectMeta: false }).spec.properties.Meta).toEqual({
+    type: "object",
+    description: "One. Two three.",
+  });
+  expect(crdsOf(result, { maxDescriptionLength: 9 }).spec.properties.Meta).toMatchObject({
     description: "One.",
     properties: { labels: { type: "object" } },
   });
@@ -101,6 +102,8 @@ describeWithCluster("on a real server", {}, (cluster) => {
     const options = {
       cwd: join(root, "hack/tools"),
       purpose,
+      allowUnresolved: true,
+      allowIgnoredMarkers: true,
       environment: { GOMODCACHE: scratch() },
     } as const;
     const { files } = crdsOf(
@@ -110,6 +113,26 @@ describeWithCluster("on a real server", {}, (cluster) => {
     const folder = scratch(Object.fromEntries(files.map(({ path, text }) => [path, text])));
     const created = kubectl("create", "--dry-run=server", "-o", "name", "-f", folder);
     expect(created.trim().split("\n")).toHaveLength(15);
+  });
+
+  test("the bounds of int64 refuse no value, and listed values stay as they were typed", async () => {
+    const fields = `// +kubebuilder:validation:Minimum=-9223372036854775808
+      // +kubebuilder:validation:Maximum=9223372036854775807
+      Grains int64 ´json:"grains"´
+      // +kubebuilder:validation:Enum=1.10;1.20
+      // +kubebuilder:default=1.10
+      Release string ´json:"release,omitempty"´`;
+    const { files } = crdsOf(await readSpec(fields, "", { purpose }));
+    await cluster.installCrds(scratch({ "crd.yaml": files[0]!.text }));
+    const thing = {
+      apiVersion: "test.example.com/v1",
+      kind: "Thing",
+      metadata: { name: "a" },
+      spec: { grains: 5 },
+    };
+    const path = "/apis/test.example.com/v1/namespaces/default/things";
+    const { body } = await cluster.transport.request({ method: "POST", path, body: thing });
+    expect(body).toMatchObject({ spec: { grains: 5, release: "1.10" } });
   });
 
   test("kubectl reads every string back as it was", () => {

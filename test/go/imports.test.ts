@@ -105,7 +105,7 @@ test("a dot import lends its names", async () => {
 test("the user's own imports are checked and watched, and dependencies are not", async () => {
   const misspelt = dep("+listtype=map");
   const own = await readFiles({ ...using('"example.com/m/dep"'), "dep/d.go": misspelt });
-  expect(own.messages).toEqual([expect.stringContaining("dep/d.go:2: warning")]);
+  expect(own.messages).toEqual([expect.stringContaining("dep/d.go:2: error")]);
   expect(own.watchPaths.map((path) => relative(own.cwd, path)).sort()).toEqual(["api/v1", "dep", "go.mod"]);
   expect((await readFiles({ ...using('"x.io/dep"'), "vendor/x.io/dep/d.go": misspelt })).messages).toEqual(
     [],
@@ -166,10 +166,14 @@ describe("Kubernetes' own types", () => {
     expect(newer.type("Future")).toEqual({ type: "object" });
   });
 
-  test("come from source for a CRD, or else with a warning", async () => {
+  test("come from source for a CRD, or else from a snapshot that is no older", async () => {
     expect((await readFiles(cached, { purpose: "crds" })).type("EnvVar")?.description).toBe("From source.");
     expect((await readFiles(files, { purpose: "crds" })).messages).toEqual([
-      expect.stringContaining("k8s.io/api@v0.99.0 is not downloaded"),
+      expect.stringMatching(/error: .* knows its fields only up to Kubernetes .*\n.*go mod download/),
+    ]);
+    const older = { ...files, ...mod("require k8s.io/api v0.29.0") };
+    expect((await readFiles(older, { purpose: "crds" })).messages).toEqual([
+      expect.stringContaining("warning: k8s.io/api@v0.29.0 is not downloaded"),
     ]);
   });
 });
@@ -204,6 +208,18 @@ describe("inputs", () => {
 });
 
 describe("with no module downloaded", () => {
+  test.each(["apiextensions-apiserver", "apiextensions-api"])(
+    "the JSON of %s is any value",
+    async (module) => {
+      const files = using(`ext "k8s.io/${module}/pkg/apis/apiextensions/v1"`, "ext.JSON");
+      const { messages, type } = await readFiles(files);
+      expect([messages, type("A")?.properties?.f]).toEqual([
+        [],
+        { "x-kubernetes-preserve-unknown-fields": true },
+      ]);
+    },
+  );
+
   test("apimachinery's plain data types resolve", async () => {
     const imports = ["labels", "selection", "util/sets", "version", "runtime"].map(
       (name) => `"k8s.io/apimachinery/pkg/${name}"`,

@@ -35,6 +35,20 @@ describe("client-gen's tags", () => {
     );
   });
 
+  test.each([
+    ["GetScale,verb=get,subresource=scale,result=Herd", { result: { type: "example.com/m/api/v1.Herd" } }],
+    [
+      "UpdateScale,verb=update,subresource=scale,input=Herd",
+      { input: { type: "example.com/m/api/v1.Herd" } },
+    ],
+    ["UpdateScale,verb=patch,subresource=scale", { verb: "patch" }],
+  ])("the method %s is not taken for the standard one", async (method, expected) => {
+    const { model } = await read(
+      `${marked(`genclient genclient:method=${method}`, kind("A"))}\ntype Herd struct{}`,
+    );
+    expect(model.kinds[0]?.methods).toMatchObject([expected]);
+  });
+
   test("a method names its bodies", async () => {
     const method =
       "genclient:method=CreateToken,verb=create,subresource=token,input=k8s.io/api/authentication/v1.TokenRequest,result=Reply";
@@ -129,17 +143,21 @@ describe("mistakes", () => {
     ["listtype=map", "did you mean +listType=…?"],
     ["kubebuilder:frobnicate", "see docs/markers.md"],
     ["optional", "directly above a field"],
-  ])("+%s is a warning", async (marker, fix) => {
+  ])("+%s is an error, unless ignored markers are allowed", async (marker, fix) => {
     const { messages } = await read(marked(marker, kind("A")));
-    expect(messages).toEqual([expect.stringMatching(/^api\/v1\/types.go:5: warning: /)]);
+    expect(messages).toEqual([
+      expect.stringMatching(/^api\/v1\/types.go:5: error: .*--allow-ignored-markers/s),
+    ]);
     expect(messages[0]).toContain(fix);
+    const allowed = await read(marked(marker, kind("A")), { allowIgnoredMarkers: true });
+    expect(allowed.messages).toEqual([expect.stringMatching(/^api\/v1\/types.go:5: warning: /)]);
   });
 
   test("other tools' markers, and prose, pass in silence", async () => {
     const markers = `kubebuilder:rbac:groups=a,verbs=get kubebuilder:webhook:path=/x kubebuilder:scaffold:imports
       kubebuilder:object:generate=false kubebuilder:ac:generate=true k8s:openapi-gen=true k8s:conversion-gen=x k8s:minItems=1
       k8s:minLength=1 k8s:maxLength=1 k8s:prerelease-lifecycle-gen:introduced=1.2 protobuf.options.marshal=false union
-      operator-sdk:csv:customresourcedefinitions:type=spec featureGate=X genreconciler crossplane:generate:reference:type=X 1 build`;
+      operator-sdk:csv:customresourcedefinitions:type=spec featureGate=X k8s:immutable openshift:enable:FeatureGate=X kubebuilder:altName=x notImplementedHide genreconciler crossplane:generate:reference:type=X 1 build`;
     expect((await read(marked(markers.split(/\s+/).join(" "), kind("A")))).messages).toEqual([]);
   });
 
@@ -155,6 +173,11 @@ describe("mistakes", () => {
     ["genclient=true", "takes no value"],
     ["genclient:method=Get,verb=delete", "verb must be one of"],
     ["genclient:method=Peek,verb=get,input=A", "takes no input"],
+    ["genclient:method=Then,verb=get", "needs the name then"],
+    [
+      "genclient:method=Peek,verb=get genclient:method=Peek,verb=list",
+      "contradicts +genclient:method=Peek,verb=get",
+    ],
     ["kubebuilder:resource:scope=cluster", "scope must be one of Namespaced, Cluster"],
     ["kubebuilder:printcolumn:name=A,type=string", "needs the argument JSONPath"],
     ["kubebuilder:validation:ExactlyOneOf=status", "which is required"],
@@ -166,7 +189,6 @@ describe("mistakes", () => {
   });
 
   test.each([
-    "optional required",
     "kubebuilder:validation:Minimum=2 kubebuilder:validation:Maximum=1",
     "kubebuilder:default=1 kubebuilder:default=2",
   ])("+%s contradict each other on a field", async (markers) => {
@@ -175,21 +197,32 @@ describe("mistakes", () => {
     ]);
   });
 
-  test("of two bounds the last holds, with a warning", async () => {
-    const { type, messages } = await readSpec(
-      marked("k8s:minimum=1 kubebuilder:validation:Minimum=2", "F int"),
-    );
-    expect(type("Spec")?.properties?.F?.minimum).toBe(2);
-    expect(messages).toEqual([expect.stringContaining("warning: +k8s:minimum=1 is replaced by")]);
+  test.each([
+    ["required optional", undefined],
+    ["optional required", undefined],
+    ["k8s:required optional", undefined],
+    ["kubebuilder:validation:Required kubebuilder:validation:Optional", undefined],
+    ["optional kubebuilder:validation:Required", ["F"]],
+  ])("+%s on a field is read as controller-gen reads it", async (markers, required) => {
+    const { type, messages } = await readSpec(marked(markers, "F int"));
+    expect(type("Spec")?.required).toEqual(required);
+    expect(messages).toEqual([expect.stringMatching(/warning: .* is overruled by/)]);
   });
 
-  test("a marker that does not fit its type stops a CRD, but not a client", async () => {
-    const field = marked("kubebuilder:validation:MaxLength=1", "F int");
-    expect(await readSpec(field)).toMatchObject({
-      failed: false,
-      messages: [expect.stringContaining("applies to a string")],
+  test("of two bounds the last holds, if that is allowed", async () => {
+    const field = marked("k8s:minimum=1 kubebuilder:validation:Minimum=2", "F int");
+    expect((await readSpec(field)).messages).toEqual([
+      expect.stringContaining("error: +k8s:minimum=1 is replaced by"),
+    ]);
+    const { type } = await readSpec(field, "", { allowIgnoredMarkers: true });
+    expect(type("Spec")?.properties?.F?.minimum).toBe(2);
+  });
+
+  test.each(["clients", "crds"] as const)("a marker that does not fit its type stops %s", async (purpose) => {
+    const { messages } = await readSpec(marked("kubebuilder:validation:MaxLength=1", "F []string"), "", {
+      purpose,
     });
-    expect(await readSpec(field, "", { purpose: "crds" })).toMatchObject({ failed: true });
+    expect(messages).toEqual([expect.stringMatching(/error: .*applies to a string.*items:MaxLength/s)]);
   });
 });
 

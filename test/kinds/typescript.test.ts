@@ -175,14 +175,14 @@ describe("comments", () => {
   test("a misspelt marker in an imported file is reported too", async () => {
     const shared = { "shared.ts": "// +kubebuilder:validation:Minimun=1\nexport type A = number;" };
     const { messages } = await read({ ...penWith('import("../../shared.js").A'), ...shared });
-    expect(messages).toEqual([expect.stringMatching(/^shared\.ts:1: warning: .*Minimum/s)]);
+    expect(messages).toEqual([expect.stringMatching(/^shared\.ts:1: error: .*Minimum/s)]);
   });
 
   test("a misspelt marker is reported on its own line", async () => {
     const { messages } = await read(
       penWith("A", "/**\n * A.\n * +kubebuilder:validation:Minimun=1\n */\ntype A = number;"),
     );
-    expect(messages).toEqual([expect.stringMatching(/^api\/v1\/types\.ts:8: warning: .*Minimum/s)]);
+    expect(messages).toEqual([expect.stringMatching(/^api\/v1\/types\.ts:8: error: .*Minimum/s)]);
   });
 });
 
@@ -275,7 +275,9 @@ describe("inputs", () => {
     const doc = "\uFEFF// +groupName=zoo.example.com\n";
     const types = { "zoo/types.ts": penWith("string")["api/v1/types.ts"] };
     const { messages } = await read({ ...types, "zoo/doc.ts": doc }, { inputs });
-    expect(messages[0]).toMatch(/^zoo: warning: .*not a version.*\+versionName/s);
+    expect(messages[0]).toMatch(/^zoo: error: .*no version.*\+versionName/s);
+    const beside = await read({ ...penWith("string"), ...types, "zoo/doc.ts": doc }, { inputs: ["./..."] });
+    expect(beside.messages).toEqual([expect.stringMatching(/^zoo: error: .*not a version/)]);
     const { model } = await read({ ...types, "zoo/doc.ts": `${doc}// +versionName=v3` }, { inputs });
     expect(model.kinds).toMatchObject([{ group: "zoo.example.com", version: "v3" }]);
   });

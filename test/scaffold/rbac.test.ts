@@ -1,5 +1,6 @@
 import { loadAll } from "js-yaml";
 import { expect, test } from "vitest";
+import { parseRbacMarker } from "../../src/sources/rbac/marker.js";
 import { errorsOf, project } from "../build/project.js";
 
 const markers = (...lines: string[]) => lines.map((line) => `// +kubebuilder:rbac:${line}\n`).join("");
@@ -98,10 +99,16 @@ test("every faulty marker is reported with its line, and nothing is written", as
 });
 
 test("the command writes, warns of an unknown verb, and checks", async () => {
-  const { app, read } = setUp({ "src/a.ts": markers("groups=apps,resources=deployments,verbs=wacth") });
+  const { app, read } = setUp({ "src/a.ts": markers("groups=apps,resources=deployments,verbs=inspect") });
   const written = await app.kgen("rbac ./src/... -o rbac --role-name farm");
-  expect(written).toMatchObject({ code: 0, stderr: expect.stringContaining("did you mean watch?") });
+  expect(written).toMatchObject({ code: 0, stderr: expect.stringContaining('no verb "inspect"') });
   expect(read()[0].metadata.name).toBe("farm");
   expect((await app.kgen("rbac src -o rbac --check")).code).toBe(1);
   expect(await app.kgen("rbac src -o rbac --service-account nameless")).toMatchObject({ code: 2 });
+});
+
+test("a misspelt verb is an error", () => {
+  expect(parseRbacMarker("+kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;wacth")).toEqual({
+    error: { message: expect.stringContaining("wacth"), fix: "did you mean watch?" },
+  });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { describeWithCluster } from "../support/cluster.js";
 import { format1Project, newProject, operator } from "./support.js";
+import { errorsOf } from "../build/project.js";
 
 const TYPES = "api/farm/v1/manor.types.ts";
 const CRD = "config/crd/farm.example.com_manors.yaml";
@@ -49,7 +50,7 @@ describeWithCluster("on a real server", {}, (cluster) => {
     expect(crd.status.storedVersions).toEqual(["v1"]);
   });
 
-  test("the fields that kgen crd warns of are those that a write loses", async () => {
+  test("the fields that kgen crd refuses are those that a write loses", async () => {
     const kind = (fields, marker = "") =>
       `// +kubebuilder:resource:path=sheds\n${marker}export interface Shed { spec: { ${fields} } }`;
     const app = operator({
@@ -61,12 +62,13 @@ describeWithCluster("on a real server", {}, (cluster) => {
       ),
       "api/farm/v2/types.ts": kind("a?: string; c?: { d?: string }[]; f?: string"),
     });
-    expect(await app.generate(crdTarget())).toEqual([
+    expect(await errorsOf(app.run(crdTarget()))).toEqual([
       expect.stringContaining(
-        "api/farm/v2/types.ts:2: warning: Shed v2 differs from the stored v1, and nothing converts between them: " +
+        "api/farm/v2/types.ts:2: error: Shed v2 differs from the stored v1, and nothing converts between them: " +
           "a write through v2 erases spec.b, spec.c[].e; v1 cannot store spec.f\n",
       ),
     ]);
+    expect(await app.generate(crdTarget({ allowUnconverted: true }))).toEqual([]);
     await cluster.installCrds(app.path("config/crd"));
     const path = (version) => `/apis/farm.example.com/${version}/namespaces/default/sheds`;
     const spec = { a: "a", b: "b", c: [{ d: "d", e: "e" }] };
@@ -82,7 +84,7 @@ describeWithCluster("on a real server", {}, (cluster) => {
     expect((await request("GET", `${path("v2")}/s`)).spec).not.toHaveProperty("f");
   });
 
-  test("a new project keeps the metadata of pod, job and claim templates, and an old one is warned", async () => {
+  test("the metadata of pod, job and claim templates is kept whole by default", async () => {
     const types = `import type { JobTemplateSpec } from "kgen/api/batch/v1";
       import type * as core from "kgen/api/core/v1";
       // +kubebuilder:resource:path=crews
@@ -91,6 +93,10 @@ describeWithCluster("on a real server", {}, (cluster) => {
       }`;
     const metadata = {
       name: "a",
+      generateName: "a-",
+      uid: "1",
+      creationTimestamp: "2020-01-01T00:00:00Z",
+      ownerReferences: [{ apiVersion: "v1", kind: "Pod", name: "p", uid: "2", controller: true }],
       labels: { a: "b" },
       annotations: { c: "d" },
       finalizers: ["example.com/e"],
@@ -108,30 +114,15 @@ describeWithCluster("on a real server", {}, (cluster) => {
         spec,
       });
 
-    const old = format1Project();
-    old.write({ "api/farm/v1/crew.types.ts": types });
-    const [warning, ...others] = await old.generate();
-    expect(others).toEqual([]);
-    for (const place of ["spec.claims[]", "spec.job", "spec.job.spec.template", "spec.pod"]) {
-      expect(warning).toContain(` ${place}.metadata,`);
-    }
-    expect(warning).toContain("embeddedObjectMeta: true");
-    await cluster.installCrds(old.path("config/crd/farm.example.com_crews.yaml"));
-    await expect(create("v1")).rejects.toThrow('unknown field "spec.pod.metadata.labels"');
-
-    const app = newProject();
-    app.write({ ...doc("v1"), "api/farm/v1/crew.types.ts": types });
-    expect(await app.generate()).toEqual([]);
+    const app = operator({ ...doc("v1"), "api/farm/v1/crew.types.ts": types });
+    expect(await app.generate(crdTarget())).toEqual([]);
     await cluster.installCrds(app.path("config/crd"));
-    // The server takes a moment to use the changed schema.
-    await expect
-      .poll(() => create("v1").then((crew) => crew.spec, String), { timeout: 60_000 })
-      .toEqual(spec);
+    expect((await create("v1")).spec).toEqual(spec);
   });
 });
 
 describe("kgen crd", () => {
-  const warningsOf = async (v1: string, v2: string, target = {}, marker = "") => {
+  const lossesOf = async (v1: string, v2: string, target = {}, marker = "") => {
     const kind = (spec, more) =>
       `import type * as k from "kgen/api";\n// +kubebuilder:object:root=true\n${more}export interface Manor { spec: ${spec} }`;
     const app = operator({
@@ -140,7 +131,8 @@ describe("kgen crd", () => {
       "api/farm/v1/types.ts": kind(v1, "// +kubebuilder:storageversion\n"),
       "api/farm/v2/types.ts": kind(v2, marker),
     });
-    return (await app.generate(crdTarget(target))).map((text) => /them: (.*)/.exec(text)?.[1] ?? text);
+    const messages = await app.generate(crdTarget(target)).catch(() => errorsOf(app.run(crdTarget(target))));
+    return messages.map((text) => /them: (.*)/.exec(text)?.[1] ?? text);
   };
 
   test.each([
@@ -161,26 +153,16 @@ describe("kgen crd", () => {
     ["{ a: string }", "object", ["v1 cannot store spec.*"]],
     ["{ constructor: string; a: string }", "{ a: string }", ["a write through v2 erases spec.constructor"]],
   ])("compares a stored %s with a served %s", async (v1, v2, expected) => {
-    expect(await warningsOf(v1, v2)).toEqual(expected);
+    expect(await lossesOf(v1, v2)).toEqual(expected);
   });
 
   test("is silent about a version that is converted or not served, but not about a kind that is left out", async () => {
     const [v1, v2] = ["{ a: string }", "{ b: string }"];
-    expect(await warningsOf(v1, v2, { conversionService: "farm/webhook" })).toEqual([]);
-    expect(await warningsOf(v1, v2, {}, "// +kubebuilder:unservedversion\n")).toEqual([]);
-    expect(await warningsOf(v1, v2, { conversionService: "farm/webhook", conversionKinds: [] })).toHaveLength(
+    expect(await lossesOf(v1, v2, { conversionService: "farm/webhook" })).toEqual([]);
+    expect(await lossesOf(v1, v2, {}, "// +kubebuilder:unservedversion\n")).toEqual([]);
+    expect(await lossesOf(v1, v2, { conversionService: "farm/webhook", conversionKinds: [] })).toHaveLength(
       1,
     );
-  });
-
-  test("is silent about nested metadata that the server keeps anyway", async () => {
-    const embedded = `{
-      // +kubebuilder:validation:EmbeddedResource
-      object: { metadata: k.ObjectMeta };
-      // +kubebuilder:pruning:PreserveUnknownFields
-      metadata: k.ObjectMeta;
-    }`;
-    expect(await warningsOf(embedded, embedded)).toEqual([]);
   });
 });
 
@@ -223,7 +205,7 @@ export interface Box<T> { value: T }
 export interface Unused { run(): void }
 `,
     });
-    const target = crdTarget({ embeddedObjectMeta: true });
+    const target = crdTarget();
     const barns = "config/crd/farm.example.com_barns.yaml";
     expect(app.createApi({ version: "v2" }).errors).toBe("");
     expect(await app.generate(target)).toEqual([]);
@@ -261,7 +243,7 @@ export interface Unused { run(): void }
     );
     app.edit(v2, "size?", "replicas?");
     expect(app.createApi({ version: "v3" })).toMatchObject({ copyOf: "v2", errors: "" });
-    await app.generate(crdTarget());
+    await app.generate(crdTarget({ allowUnconverted: true }));
     expect(storageOf(app)).toEqual(["v2"]);
     const v3 = app.yaml(CRD)[0].spec.versions.at(-1);
     expect(v3).not.toHaveProperty("deprecated");

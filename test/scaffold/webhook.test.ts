@@ -133,6 +133,8 @@ test.each([
     marker() + marker(),
     "the validating webhook vmanor.farm.example.com is declared twice, also at src/a.ts:1",
   ],
+  [marker().replace("kubebuilder", "kubebuidler"), "did you mean +kubebuilder:webhook?"],
+  [marker().replace("+", "+ "), "did you mean +kubebuilder:webhook?"],
   [marker().replace("webhook", "webhok"), "did you mean +kubebuilder:webhook?"],
   ["// +kubebuilder:webhookconfiguration:name=a\n", "mutating is missing"],
 ])("%s is refused", async (text, cause) => {
@@ -154,10 +156,10 @@ test("the configurations go when the last marker does, and the kustomization fol
   app.write({ "src/a.ts": "" });
   expect(await app.generate(target({ kustomization: true }))).toEqual([]);
   expect(app.yaml("out/Kustomization")[0].resources).toEqual(["service.yml"]);
-  expect(await app.generate(target())).toEqual([
+  expect(await errorsOf(app.run(target()))).toEqual([
     expect.stringContaining("found no +kubebuilder:webhook marker"),
   ]);
-  expect(Object.keys(app.snapshot("out"))).toEqual(["service.yml"]);
+  expect(Object.keys(app.snapshot("out"))).toEqual(["Kustomization", "service.yml"]);
 
   app.write({ "out/kustomization.yaml": "{}" });
   expect(await errorsOf(app.run(target({ kustomization: true })))).toEqual([

@@ -120,7 +120,7 @@ describe("without helm", () => {
   ])("but %s gets a warning", async (name, text, warning) => {
     onlyPrograms();
     expect((await app(chart({ ...plain, [name]: text })).from("chart")).messages).toEqual([
-      expect.stringContaining(`chart/Chart.yaml:1: warning: the chart is not rendered, so ${warning}`),
+      expect.stringContaining(`chart/Chart.yaml:1: error: the chart is not rendered, so ${warning}`),
     ]);
   });
 

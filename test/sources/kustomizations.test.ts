@@ -173,8 +173,10 @@ describe("a skipped document", () => {
     ],
     [other({ spec: { group: "a.b", names: {} } }), "this looks like a CRD"],
     [other({ kind: "ConstraintTemplate" }), "Gatekeeper makes the CRD"],
-  ])("that would have changed the output warns: %#", async (files, warning) => {
-    expect(await messagesWith(files)).toEqual([expect.stringContaining(warning)]);
+  ])("that would have changed the output is reported: %#", async (files, text) => {
+    const messages = await messagesWith(files);
+    expect(messages).toEqual([expect.stringContaining(text)]);
+    expect(messages[0]).toContain(/^this (?!looks)|^Gatekeeper/.test(text) ? "warning:" : "error:");
   });
 
   test.each<Record<string, string>>([

@@ -10,6 +10,7 @@ export const crd = defineCommand({
     ...crdFlags,
     conversionService: setting("string", OUTPUT, crdKeys.conversionService),
     conversionKinds: setting("list", OUTPUT, crdKeys.conversionKinds),
+    allowUnconverted: setting("boolean", OUTPUT, crdKeys.allowUnconverted),
     injectCaFrom: setting("string", OUTPUT, crdKeys.injectCaFrom),
     kustomization: setting("boolean", OUTPUT, crdKeys.kustomization),
     ...runFlags,

@@ -5,13 +5,15 @@ import { compareText } from "../../model/text.js";
 import { caInjection, type ServiceReference } from "../../model/webhook.js";
 import type { GeneratedFile } from "../options.js";
 import { type SchemaOptions, structuralSchema } from "./structural.js";
-import { warnOfDroppedMetadata, warnOfUnconvertedVersions } from "./warnings.js";
+import { checkUnconvertedVersions } from "./unconverted.js";
 import { toYaml } from "./yaml.js";
 
 export interface CrdOptions extends SchemaOptions {
   /** Starts every file. Already written as `#` comments, and ends with a newline. */
   header: string;
   conversion?: Conversion | undefined;
+  /** Accepts served versions that differ although nothing converts them. */
+  allowUnconverted?: boolean | undefined;
 }
 
 /** The webhook that converts between versions. */
@@ -38,10 +40,7 @@ export function emitCrds(model: Model, options: CrdOptions, diagnostics: Diagnos
         schema: structuralSchema(kind, model, options, diagnostics),
       }));
       const isConverted = versions.length > 1 && versions.some((kind) => options.conversion?.kinds.has(kind));
-      if (!isConverted) warnOfUnconvertedVersions(described, diagnostics);
-      if (options.embeddedObjectMeta !== true) {
-        for (const version of described) warnOfDroppedMetadata(version, model, diagnostics);
-      }
+      if (!isConverted && options.allowUnconverted !== true) checkUnconvertedVersions(described, diagnostics);
       const entries = described.map(({ kind, schema }) =>
         versionOf(kind, kind.storage || versions.length === 1, schema),
       );

@@ -1,27 +1,15 @@
 // A kind's schema with its embedded structs folded in and its names dropped, as a CRD needs it.
 import type { Diagnostics } from "../../model/diagnostics.js";
+import { EMBEDDED_META } from "../../model/embedded-meta.js";
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../../model/model.js";
 import { combine } from "../../runtime/validation/combine.js";
 
 export interface SchemaOptions {
-  /** Lets a nested `metadata` keep its name, namespace, labels, annotations and finalizers. Default: false. */
+  /** Lets a nested `metadata` keep its fields. Default: true. */
   embeddedObjectMeta?: boolean | undefined;
   /** Cuts descriptions to this many characters, at a sentence's end if there is one. 0 drops them. */
   maxDescriptionLength?: number | undefined;
 }
-
-const STRING: Schema = { type: "string" };
-const STRING_MAP: Schema = { type: "object", additionalProperties: STRING };
-const EMBEDDED_META: Schema = {
-  type: "object",
-  properties: {
-    name: STRING,
-    namespace: STRING,
-    labels: STRING_MAP,
-    annotations: STRING_MAP,
-    finalizers: { type: "array", items: STRING },
-  },
-};
 
 interface Context extends SchemaOptions {
   /** The named types that are being written out. */
@@ -68,7 +56,7 @@ function flatten(schema: Schema, context: Context): Schema {
 function flattenOnce({ typeId, allOf = [], ...own }: Schema, outer: Context): Schema {
   if (typeId === OBJECT_META) {
     const { properties: _, ...rest } = own;
-    own = { ...rest, ...(outer.embeddedObjectMeta === true && EMBEDDED_META) };
+    own = { ...rest, ...(outer.embeddedObjectMeta !== false && EMBEDDED_META) };
   } else if (typeId !== undefined && outer.open.includes(typeId)) {
     outer.onCycle(typeId);
     return { ...(own.type === "object" && { type: "object" }), "x-kubernetes-preserve-unknown-fields": true };

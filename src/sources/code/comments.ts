@@ -1,4 +1,4 @@
-import { countLines } from "../documents/split.js";
+import { countLines } from "../../runtime/text.js";
 
 export interface MarkerLine {
   /** From the plus. */
@@ -9,10 +9,10 @@ export interface MarkerLine {
 
 type Span = readonly [start: number, end: number];
 
-const MARKER_LINE = /^[ \t]*(?:\/\/|\/\*+|\*)[ \t]*(\+kubebuilder:.*)/gm;
+const MARKER_LINE = /^[ \t]*(?:\/{2,3}|\/\*+|\*)[ \t]*(\+[ \t]*[\w-]+:.*)/gm;
 const GO_TOKEN = /\/\/.*|\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
 
-/** The comment lines that start with a kubebuilder marker. One inside a string must grant nothing. */
+/** The comment lines that start with a marker of the form `+tool:name`. One inside a string must grant nothing. */
 export async function markerLines(path: string, source: string): Promise<MarkerLine[]> {
   const matches = [...source.matchAll(MARKER_LINE)];
   const mayBeQuoted = matches.length > 0 && source.includes("`");

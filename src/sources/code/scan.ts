@@ -4,12 +4,13 @@ import { dirname, join, resolve } from "node:path";
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
 import { compareText } from "../../model/text.js";
-import { readTextFile } from "../../text-file.js";
 import { isRecursive } from "../folders.js";
+import { slipFor } from "../markers/spelling.js";
 import { markerLines } from "./comments.js";
+import { readSourceFile } from "./source-file.js";
 
-const SOURCE = /\.(?:[cm]?[jt]s|go)$/;
-const NOT_SOURCE = /\.(?:test|spec|d)\.[cm]?[jt]s$|_test\.go$/;
+const SOURCE = /\.(?:[cm]?[jt]s|[jt]sx|go)$/;
+const NOT_SOURCE = /\.(?:test|spec|d)\.[cm]?[jt]sx?$|_test\.go$/;
 const SKIPPED_FOLDER = /^(?:[._].*|node_modules|testdata|vendor|dist)$/;
 
 export interface ScanRequest {
@@ -50,8 +51,13 @@ export async function scanMarkers(request: ScanRequest, diagnostics: Diagnostics
       return;
     }
     for (const { text, line } of await markerLines(path, content)) {
-      const [, name = ""] = /^\+kubebuilder:(\w*)/.exec(text) ?? [];
-      markers.push({ name, text, location: { file, line } });
+      const [, tool = "", name = ""] = /^\+([^:]*):(\w*)/.exec(text) ?? [];
+      const location = { file, line };
+      if (tool === "kubebuilder") markers.push({ name, text, location });
+      else if (slipFor(tool.trim(), ["kubebuilder"]) && /[:,](?:verbs|mutating)=/.test(text)) {
+        const fix = `did you mean +kubebuilder:${name}?`;
+        diagnostics.error({ location, message: `unknown marker +${tool}:${name}`, fix });
+      }
     }
   };
   for (const path of watchPaths) await visit(path);
@@ -66,7 +72,8 @@ function read(
   diagnostics: Diagnostics,
 ): string | { name: string; isFolder: boolean }[] {
   try {
-    if (!(isFolder ?? statSync(path).isDirectory())) return readTextFile(path);
+    if (!(isFolder ?? statSync(path).isDirectory()))
+      return readSourceFile(path, location.file, diagnostics) ?? "";
     return readdirSync(path, { withFileTypes: true })
       .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }))
       .filter(({ name, isFolder }) => (isFolder ? !SKIPPED_FOLDER.test(name) : isSource(name)))

@@ -1,5 +1,7 @@
 // Recognises inputs that name Go packages. It loads no parser, since every input passes through it.
 import { join, resolve } from "node:path";
+import { Diagnostics } from "../../model/diagnostics.js";
+import { readSourceFile } from "../code/source-file.js";
 import { foldersOf, statOf } from "../folders.js";
 import { goFiles } from "./files.js";
 import { nearest, readModuleFile } from "./go-mod.js";
@@ -24,7 +26,10 @@ export function fromImportPath(input: string, cwd: string): string {
   return `${input}/`.startsWith(`${path}/`) ? join(folder, input.slice(path.length)) : input;
 }
 
+/** A file that is not text may hold some, so its folder goes to the reader, which refuses it by name. */
 function holdsApiTypes(folder: string): boolean {
-  for (const { text } of goFiles(folder)) if (API_TYPES.test(text)) return true;
-  return false;
+  const unreadable = new Diagnostics();
+  const files = goFiles(folder, (path) => readSourceFile(path, path, unreadable));
+  for (const { text } of files) if (API_TYPES.test(text)) return true;
+  return unreadable.hasErrors;
 }

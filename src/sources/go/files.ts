@@ -1,7 +1,6 @@
 // Which files make up a Go package.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readTextFile } from "../../text-file.js";
 
 export interface GoFile {
   /** Absolute. */
@@ -30,11 +29,12 @@ export function goFileNames(folder: string): string[] {
   }
 }
 
-export function* goFiles(folder: string): Generator<GoFile> {
+/** `read` gives undefined for a file that is not text, and so is passed over. */
+export function* goFiles(folder: string, read: (path: string) => string | undefined): Generator<GoFile> {
   for (const name of goFileNames(folder)) {
     const path = join(folder, name);
-    const text = readTextFile(path).replaceAll("\r\n", "\n");
-    if (isBuilt(text)) yield { path, text };
+    const text = read(path);
+    if (text !== undefined && isBuilt(text)) yield { path, text };
   }
 }
 

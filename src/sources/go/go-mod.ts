@@ -1,6 +1,7 @@
 // go.mod and go.work, which share a syntax.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { withPlainLines } from "../../runtime/text.js";
 import { readTextFile } from "../../text-file.js";
 
 export interface Replacement {
@@ -30,7 +31,7 @@ export function nearest(folder: string, name: string): string | undefined {
 export function readModuleFile(file: string): ModuleFile {
   const folder = dirname(file);
   const module: ModuleFile = { file, folder, path: "", requires: new Map(), replaces: [], uses: [] };
-  for (const [verb, first = "", ...rest] of directivesOf(readTextFile(file))) {
+  for (const [verb, first = "", ...rest] of directivesOf(withPlainLines(readTextFile(file)))) {
     if (verb === "module") module.path = first;
     if (verb === "require") module.requires.set(first, rest[0] ?? "");
     if (verb === "use") module.uses.push(resolve(folder, first));

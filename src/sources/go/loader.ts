@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import type { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath, toPosix } from "../../model/paths.js";
 import { builtinRelease, builtinType, hasBuiltinPackage } from "../builtin/snapshot.js";
+import { readSourceFile } from "../code/source-file.js";
 import { type Found, typeIdOf, type Unresolved } from "../markers/declarations.js";
 import { isBuiltinPackage, wellKnownSchema } from "../markers/well-known.js";
 import { type Environment, type Located, Modules } from "./modules.js";
@@ -41,6 +42,10 @@ export class Loader implements Surroundings {
     return displayPath(this.#options.cwd, path);
   }
 
+  read(path: string): string | undefined {
+    return readSourceFile(path, this.display(path), this.#diagnostics);
+  }
+
   load(path: string): GoPackage | undefined {
     const located = this.#locate(path);
     if (located === undefined || this.#packages.has(path)) return this.#packages.get(path);
@@ -61,7 +66,9 @@ export class Loader implements Surroundings {
     const finished = snapshot && isBuiltinPackage(path) ? builtinType(typeIdOf(path, name)) : undefined;
     // A module cache is on one machine and not on the next, so clients prefer the snapshot to it.
     if (finished !== undefined && (origin === undefined || (origin === "cache" && purpose !== "crds"))) {
-      if (purpose === "crds") this.#warnOfSnapshot(path);
+      if (purpose !== "crds") return { finished };
+      if (this.#isNewerThanSnapshot(path)) return this.#missing(path, name);
+      this.#warnOfSnapshot(path);
       return { finished };
     }
     const from = this.load(path)?.declaration;
@@ -112,6 +119,12 @@ export class Loader implements Surroundings {
     return undefined;
   }
 
+  /** Each release adds fields to the types of k8s.io/api, and the server drops those that a CRD lacks. */
+  #isNewerThanSnapshot(path: string): boolean {
+    const minor = /^k8s\.io\/api@v0\.(\d+)/.exec(this.#requirementOf(path)?.requirement ?? "")?.[1];
+    return Number(minor) > Number(builtinRelease().split(".")[1]);
+  }
+
   #warnOfSnapshot(path: string): void {
     const required = this.#requirementOf(path);
     if (required === undefined) return;
@@ -138,6 +151,11 @@ export class Loader implements Surroundings {
         : this.#modules.some(({ main }) => main !== undefined)
           ? `run "go get ${path}"`
           : `add a go.mod, which tells your own packages from others: run "go mod init <module>" and "go mod tidy"`;
+    if (this.#isNewerThanSnapshot(path))
+      return {
+        problem: `${problem}, and kgen knows its fields only up to Kubernetes ${builtinRelease()}`,
+        fix,
+      };
     if (hasBuiltinPackage(path))
       return { problem: `Kubernetes ${builtinRelease()} has no type ${typeIdOf(path, name)}`, fix };
     if (path.split("/")[0]?.includes(".") === true || required !== undefined) return { problem, fix };

@@ -20,6 +20,7 @@ import { type Value, valuesOf } from "./values.js";
 export interface Surroundings {
   parse: Parse;
   display(path: string): string;
+  read(path: string): string | undefined;
   load(importPath: string): GoPackage | undefined;
   declares(importPath: string, name: string): boolean;
 }
@@ -41,10 +42,8 @@ const TYPE_NAME = /^type\s+([\p{L}\w]+)/u;
 
 export class GoPackage {
   readonly declaration: PackageDeclaration;
-  /** In its type declarations. */
-  readonly syntaxErrors: Problem[] = [];
-  /** The types that an earlier declaration of the same name hides. */
-  readonly repeats: Problem[] = [];
+  /** Type declarations that Go would not compile. */
+  readonly faults: Problem[] = [];
   readonly #around: Surroundings;
   readonly #files: SourceFile[] = [];
   readonly #types = new Map<string, TypeDeclaration>();
@@ -56,7 +55,7 @@ export class GoPackage {
   constructor(folder: string, path: string, own: boolean, around: Surroundings) {
     this.#around = around;
     let name: string | undefined;
-    for (const file of goFiles(folder)) {
+    for (const file of goFiles(folder, (file) => around.read(file))) {
       const clause = /^\s*package\s+([\p{L}\w]+)\s*(?:$|;|\/[/*])/mu.exec(
         file.text.replace(/^\/\*[^]*?\*\//gm, ""),
       )?.[1];
@@ -142,7 +141,7 @@ export class GoPackage {
       const { row, column } = fault.startPosition;
       const location = { file: file.name, line: chunk.line + row, column: column + 1 };
       const name = TYPE_NAME.exec(text)?.[1];
-      this.syntaxErrors.push({ message: `syntax error in the declaration of ${name ?? "a type"}`, location });
+      this.faults.push({ message: `syntax error in the declaration of ${name ?? "a type"}`, location });
       const type = {
         kind: "unsupported",
         what: "not valid Go",
@@ -157,8 +156,8 @@ export class GoPackage {
       const first = this.#types.get(name);
       if (first === undefined) this.#types.set(name, declaration);
       else if (name !== "_") {
-        const message = `${name} is also declared at ${formatLocation(first.location)}, so this one is ignored`;
-        this.repeats.push({ message, location, fix: "remove or rename one of them" });
+        const message = `${name} is also declared at ${formatLocation(first.location)}`;
+        this.faults.push({ message, location, fix: "remove or rename one of them" });
       }
     }
   }

@@ -3,7 +3,7 @@ import type { Schema } from "../../model/model.js";
 import type { FieldDeclaration } from "./declarations.js";
 import { descriptionOf } from "./description.js";
 import { applyMarkers } from "./keywords.js";
-import { Markers, placeOf, reportContradiction } from "./markers.js";
+import { Markers, warnOfOverruled } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
 import type { Place, TypeBuilder } from "./types.js";
 
@@ -64,18 +64,9 @@ function checkListType({ type }: FieldDeclaration, markers: Markers, from: Marke
   });
 }
 
-/** Inside a string a number has no bounds, and its listed values are strings too. */
+/** Inside a string a number has no bounds. */
 function forQuoted({ list }: Markers): Markers {
-  const kept = list.filter(({ name }) => !/Minimum|Maximum|MultipleOf|Format/.test(name));
-  return new Markers(
-    kept.map((marker) => {
-      const { name, value } = marker;
-      if (name === "kubebuilder:validation:Enum")
-        return { ...marker, value: (value as unknown[]).map(String) };
-      if (name === "default") return { ...marker, value: (value as string).replace(/^[-\w.]+$/, '"$&"') };
-      return name === "kubebuilder:default" ? { ...marker, value: String(value) } : marker;
-    }),
-  );
+  return new Markers(list.filter(({ name }) => !/Minimum|Maximum|MultipleOf|Format/.test(name)));
 }
 
 function forbidEmpty(schema: Schema, builder: TypeBuilder): void {
@@ -92,21 +83,11 @@ function addPatchKeywords(schema: Schema, field: FieldDeclaration, markers: Mark
   if (key !== undefined) schema["x-kubernetes-patch-merge-key"] = key;
 }
 
-/** Opposites of one rank contradict each other. Across ranks one wins, as real APIs rely on. */
+/** Published APIs have fields that are marked both ways, and controller-gen's choice is what their servers hold. */
 function checkRequiredness(field: FieldDeclaration, markers: Markers, from: MarkedPackage): void {
-  for (const [rank, optionalName] of OPTIONAL.entries()) {
-    for (const [otherRank, requiredName] of REQUIRED.entries()) {
-      const [optional, required] = [markers.last(optionalName), markers.last(requiredName)];
-      if (optional === undefined || required === undefined) continue;
-      if (rank === otherRank) reportContradiction(required, optional, from.diagnostics);
-      else {
-        const [winner, loser] = isRequired(field, from) ? [required, optional] : [optional, required];
-        from.diagnostics.warn({
-          message: `${loser.label} is overruled by ${winner.label} ${placeOf(winner, loser.location)}`,
-          location: loser.location,
-          fix: "remove one of them",
-        });
-      }
-    }
-  }
+  const [optional] = OPTIONAL.flatMap((name) => markers.last(name) ?? []);
+  const [required] = REQUIRED.flatMap((name) => markers.last(name) ?? []);
+  if (optional === undefined || required === undefined) return;
+  if (isRequired(field, from)) warnOfOverruled(optional, required, from.diagnostics);
+  else warnOfOverruled(required, optional, from.diagnostics);
 }

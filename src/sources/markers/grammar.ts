@@ -26,16 +26,28 @@ const WHOLE_NUMBER =
   /-?(?!0\d*[89]\d*(?![.\deE]))(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s*(?:[,;}]|$)|\s+\/\/)/y;
 const WHOLE_BOOLEAN = /(?:true|false)(?=\s*(?:[,;}]|$)|\s+\/\/)/y;
 const MAP_START = /\{\s*(?:\}|(?:"(?:[^"\\]|\\.)*"|`[^`]*`|[^,;:{}"`]+)\s*:)/y;
+const JSON_SCALAR = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*|true|false/g;
 const ARGUMENT_NAME = /[A-Za-z_]\w*/y;
 const END = /(?:\/\/.*)?$/y;
 
 /** The value of `+name=value`. Throws `MarkerSyntaxError`. */
 export function parseValue<T extends ValueType>(text: string, type: T): ValueTypes[T];
 export function parseValue(text: string, type: ValueType): unknown {
+  return parse(text, type, scalarOf);
+}
+
+/** The same value, with each of its numbers and booleans as the text that spells it. */
+export function parseAsWritten(text: string, type: ValueType): unknown {
+  return type === "number" ? new Reader(text).expect(NUMBER, "a number") : parse(text, type, String);
+}
+
+type ReadScalar = (token: string) => unknown;
+
+function parse(text: string, type: ValueType, scalar: ReadScalar): unknown {
   // With nothing to follow it, a bare string may hold commas and braces, as patterns do.
   if (type === "raw" || (type === "string" && !/^\s*["`]/.test(text))) return text.trim();
-  if (type === "json") return parseJson(text);
-  const reader = new Reader(text);
+  if (type === "json") return parseJson(text, scalar);
+  const reader = new Reader(text, scalar);
   const value = reader.value(type);
   reader.end();
   return value;
@@ -87,27 +99,35 @@ function unescape(escape: string): string {
   return Buffer.from(bytes.map((b) => (b[0] === "x" ? parseInt(b.slice(1), 16) : parseInt(b, 8)))).toString();
 }
 
-function parseJson(text: string): unknown {
-  if (/^\s*-?\d+\s*$/.test(text)) return exactNumber(text.trim());
+function parseJson(text: string, scalar: ReadScalar): unknown {
   try {
-    return JSON.parse(text);
+    JSON.parse(text);
   } catch {
     throw new MarkerSyntaxError(
       `expected JSON, found ${text.trim() || "nothing"}; a string needs its quotes`,
     );
   }
+  // `JSON.parse` would round a number, so it is given the place of the number's text instead.
+  const tokens: string[] = [];
+  const indexed = text.replace(JSON_SCALAR, (token) =>
+    token.startsWith('"') ? token : String(tokens.push(token) - 1),
+  );
+  return JSON.parse(indexed, (_, part) => (typeof part === "number" ? scalar(tokens[part] ?? "") : part));
 }
 
-function exactNumber(text: string): number | bigint {
+function scalarOf(text: string): boolean | number | bigint {
+  if (text === "true" || text === "false") return text === "true";
   return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
 }
 
 class Reader {
   readonly #text: string;
+  readonly #scalar: ReadScalar;
   #offset = 0;
 
-  constructor(text: string) {
+  constructor(text: string, scalar: ReadScalar = scalarOf) {
     this.#text = text;
+    this.#scalar = scalar;
   }
 
   value(type: ValueType): unknown {
@@ -115,7 +135,7 @@ class Reader {
       case "strings":
         return this.#list(() => this.#string());
       case "integer":
-        return Number(this.expect(/[-+]?\d+(?![.\w])/y, "an integer"));
+        return Number(this.expect(/[-+]?\d{1,15}(?![.\w])/y, "an integer of at most 15 digits"));
       case "number":
         return Number(this.expect(NUMBER, "a number"));
       case "boolean":
@@ -182,18 +202,16 @@ class Reader {
   #any(): unknown {
     if (this.#sees(MAP_START)) return this.#map();
     if (this.#sees(/\{/y)) return this.#list(this.#likeTheFirst());
-    if (this.#sees(WHOLE_BOOLEAN)) return this.value("boolean");
-    const number = this.#take(WHOLE_NUMBER);
-    return number === undefined ? this.#string() : exactNumber(number);
+    const token = this.#take(WHOLE_BOOLEAN) ?? this.#take(WHOLE_NUMBER);
+    return token === undefined ? this.#string() : this.#scalar(token);
   }
 
   /** A list that starts with a string holds only strings: `{a,1}`. */
   #likeTheFirst(): () => unknown {
-    let first: unknown;
+    let isText: boolean | undefined;
     return () => {
-      const item = typeof first === "string" ? this.#string() : this.#any();
-      first ??= item;
-      return item;
+      isText ??= ![/\{/y, WHOLE_BOOLEAN, WHOLE_NUMBER].some((start) => this.#sees(start));
+      return isText ? this.#string() : this.#any();
     };
   }
 

@@ -1,16 +1,18 @@
 // Markers → schema keywords.
-import type { Diagnostics, Problem } from "../../model/diagnostics.js";
+import type { Diagnostics } from "../../model/diagnostics.js";
 import type { CelRule, Schema } from "../../runtime/schema.js";
-import { MarkerSyntaxError, parseValue } from "./grammar.js";
+import { boundsNothing, faultOfBound } from "./bounds.js";
+import { MarkerSyntaxError, parseAsWritten, parseValue } from "./grammar.js";
+import { reportIgnored } from "./ignored.js";
 import { type Marker, type Markers, reportContradiction } from "./markers.js";
-import type { MarkerName } from "./table.js";
-import { checkValues } from "./values.js";
+import { ITEMS_PREFIX, type MarkerName, VALIDATION_PREFIX } from "./table.js";
+import { checkValues, typedValue } from "./values.js";
 
 export interface KeywordContext {
   purpose: "clients" | "crds";
   diagnostics: Diagnostics;
   /** A schema with the keywords of what it refers to. */
-  expand(schema: Schema): Schema;
+  expand: (schema: Schema) => Schema;
   /** The value of the constant in `+default=ref(Name)`, where that is honoured. */
   constant?: ((name: string) => unknown) | undefined;
 }
@@ -57,12 +59,16 @@ export function applyMarkers(base: Schema, markers: Markers, context: KeywordCon
   if (markers.list.length === 0 && markers.items === undefined) return base;
   const schema = overrideType(base, markers, context);
   const expanded = context.expand(schema);
-  for (const marker of markers.list) applyPlain(schema, expanded, marker, context);
+  for (const marker of markers.list) applyPlain(schema, expanded, marker, markers, context);
+  if (markers.has("kubebuilder:validation:Maximum") && schema.maximum === undefined)
+    delete schema.exclusiveMaximum;
+  if (markers.has("kubebuilder:validation:Minimum") && schema.minimum === undefined)
+    delete schema.exclusiveMinimum;
   applyListKeys(schema, expanded, markers, context);
-  applyDefault(schema, expanded, markers, context);
+  applyDefault(schema, markers, context);
   addRules(schema, rulesOf(markers));
   checkBounds(markers, context.diagnostics);
-  checkValues(context.expand(schema), markers, context.diagnostics);
+  checkValues(schema, markers, context.expand, context.diagnostics);
   if (markers.items !== undefined) applyToItems(schema, expanded, markers.items, context);
   return schema;
 }
@@ -97,59 +103,81 @@ function withType(base: Schema, type: NonNullable<Schema["type"]> | "", context:
 }
 
 function fits(shape: ValueCategory, { type, "x-kubernetes-int-or-string": intOrString }: Schema): boolean {
-  if (shape === "number") return type === "integer" || type === "number";
-  if (shape === "string") return type === "string" || intOrString === true;
+  if (shape === "string" && intOrString === true) return true;
   // A type that is still being read, or one that takes any value, has no type to contradict.
-  return type === undefined ? intOrString !== true : type === (shape === "list" ? "array" : "object");
+  if (type === undefined) return intOrString !== true;
+  return shape === "number"
+    ? type === "integer" || type === "number"
+    : type === (shape === "list" ? "array" : shape);
 }
 
-function applyPlain(schema: Schema, expanded: Schema, marker: Marker, context: KeywordContext): void {
+function applyPlain(
+  schema: Schema,
+  expanded: Schema,
+  marker: Marker,
+  markers: Markers,
+  context: KeywordContext,
+): void {
   const [keyword, shape] = PLAIN[marker.name] ?? [];
   if (keyword === undefined) return;
-  if (shape !== undefined && !fits(shape, expanded)) return reportMisfit(marker, shape, expanded, context);
-  if (shape === "number" && expanded.type === "integer" && !Number.isInteger(Number(marker.value))) {
-    return reject(
-      { message: `${marker.label} of an integer must be whole`, location: marker.location },
-      context,
-    );
+  if (shape !== undefined && !fits(shape, expanded)) return reportWrongType(marker, shape, expanded, context);
+  if (shape === "number") {
+    if (boundsNothing(marker, expanded, markers)) return;
+    const format = markers.last("kubebuilder:validation:Format")?.value ?? expanded.format ?? "";
+    const fault = faultOfBound(marker, { ...expanded, format });
+    if (fault !== undefined) return reportIgnored(context.diagnostics, fault);
   }
-  if (marker.value === false || marker.value === "") delete schema[keyword];
-  else Object.assign(schema, { [keyword]: portable(marker.value, context) });
+  const { value, written } = marker;
+  if (keyword === "enum")
+    schema.enum = typedValue(value, written, { items: expanded }, context.expand) as unknown[];
+  else if (keyword === "example") schema.example = typedValue(value, written, expanded, context.expand);
+  else if (value === false || value === "") delete schema[keyword];
+  else Object.assign(schema, { [keyword]: value });
 }
 
 function applyListKeys(schema: Schema, expanded: Schema, markers: Markers, context: KeywordContext): void {
   const keys = markers.all("listMapKey");
   if (keys[0] === undefined) return;
   if ((schema["x-kubernetes-list-type"] ?? expanded["x-kubernetes-list-type"]) !== "map") {
-    return reject({ message: `${keys[0].label} needs +listType=map`, location: keys[0].location }, context);
+    const { label, location } = keys[0];
+    return reportIgnored(context.diagnostics, {
+      message: `${label} needs +listType=map`,
+      location,
+      fix: "add that",
+    });
   }
   schema["x-kubernetes-list-map-keys"] = [...new Set(keys.map(({ value }) => value))];
 }
 
-function applyDefault(schema: Schema, expanded: Schema, markers: Markers, context: KeywordContext): void {
-  const value = markers.last("kubebuilder:default")?.value ?? jsonDefault(markers.last("default"), context);
-  if (value === undefined || value === null) return;
-  const empty = typeof value === "object" && Object.keys(value).length === 0;
-  schema.default = empty && expanded.type === "array" ? [] : portable(value, context);
+function applyDefault(schema: Schema, markers: Markers, context: KeywordContext): void {
+  const { value, written } =
+    markers.last("kubebuilder:default") ?? jsonDefault(markers.last("default"), context);
+  if (value !== undefined && value !== null)
+    schema.default = typedValue(value, written, schema, context.expand);
 }
 
-function jsonDefault(marker: Marker<"default"> | undefined, context: KeywordContext): unknown {
-  if (marker === undefined) return undefined;
+function jsonDefault(
+  marker: Marker<"default"> | undefined,
+  context: KeywordContext,
+): { value?: unknown; written?: unknown } {
+  if (marker === undefined) return {};
   const constant = /^ref\((.*)\)$/.exec(marker.value)?.[1];
-  if (constant !== undefined) return context.constant?.(constant);
+  if (constant !== undefined) {
+    const value = context.constant?.(constant);
+    return { value, written: value };
+  }
   try {
-    return parseValue(marker.value, "json");
+    return { value: parseValue(marker.value, "json"), written: parseAsWritten(marker.value, "json") };
   } catch (error) {
     if (!(error instanceof MarkerSyntaxError)) throw error;
-    reject({ message: `${marker.label}: ${error.message}`, location: marker.location }, context);
-    return undefined;
+    const { label, location } = marker;
+    reportIgnored(context.diagnostics, {
+      message: `${label}: ${error.message}`,
+      location,
+      fix: "write it as JSON",
+    });
+    return {};
   }
-}
-
-/** CRDs keep every digit of a large integer. Clients hold numbers. */
-function portable(value: unknown, context: KeywordContext): unknown {
-  if (context.purpose === "crds") return value;
-  return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "bigint" ? Number(part) : part)));
 }
 
 function rulesOf(markers: Markers): CelRule[] {
@@ -190,21 +218,23 @@ function applyToItems(schema: Schema, expanded: Schema, markers: Markers, contex
     schema.items = applyMarkers(expanded.items, markers, context);
     return;
   }
-  for (const marker of markers.list) reportMisfit(marker, "list", expanded, context);
+  for (const marker of markers.list) reportWrongType(marker, "list", expanded, context);
 }
 
-function reportMisfit(marker: Marker, shape: ValueCategory, { type }: Schema, context: KeywordContext): void {
+function reportWrongType(
+  marker: Marker,
+  shape: ValueCategory,
+  { type }: Schema,
+  context: KeywordContext,
+): void {
   const article = shape === "object" ? "an" : "a";
-  const message = `${marker.label} applies to ${article} ${shape}, but this is of type ${type ?? "any"}`;
-  // A type that could not be found has been reported, or allowed, already.
-  reject(
-    { message, location: marker.location },
-    type === undefined ? { ...context, purpose: "clients" } : context,
-  );
-}
-
-/** A CRD must not lose a rule unnoticed, but a client is right without it. */
-function reject(problem: Problem, { purpose, diagnostics }: KeywordContext): void {
-  if (purpose === "crds") diagnostics.error(problem);
-  else diagnostics.warn({ ...problem, message: `${problem.message}; it is ignored` });
+  const twin = marker.name.replace(VALIDATION_PREFIX, ITEMS_PREFIX);
+  reportIgnored(context.diagnostics, {
+    message: `${marker.label} applies to ${article} ${shape}, but this is of type ${type ?? "any"}`,
+    location: marker.location,
+    fix:
+      type === "array" && twin !== marker.name
+        ? `for its elements, write +${twin}`
+        : "remove it, or change the type",
+  });
 }

@@ -9,6 +9,7 @@ import {
   type TypeId,
 } from "../../model/model.js";
 import type { FieldDeclaration, TypeExpression } from "./declarations.js";
+import { reportIgnored } from "./ignored.js";
 import type { Markers } from "./markers.js";
 import { hasKubebuilderMarkers, type Names } from "./names.js";
 import type { MarkedPackage } from "./packages.js";
@@ -33,11 +34,11 @@ export function candidatesOf(from: MarkedPackage, builder: TypeBuilder): Candida
   }));
   // Where client-gen's markers are in use, an object without one is a request body or a template.
   const onlyMarked = forClients && (from.builtin || all.some(({ markers }) => markers.has("genclient")));
-  for (const candidate of all) warnOfLoneSubTag(candidate);
-  return all.filter(
-    (candidate) =>
-      !candidate.markers.has("kubebuilder:skipversion") && isKind(candidate, onlyMarked, builder),
-  );
+  const wanted = all.filter(({ markers }) => !markers.has("kubebuilder:skipversion"));
+  const kinds = wanted.filter((candidate) => isKind(candidate, onlyMarked, builder));
+  for (const candidate of wanted) if (!kinds.includes(candidate)) reportLoneSubTag(candidate);
+  if (kinds.length > 0) from.checkGroup();
+  return kinds;
 }
 
 function isKind(candidate: Candidate, onlyMarked: boolean, { resolver, purpose }: TypeBuilder): boolean {
@@ -63,17 +64,17 @@ function isKind(candidate: Candidate, onlyMarked: boolean, { resolver, purpose }
   const unread =
     fields.length === 0 && declaration.type.kind !== "struct" && !declaration.name.endsWith("List");
   if (unread || (has(OBJECT_META) && has(TYPE_META))) return true;
-  if (!has(LIST_META)) warnOfMissingMeta(candidate);
+  if (!has(LIST_META)) reportMissingMeta(candidate);
   return false;
 }
 
 /** `+kubebuilder:object:root` alone is no mistake: configuration files have it too. */
-function warnOfMissingMeta({ package: from, declaration, markers }: Candidate): void {
+function reportMissingMeta({ package: from, declaration, markers }: Candidate): void {
   const marker = markers.list.find(({ name }) =>
     /^kubebuilder:(?:resource|subresource|printcolumn)/.test(name),
   );
   if (marker === undefined) return;
-  from.diagnostics.warn({
+  reportIgnored(from.diagnostics, {
     message: `${marker.label} has no effect, because ${declaration.name} is not a kind`,
     location: marker.location,
     fix: "embed metav1.TypeMeta and metav1.ObjectMeta, or move the marker to the type that does",
@@ -95,10 +96,12 @@ function allFields(
   );
 }
 
-function warnOfLoneSubTag({ package: from, markers }: Candidate): void {
+/** Lists often repeat their kind's markers, which does no harm. */
+function reportLoneSubTag({ package: from, declaration, markers }: Candidate): void {
   const subTag = markers.list.find(({ name }) => name.startsWith("genclient:"));
   if (subTag === undefined || markers.has("genclient") || hasKubebuilderMarkers(markers)) return;
-  from.diagnostics.warn({
+  if (declaration.name.endsWith("List")) return;
+  reportIgnored(from.diagnostics, {
     message: `${subTag.label} stands without +genclient`,
     location: subTag.location,
     fix: "add +genclient",

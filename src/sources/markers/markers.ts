@@ -1,8 +1,9 @@
 // Comment lines → the markers of one package, type or field.
-import { isDeepStrictEqual } from "node:util";
 import type { Diagnostics, Location } from "../../model/diagnostics.js";
+import { isEqual } from "../../runtime/json-values.js";
 import type { CommentLine } from "./declarations.js";
-import { MarkerSyntaxError, parseArguments, parseValue, type ValueTypes } from "./grammar.js";
+import { MarkerSyntaxError, parseArguments, parseAsWritten, parseValue, type ValueTypes } from "./grammar.js";
+import { reportIgnored } from "./ignored.js";
 import { misspellingOf, slipFor } from "./spelling.js";
 import {
   type MarkerDefinition,
@@ -34,6 +35,8 @@ export interface Marker<N extends MarkerName = MarkerName> {
   /** As it was written, for messages: `+k8s:listType`. */
   label: string;
   value: MarkerValue<N>;
+  /** Its value, with numbers and booleans as their text. */
+  written?: unknown;
   location: Location;
 }
 
@@ -59,6 +62,11 @@ export class Markers {
     return this.list.some((marker) => names.includes(marker.name));
   }
 }
+
+const DECLARATION = /^\s*(?:export )?(?:type|interface) \w+ ?(?:[=<{]|\S+(?: ?\{.*)?$)|`json:"/;
+
+/** Markers that Kubernetes' own generators also read in places where controller-gen does not. */
+const READ_ELSEWHERE = /^(?:k8s:|enum$|patch)/;
 
 interface MarkerText {
   spelling: Spelling | undefined;
@@ -95,12 +103,12 @@ export function isPackageMarker({ text }: CommentLine): boolean {
   return on !== undefined && on.includes("package") && !on.includes("type");
 }
 
-export function warnOfStrayMarkers(lines: readonly CommentLine[], diagnostics: Diagnostics): void {
+export function reportStrayMarkers(lines: readonly CommentLine[], diagnostics: Diagnostics): void {
   for (const { text, location } of lines) {
     const { spelling, head } = splitMarker(text) ?? {};
     if (spelling === undefined) continue;
     const fix = `give it a line of its own, in the comment directly above a ${spelling.definition.on.join(" or a ")}`;
-    diagnostics.warn({ message: `+${head} is ignored where it stands`, location, fix });
+    reportIgnored(diagnostics, { message: `+${head} has no effect where it stands`, location, fix });
   }
 }
 
@@ -111,12 +119,14 @@ export function readMarkers(
 ): Markers {
   const own: Marker[] = [];
   const items: Marker[] = [];
-  for (const { text, location } of lines) {
+  for (const [index, { text, location }] of lines.entries()) {
     const split = splitMarker(text);
     if (split === undefined) {
-      warnOfBrokenStart({ text, location }, diagnostics);
+      reportBrokenStart({ text, location }, diagnostics);
       continue;
     }
+    if (target === "package" && !isPackageMarker({ text, location }) && isAboveDisabledCode(lines, index))
+      continue;
     const marker = readMarker(split, target, location, diagnostics);
     if (marker === undefined) continue;
     const list = split.spelling?.items === true ? items : own;
@@ -126,13 +136,22 @@ export function readMarkers(
   return new Markers(own, items);
 }
 
-/** `+ optional`, and a marker that has lost its plus. */
-function warnOfBrokenStart({ text, location }: CommentLine, diagnostics: Diagnostics): void {
+/** True if a later line of the same comment is a declaration that has been commented out. */
+function isAboveDisabledCode(lines: readonly CommentLine[], index: number): boolean {
+  for (let at = index + 1; lines[at]?.location.line === (lines[at - 1]?.location.line ?? 0) + 1; at += 1)
+    if (DECLARATION.test(lines[at]?.text ?? "")) return true;
+  return false;
+}
+
+/** `+ optional` is a slip. A marker without its plus is prose, and is how people switch one off. */
+function reportBrokenStart({ text, location }: CommentLine, diagnostics: Diagnostics): void {
   const rest = /^\s*(?:\+\s+|(?=kubebuilder:|genclient(?::|$)))(.*)/.exec(text)?.[1];
   const { spelling, head } = (rest === undefined ? undefined : splitMarker(`+${rest}`)) ?? {};
   if (spelling === undefined) return;
   const message = `${head} is not read as a marker`;
-  diagnostics.warn({ message, location, fix: `write +${head}, with no space after the plus` });
+  if (/^\s*\+/.test(text))
+    reportIgnored(diagnostics, { message, location, fix: `write +${head}, with no space after the plus` });
+  else diagnostics.warn({ message, location, fix: `write +${head}, if it is meant to apply` });
 }
 
 function readMarker(
@@ -149,15 +168,18 @@ function readMarker(
   const { name, definition } = spelling;
   if (!definition.on.includes(target)) {
     const fix = `move it to the comment directly above a ${definition.on.join(" or a ")}`;
-    diagnostics.warn({ message: `${label} has no effect on a ${target}`, location, fix });
+    if (!READ_ELSEWHERE.test(head))
+      reportIgnored(diagnostics, { message: `${label} has no effect on a ${target}`, location, fix });
     return undefined;
   }
   try {
     const value = readValue(name, definition, rest, (argument, suggestion) => {
       const fix = `did you mean ${suggestion}?`;
-      diagnostics.warn({ message: `${label} has no argument named ${argument}`, location, fix });
+      reportIgnored(diagnostics, { message: `${label} has no argument named ${argument}`, location, fix });
     });
-    return { name, label, value, location } as Marker;
+    const written =
+      value === undefined ? value : definition.value && parseAsWritten(rest ?? "", definition.value.type);
+    return { name, label, value, written, location } as Marker;
   } catch (error) {
     if (!(error instanceof MarkerSyntaxError)) throw error;
     diagnostics.error({ message: `${label}: ${error.message}`, location });
@@ -166,15 +188,9 @@ function readMarker(
 }
 
 function reportUnknown(head: string, target: Target, location: Location, diagnostics: Diagnostics): void {
-  if (target === "type" && head === "nonNamespaced") {
-    const fix = "write +genclient:nonNamespaced";
-    diagnostics.error({ message: "+nonNamespaced is no longer read by client-gen", location, fix });
-    return;
-  }
-  if (target === "type" && head === "readonly") {
-    const fix = "write +genclient:readonly";
-    diagnostics.warn({ message: "+readonly is no longer read by client-gen, and is ignored", location, fix });
-    return;
+  if (target === "type" && (head === "nonNamespaced" || head === "readonly")) {
+    const fix = `write +genclient:${head}`;
+    return reportIgnored(diagnostics, { message: `+${head} is not read by client-gen`, location, fix });
   }
   const misspelling = misspellingOf(head);
   if (misspelling === undefined) return;
@@ -184,7 +200,7 @@ function reportUnknown(head: string, target: Target, location: Location, diagnos
     suggestion === undefined
       ? "see docs/markers.md for the markers that kgen reads"
       : `did you mean +${suggestion}${takesValue ? "=…" : ""}?`;
-  diagnostics.warn({ message: `unknown marker +${head} is ignored`, location, fix });
+  reportIgnored(diagnostics, { message: `unknown marker +${head}`, location, fix });
 }
 
 type OnUnknownArgument = (name: string, suggestion: string) => void;
@@ -237,18 +253,18 @@ function checkChoice(value: unknown, { choices }: ValueDefinition, what: string)
 }
 
 function checkRepeat(marker: Marker, earlier: readonly Marker[], diagnostics: Diagnostics): void {
-  const other = earlier.find(
-    ({ name, value }) => name === marker.name && !isDeepStrictEqual(value, marker.value),
-  );
+  const other = earlier.find(({ name, value }) => name === marker.name && !isEqual(value, marker.value));
   if (other === undefined) return;
-  // Published APIs restate a bound or a pattern, and count on controller-gen's keeping the last.
   if (!/:validation:(?!Type)|:example|:title/.test(marker.name))
     return reportContradiction(marker, other, diagnostics);
-  diagnostics.warn({
+  // Published APIs restate a bound or a pattern, and controller-gen keeps the last.
+  const problem = {
     message: `${spell(other)} is replaced by ${spell(marker)} ${placeOf(marker, other.location)}`,
     location: other.location,
     fix: "remove one of them",
-  });
+  };
+  if (marker.name.includes(":validation:")) reportIgnored(diagnostics, problem);
+  else diagnostics.warn(problem);
 }
 
 /** Reports at the first marker, and points to the second. */
@@ -260,10 +276,18 @@ export function reportContradiction(marker: Marker, other: Marker, diagnostics: 
   });
 }
 
+export function warnOfOverruled(loser: Marker, winner: Marker, diagnostics: Diagnostics): void {
+  diagnostics.warn({
+    message: `${loser.label} is overruled by ${winner.label} ${placeOf(winner, loser.location)}`,
+    location: loser.location,
+    fix: "remove one of them",
+  });
+}
+
 export function placeOf({ location }: Marker, from: Location): string {
   return location.file === from.file ? `on line ${location.line}` : `at ${location.file}:${location.line}`;
 }
 
-function spell({ label, value }: Marker): string {
-  return ["string", "number"].includes(typeof value) ? `${label}=${value as string}` : label;
+function spell({ label, written }: Marker): string {
+  return typeof written === "string" ? `${label}=${written}` : label;
 }

@@ -1,6 +1,7 @@
 // A kind's names and scope, which all its versions share.
 import type { Diagnostics } from "../../model/diagnostics.js";
 import type { Kind } from "../../model/model.js";
+import { reportIgnored } from "./ignored.js";
 import { type Marker, type Markers, placeOf, reportContradiction } from "./markers.js";
 import { clientGenPlural, controllerGenPlural } from "./plural.js";
 
@@ -75,7 +76,7 @@ function lastResource(markers: Markers, diagnostics: Diagnostics): Marker<"kubeb
       (key) => value[key] !== undefined && String(value[key]) !== String(last.value[key] ?? "Namespaced"),
     );
     if (lost.length === 0) continue;
-    diagnostics.warn({
+    reportIgnored(diagnostics, {
       message: `${label} ${placeOf(last, location)} resets the ${lost.join(" and ")} given here`,
       location,
       fix: "join the two into one marker",

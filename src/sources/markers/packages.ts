@@ -2,12 +2,13 @@
 import { Diagnostics } from "../../model/diagnostics.js";
 import type { GroupVersion } from "../../model/model.js";
 import type { Commented, PackageDeclaration, TypeDeclaration } from "./declarations.js";
+import { reportIgnored } from "./ignored.js";
 import {
   isPackageMarker,
   type Markers,
   readMarkers,
-  reportContradiction,
-  warnOfStrayMarkers,
+  warnOfOverruled,
+  reportStrayMarkers,
 } from "./markers.js";
 import { isBuiltinPackage } from "./well-known.js";
 
@@ -32,7 +33,7 @@ export class MarkedPackage {
     this.root = root;
     this.builtin = isBuiltinPackage(declaration.path);
     this.diagnostics = (root || declaration.own === true) && !this.builtin ? diagnostics : new Diagnostics();
-    if (this.diagnostics === diagnostics) warnOfStrayMarkers(declaration.strays?.() ?? [], diagnostics);
+    if (this.diagnostics === diagnostics) reportStrayMarkers(declaration.strays?.() ?? [], diagnostics);
     const aboveTypes = [...declaration.types.values()].flatMap(({ detached }) =>
       detached.filter(isPackageMarker),
     );
@@ -43,7 +44,7 @@ export class MarkedPackage {
     const optional = this.markers.last("kubebuilder:validation:Optional");
     const required = this.markers.last("kubebuilder:validation:Required");
     if (optional !== undefined && required !== undefined)
-      reportContradiction(required, optional, this.diagnostics);
+      warnOfOverruled(required, optional, this.diagnostics);
   }
 
   /** As client-gen does, the user's own packages fall back on the parent folder for a group. */
@@ -52,6 +53,18 @@ export class MarkedPackage {
     if (group === undefined || this.version === undefined || this.markers.has("kubebuilder:skip"))
       return undefined;
     return { group, version: this.version };
+  }
+
+  /** For a package with kinds: its Go clients would ask for another group than its CRDs serve. */
+  checkGroup(): void {
+    const marker = this.markers.last("groupName");
+    const registered = this.declaration.registered?.().group;
+    if (marker === undefined || registered === undefined || registered === this.statedGroup) return;
+    reportIgnored(this.diagnostics, {
+      message: `+groupName says "${this.statedGroup}", which outranks the "${registered}" that the package's code registers`,
+      location: marker.location,
+      fix: "make the two agree",
+    });
   }
 
   typeMarkers(type: TypeDeclaration): Markers {
@@ -83,14 +96,6 @@ export class MarkedPackage {
 
   #chooseGroup(registered: string | undefined): string | undefined {
     const marker = this.markers.last("groupName");
-    if (marker === undefined) return registered;
-    const group = marker.value ?? "";
-    if (registered !== undefined && registered !== group) {
-      this.diagnostics.warn({
-        message: `+groupName says "${group}", but the package's code registers "${registered}"; using the marker`,
-        location: marker.location,
-      });
-    }
-    return group;
+    return marker === undefined ? registered : (marker.value ?? "");
   }
 }

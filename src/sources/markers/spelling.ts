@@ -11,6 +11,15 @@ const FOREIGN_MARKERS: readonly string[] = [
   "kubebuilder:docs-gen",
   "kubebuilder:object:generate",
   "kubebuilder:ac",
+  // Kubebuilder 1.
+  "kubebuilder:controller",
+  "kubebuilder:informers",
+  // Istio's generator of CRDs from protobuf.
+  "kubebuilder:altName",
+  "kubebuilder:duration-validation",
+  "kubebuilder:list-value-validation",
+  "kubebuilder:map-value-validation",
+  "kubebuilder:validation:IgnoreSubValidation",
   "k8s:minItems",
   "genclient:noApply",
   "groupGoPackage",

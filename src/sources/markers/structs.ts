@@ -2,6 +2,7 @@
 import type { CelRule, Schema } from "../../runtime/schema.js";
 import type { FieldDeclaration } from "./declarations.js";
 import { fieldSchema, isRequired, keyOf, placeOfField } from "./fields.js";
+import { reportIgnored } from "./ignored.js";
 import { addRules, applyMarkers } from "./keywords.js";
 import type { Markers } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
@@ -75,7 +76,7 @@ function inlinedInCrd(field: FieldDeclaration, { place, builder, inherited }: Wa
   const { type, additionalProperties } = builder.expand(schema);
   if (type !== undefined && type !== "object") return undefined;
   if (additionalProperties !== undefined && field.tagInlines !== true) return undefined;
-  if (!embedded) warnOfFalseInline(field, place);
+  if (!embedded) reportFalseInline(field, place);
   inherited.push(schema);
   return [];
 }
@@ -85,7 +86,7 @@ function promotedOnWire(field: FieldDeclaration, walk: Walk): Member[] | undefin
   const { resolver } = builder;
   if (field.embedded !== true || field.key !== undefined) {
     if (field.tagInlines === true && resolver.struct(field.type, place.package))
-      warnOfFalseInline(field, place);
+      reportFalseInline(field, place);
     return undefined;
   }
   const keywords = (markers: Markers, from: MarkedPackage): Schema =>
@@ -144,9 +145,10 @@ function visibleMembers(members: readonly Member[], place: Place): Member[] {
     if (rivals.some((rival) => rank(rival) < rank(member))) return false;
     // TypeScript lets two parents declare one field, if they agree.
     if (place.package.declaration.language === "typescript") return rivals[0] === member;
-    place.package.diagnostics.warn({
+    place.package.diagnostics.error({
       message: `${place.label} has two fields with the key "${member.key}", so encoding/json writes neither`,
       location: place.location,
+      fix: 'give one of them another key, or the tag json:"-"',
     });
     return false;
   });
@@ -169,8 +171,8 @@ function immutabilityRule(field: FieldDeclaration, from: MarkedPackage): CelRule
   ];
 }
 
-function warnOfFalseInline(field: FieldDeclaration, place: Place): void {
-  place.package.diagnostics.warn({
+function reportFalseInline(field: FieldDeclaration, place: Place): void {
+  reportIgnored(place.package.diagnostics, {
     message: `${placeOfField(field, place).label} is inlined in a CRD, but encoding/json writes it under "${keyOf(field)}"`,
     location: field.location,
     fix: 'embed it with the tag json:",inline", or give it a key and no "inline"',

@@ -162,7 +162,7 @@ const FIELDS = {
   },
 } as const satisfies Section;
 
-const VALIDATION_PREFIX = "kubebuilder:validation:";
+export const VALIDATION_PREFIX = "kubebuilder:validation:";
 export const ITEMS_PREFIX = "kubebuilder:validation:items:";
 
 /** Each has a twin under `ITEMS_PREFIX`. */

@@ -24,6 +24,10 @@ const OBJECT_VERBS: readonly Verb[] = [
 ];
 const STANDARD_VERBS = [...OBJECT_VERBS, ...STATUS_VERBS];
 
+const SCALE = "k8s.io/api/autoscaling/v1.Scale";
+/** Members of every client. With a `then`, one could not be returned from an async function. */
+const RESERVED_NAMES = ["listAll", "modify", "modifyStatus", "constructor", "then"];
+
 const METHOD_ARGUMENTS = {
   name: { type: "string" },
   verb: { type: "string", choices: ["get", "list", "create", "update", "patch", "apply"] },
@@ -46,9 +50,15 @@ export function clientShape(
 ): ClientShape {
   const methods: Method[] = [];
   const scaling = new Set<Verb>();
+  const declared = new Map<string, Marker>();
   for (const marker of markers.all("genclient:method")) {
     const method = readMethod(marker, { ...place, location: marker.location }, builder);
     if (method === undefined) continue;
+    const earlier = declared.get(method.name);
+    if (earlier !== undefined && earlier.value !== marker.value)
+      reportContradiction(marker, earlier, place.package.diagnostics);
+    declared.set(method.name, marker);
+    if (earlier !== undefined) continue;
     if (isScaling(method)) scaling.add(method.name as Verb);
     else methods.push(method);
   }
@@ -79,8 +89,10 @@ export function clientShape(
   };
 }
 
-function isScaling({ name, subresource }: Pick<Method, "name" | "subresource">): boolean {
-  return subresource === "scale" && SCALE_VERBS.includes(name as Verb);
+/** True for a method that the runtime has: one of `SCALE_VERBS`, with no type of its own. */
+function isScaling({ name, verb, subresource, input, result }: Method): boolean {
+  const isTyped = (input ?? result) !== undefined;
+  return subresource === "scale" && name === `${verb}Scale` && SCALE_VERBS.includes(name as Verb) && !isTyped;
 }
 
 function allowedVerbs(markers: Markers, diagnostics: Diagnostics): Set<Verb> {
@@ -138,8 +150,11 @@ function readMethod(
       throw new MarkerSyntaxError(`the verb ${verb} takes no input`);
     }
     const method = { name: name.charAt(0).toLowerCase() + name.slice(1), verb, subresource };
-    // The runtime declares Scale, and a CRD has no methods.
-    if (isScaling(method) || builder.purpose === "crds") return method;
+    if (RESERVED_NAMES.includes(method.name))
+      throw new MarkerSyntaxError(`a client needs the name ${method.name} for itself`);
+    // The runtime declares Kubernetes' Scale, and a CRD has no methods.
+    const isStandard = place.package.builtin || [input, result].every((type) => (type ?? SCALE) === SCALE);
+    if ((isScaling(method) && isStandard) || builder.purpose === "crds") return method;
     const here = { ...place, label: `method ${name}` };
     return {
       ...method,

@@ -1,8 +1,11 @@
 // Types whose JSON form is written in code, and so cannot be read from their declarations.
 import type { Schema, TypeId } from "../../model/model.js";
+import { copyJson } from "../../runtime/json-values.js";
 
 export const META = "k8s.io/apimachinery/pkg/apis/meta/v1";
 const EXTENSIONS = "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions";
+/** From Kubernetes 1.38, the versioned types are in a module of their own. */
+const EXTENSIONS_API = "k8s.io/apiextensions-api/pkg/apis/apiextensions";
 
 export const TYPE_META: TypeId = `${META}.TypeMeta`;
 export const LIST_META: TypeId = `${META}.ListMeta`;
@@ -41,7 +44,10 @@ const TYPES: Record<TypeId, Schema> = {
   "k8s.io/apimachinery/pkg/util/sets.Set": { type: "object", additionalProperties: { type: "object" } },
   ...Object.fromEntries(
     ["JSON", "JSONSchemaPropsOrArray", "JSONSchemaPropsOrBool", "JSONSchemaPropsOrStringArray"].flatMap(
-      (name) => ["v1", "v1beta1"].map((version) => [`${EXTENSIONS}/${version}.${name}`, ANY]),
+      (name) =>
+        [EXTENSIONS, EXTENSIONS_API].flatMap((home) =>
+          ["v1", "v1beta1"].map((version) => [`${home}/${version}.${name}`, ANY]),
+        ),
     ),
   ),
 
@@ -65,7 +71,7 @@ const TYPES: Record<TypeId, Schema> = {
 };
 
 export function wellKnownSchema(id: TypeId): Schema | undefined {
-  return Object.hasOwn(TYPES, id) ? structuredClone(TYPES[id]) : undefined;
+  return Object.hasOwn(TYPES, id) ? copyJson(TYPES[id]) : undefined;
 }
 
 /** True if a struct that embeds this type inherits a marshalling method from it. */
@@ -78,5 +84,5 @@ export function wellKnownMarshals(id: TypeId): boolean {
 
 /** True for the packages that declare Kubernetes' own types. */
 export function isBuiltinPackage(path: string): boolean {
-  return /^k8s\.io\/(?:api|apimachinery|apiextensions-apiserver|kube-aggregator)\//.test(path);
+  return /^k8s\.io\/(?:api|apimachinery|apiextensions-api(?:server)?|kube-aggregator)\//.test(path);
 }

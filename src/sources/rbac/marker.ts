@@ -1,8 +1,8 @@
 import type { Problem } from "../../model/diagnostics.js";
 import type { Permission } from "../../model/rbac.js";
-import { closest } from "../../model/suggest.js";
 import { apiGroupsOf, argumentsOf } from "../code/arguments.js";
 import { MarkerSyntaxError } from "../markers/grammar.js";
+import { slipFor } from "../markers/spelling.js";
 
 export const RBAC_MARKER = "+kubebuilder:rbac";
 
@@ -31,7 +31,9 @@ export function parseRbacMarker(text: string): ParsedMarker {
     const permission = permissionOf(text);
     const fault = faultOf(permission);
     if (fault !== undefined) throw new MarkerSyntaxError(fault);
-    return { permission, warnings: permission.urls.length > 0 ? [] : permission.verbs.flatMap(doubtAbout) };
+    const unknown = permission.urls.length > 0 ? [] : permission.verbs.flatMap(doubtAbout);
+    const error = unknown.find(({ fix }) => fix !== undefined);
+    return error === undefined ? { permission, warnings: unknown } : { error };
   } catch (error) {
     if (!(error instanceof MarkerSyntaxError)) throw error;
     return { error: { message: `${RBAC_MARKER}: ${error.message}`, fix: EXAMPLE } };
@@ -73,10 +75,13 @@ function faultOf({
   return groups.length === 0 ? 'groups is missing; the core group is "" or core' : undefined;
 }
 
-/** Only a warning, since an aggregated API may check verbs of its own. */
+/** It has a fix only if it is a slip, since an aggregated API may check verbs of its own. */
 function doubtAbout(verb: string): Problem[] {
   if (USUAL_VERBS.includes(verb) || OTHER_VERBS.includes(verb)) return [];
-  const guess = verb === "apply" ? "patch" : closest(verb, USUAL_VERBS);
+  const guess =
+    verb === "apply"
+      ? "patch"
+      : slipFor(verb, [...USUAL_VERBS, ...OTHER_VERBS.slice(1)], verb.length < 6 ? 1 : 2);
   return [
     { message: `${RBAC_MARKER}: Kubernetes has no verb "${verb}"`, fix: guess && `did you mean ${guess}?` },
   ];

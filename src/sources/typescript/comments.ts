@@ -50,7 +50,7 @@ export function linesOf(comment: string, { file, line = 1 }: Location): CommentL
     ? [comment.replace(/^\/{2,3} ?/, "")]
     : comment
         .slice(2, -2)
-        .split(/\r?\n/)
+        .split("\n")
         .map((text) => text.replace(/^\s*\*? ?/, "").trimEnd());
   const lines = texts.map((text, index) => ({ text, location: { file, line: line + index } }));
   const isFrame = (text: string, index: number): boolean =>

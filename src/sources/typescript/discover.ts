@@ -1,12 +1,12 @@
 // Finds packages without loading the compiler, which takes half a second.
 import { join } from "node:path";
 import { entriesOf, foldersOf, statOf } from "../folders.js";
-import { readTextFile } from "../../text-file.js";
+import { readSourceFile } from "../code/source-file.js";
 
 const SOURCE = /\.[cm]?ts$/;
 const NOT_SOURCE = /\.(?:test|spec|d)\.[cm]?ts$/;
 const MARKER =
-  /^[\uFEFF \t]*(?:\/\/|\/\*+|\*)[ \t]*\+(?:groupName\b|genclient\b|kubebuilder:(?:resource|object:root)\b)/m;
+  /^[ \t]*(?:\/{2,3}|\/\*+|\*)[ \t]*\+(?:groupName\b|genclient\b|kubebuilder:(?:resource|object:root)\b)/m;
 
 /** The folders of the packages that `dir`, `dir/...` or one of their files names; undefined if there are none. */
 export function typeScriptPackagesOf(input: string, cwd: string): string[] | undefined {
@@ -16,8 +16,9 @@ export function typeScriptPackagesOf(input: string, cwd: string): string[] | und
 
 export function isPackage(folder: string): boolean {
   return sourcesIn(folder).some((file) => {
-    const text = readTextFile(file);
-    return MARKER.test(text) && !isGenerated(text);
+    const text = readSourceFile(file);
+    // A file that is not text may hold one, so its folder goes to the reader, which refuses it by name.
+    return text === undefined || (MARKER.test(text) && !isGenerated(text));
   });
 }
 

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Project, ts } from "ts-morph";
-import type { Diagnostics } from "../../model/diagnostics.js";
+import { Diagnostics } from "../../model/diagnostics.js";
 import { displayPath } from "../../model/paths.js";
 import { readTextFile } from "../../text-file.js";
+import { readSourceFile } from "../code/source-file.js";
 import { locationOf, setDisplayName } from "./comments.js";
 
 export interface ParsedFile {
@@ -22,6 +23,7 @@ export class Files {
   readonly #byPath = new Map<string, ParsedFile>();
   readonly #bySyntax = new Map<ts.SourceFile, ParsedFile>();
   readonly #optionsByConfig = new Map<string, ts.CompilerOptions>();
+  readonly #unreadable = new Diagnostics();
   readonly #cwd: string;
 
   constructor(cwd: string) {
@@ -37,8 +39,10 @@ export class Files {
     let file = this.#byPath.get(path);
     if (file === undefined) {
       const name = `${this.#byPath.size}${/(?:\.d)?\.\w+$/.exec(path)?.[0] ?? ".ts"}`;
-      const syntax = this.#project.createSourceFile(name, readTextFile(path)).compilerNode;
-      setDisplayName(syntax, displayPath(this.#cwd, path));
+      const shown = displayPath(this.#cwd, path);
+      const text = readSourceFile(path, shown, this.#unreadable) ?? "";
+      const syntax = this.#project.createSourceFile(name, text).compilerNode;
+      setDisplayName(syntax, shown);
       file = { path, syntax };
       this.#byPath.set(path, file);
       this.#bySyntax.set(syntax, file);
@@ -61,6 +65,7 @@ export class Files {
 
   /** After an error the parser guesses, and a guess could drop a field. Later errors mostly echo the first. */
   reportSyntaxErrors(diagnostics: Diagnostics): void {
+    for (const diagnostic of this.#unreadable.all) diagnostics.add(diagnostic);
     const program = this.#project.getProgram().compilerObject;
     for (const { syntax } of this.#byPath.values()) {
       const [first] = program.getSyntacticDiagnostics(syntax);
@@ -79,7 +84,7 @@ export class Files {
     if (config === undefined) return resolution;
     let options = this.#optionsByConfig.get(config);
     if (options === undefined) {
-      const json: unknown = ts.readConfigFile(config, (path) => ts.sys.readFile(path)).config;
+      const json: unknown = ts.parseConfigFileTextToJson(config, readTextFile(config)).config;
       const host = { ...ts.sys, readDirectory: (): string[] => [] };
       options = { ...ts.parseJsonConfigFileContent(json, host, dirname(config)).options, ...resolution };
       this.#optionsByConfig.set(config, options);

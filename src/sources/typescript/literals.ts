@@ -2,21 +2,29 @@ import { ts } from "ts-morph";
 import type { TypeExpression } from "../markers/declarations.js";
 import { refuse } from "./refusals.js";
 
-export type Literal = string | number | boolean;
+export type Literal = string | number | bigint | boolean;
 
 export function literalOf(node: ts.Node): Literal | undefined {
   if (ts.isStringLiteralLike(node)) return node.text;
-  if (ts.isNumericLiteral(node)) return Number(node.text);
+  if (ts.isNumericLiteral(node)) return numberOf(node, "");
   if (node.kind === ts.SyntaxKind.TrueKeyword) return true;
   if (node.kind === ts.SyntaxKind.FalseKeyword) return false;
   const negated = ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.MinusToken;
-  return negated && ts.isNumericLiteral(node.operand) ? -Number(node.operand.text) : undefined;
+  return negated && ts.isNumericLiteral(node.operand) ? numberOf(node.operand, "-") : undefined;
+}
+
+/** From the source, since the compiler's own text of a number is rounded. */
+function numberOf(node: ts.NumericLiteral, sign: string): number | bigint {
+  const digits = node.getText().replaceAll("_", "");
+  const isLarge = !Number.isSafeInteger(Number(digits)) && /^(?:\d+|0[xob]\w+)$/i.test(digits);
+  const value = isLarge ? BigInt(digits) : Number(node.text);
+  return sign === "-" ? -value : value;
 }
 
 /** The type of exactly these values. */
 export function enumOf(values: readonly (Literal | undefined)[], node: ts.Node): TypeExpression {
   const distinct = [...new Set(values)];
-  const types = new Set(distinct.map((value) => typeof value));
+  const types = new Set(distinct.map((value) => (typeof value === "bigint" ? "number" : typeof value)));
   if (types.size === 0 || types.has("undefined")) {
     return refuse(
       node,
@@ -24,7 +32,9 @@ export function enumOf(values: readonly (Literal | undefined)[], node: ts.Node):
       "write each value as a string or a number",
     );
   }
-  const whole = distinct.every((value) => typeof value === "string" || Number.isInteger(value));
+  const whole = distinct.every(
+    (value) => ["string", "bigint"].includes(typeof value) || Number.isInteger(value),
+  );
   if (types.size > 1) {
     if (whole) return { kind: "schema", schema: { "x-kubernetes-int-or-string": true, enum: distinct } };
     return refuse(node, "a union of literals of different types", "use values of one type");
@@ -43,7 +53,7 @@ export function enumMembersOf({ members }: ts.EnumDeclaration): Map<string, Lite
   for (const { name, initializer } of members) {
     const value: Literal | undefined = initializer === undefined ? next : literalOf(initializer);
     values.set(keyOf(name) ?? name.getText(), value);
-    next = typeof value === "number" ? value + 1 : undefined;
+    next = typeof value === "number" && value < Number.MAX_SAFE_INTEGER ? value + 1 : undefined;
   }
   return values;
 }

@@ -18,7 +18,7 @@ import { commentsOf, locationOf } from "./comments.js";
 import { isPackage, sourcesIn } from "./discover.js";
 import type { Files } from "./files.js";
 import { isTypeStatement, Names, type TypeStatement } from "./names.js";
-import { strayCommentsOf } from "./overlooked.js";
+import { strayCommentsOf } from "./unread.js";
 import { refuse } from "./refusals.js";
 import { Structure } from "./structure.js";
 import { parametersOf, Translator } from "./translator.js";

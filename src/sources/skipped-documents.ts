@@ -1,14 +1,14 @@
-// A document that is no CRD is skipped. This warns of those that would have changed the output.
+// A document that is no CRD is skipped. This reports those that would have changed the output.
 import { basename, dirname, join, resolve } from "node:path";
 import type { Diagnostics, Problem } from "../model/diagnostics.js";
 import { displayPath } from "../model/paths.js";
 import { isInside } from "../paths.js";
 import { isObject } from "../runtime/json-values.js";
-import { readTextFile } from "../text-file.js";
+import { readSourceFile } from "./code/source-file.js";
 import { kindOf } from "./documents/lists.js";
 import type { Document } from "./documents/parse.js";
 import { entriesOf, statOf } from "./folders.js";
-import { isKustomizationFile, referencesIn } from "./render/kustomization.js";
+import { isKustomizationFile, mayPatchCrd, referencesIn } from "./render/kustomization.js";
 import { displayInput } from "./resolve/names.js";
 
 const CRD = "CustomResourceDefinition";
@@ -23,7 +23,11 @@ const PATCH_FIELDS = ["patches", "patchesStrategicMerge", "patchesJson6902"];
 const PROGRAM_FIELDS = ["replacements", "transformers", "generators", "helmCharts"];
 
 type Fields = Record<string, unknown>;
-type Finding = Required<Pick<Problem, "message" | "fix">> & { at?: (string | number)[] };
+type Finding = Required<Pick<Problem, "message" | "fix">> & {
+  at?: (string | number)[];
+  /** True if the kinds that were read would be wrong, rather than some left out. */
+  isError?: boolean;
+};
 
 /** What a run read. */
 export interface Reading {
@@ -33,7 +37,7 @@ export interface Reading {
   useful: ReadonlySet<string>;
 }
 
-export function warnOfOverlooked(reading: Reading, diagnostics: Diagnostics): void {
+export function checkSkippedDocuments(reading: Reading, diagnostics: Diagnostics): void {
   const kustomizations = reading.skipped.filter(isKustomization);
   const listed = new Set(
     kustomizations.flatMap(({ value, path = "" }) =>
@@ -51,8 +55,8 @@ export function warnOfOverlooked(reading: Reading, diagnostics: Diagnostics): vo
         ? inChart(value, dirname(path))
         : (inCrdMaker(value) ?? inWrapper(value) ?? (isListed ? undefined : inLoosePatch(value)));
     if (finding === undefined) continue;
-    const { at = [], ...problem } = finding;
-    diagnostics.warn({ location: document.locate(at), ...problem });
+    const { at = [], isError, ...problem } = finding;
+    diagnostics.add({ severity: isError ? "error" : "warning", location: document.locate(at), ...problem });
   }
 }
 
@@ -70,10 +74,11 @@ function inKustomization(
   listed: ReadonlySet<string>,
 ): Finding | undefined {
   const folder = dirname(file ?? ".");
-  const fix = "install kustomize or kubectl, and name the kustomization's own folder as the input";
+  const fix = "name the kustomization's own folder as the input, or name the CRD files themselves";
   const finding = (at: Finding["at"] & {}, what: string): Finding => ({
     at,
     message: `the kustomization is not built, so ${what}`,
+    isError: true,
     fix,
   });
   const entriesIn = (field: string): unknown[] => (Array.isArray(content[field]) ? content[field] : []);
@@ -104,30 +109,19 @@ function inKustomization(
     : finding([], `${displayPath(folder, unlisted)} is read although it is not among the resources`);
 }
 
-function mayPatchCrd(patch: unknown, folder: string): boolean {
-  const { target, path, patch: text } = isObject(patch) ? patch : { path: patch, patch };
-  if (isObject(target)) {
-    // These are regular expressions; one that is more than a name may match anything.
-    const admits = (pattern: unknown, name: string): boolean =>
-      typeof pattern !== "string" || /^$|[^\w.]/.test(pattern) || pattern === name;
-    return admits(target["kind"], CRD) && admits(target["group"], "apiextensions.k8s.io");
-  }
-  if (typeof text === "string" && (text.includes("\n") || path === undefined)) return text.includes(CRD);
-  return typeof path === "string" && mayHoldCrd(resolve(folder, path));
-}
-
 /** True unless it is a file that can be seen to hold none. */
 function mayHoldCrd(path: string): boolean {
-  return statOf(path)?.isFile() !== true || readTextFile(path).includes(CRD);
+  return statOf(path)?.isFile() !== true || readSourceFile(path)?.includes(CRD) !== false;
 }
 
 function inChart(content: Fields, folder: string): Finding | undefined {
   const finding = (what: string): Finding => ({
     message: `the chart is not rendered, so ${what}`,
-    fix: "install helm, and name the chart's own folder as the input",
+    fix: "name the chart's own folder as the input, or name the CRD files themselves",
+    isError: true,
   });
   const template = filesUnder(join(folder, "templates")).find((file) => {
-    const text = readTextFile(file);
+    const text = readSourceFile(file) ?? "";
     return text.includes("{{") && (text.includes(CRD) || /\.Files\b/.test(text));
   });
   if (template !== undefined) return finding(`the actions in ${displayPath(folder, template)} are ignored`);
@@ -158,7 +152,11 @@ function inWrapper(content: Fields): Finding | undefined {
   const at = pathOfCrd(content, new Set());
   if (at === undefined) return undefined;
   if (at.length === 0)
-    return { message: "this looks like a CRD, but is skipped for its kind", fix: `write kind: ${CRD}` };
+    return {
+      message: "this looks like a CRD, but is skipped for its kind",
+      fix: `write kind: ${CRD}`,
+      isError: true,
+    };
   return {
     at,
     message: `this ${kindOf(content) ?? "document"} is skipped, and with it the ${CRD} inside`,

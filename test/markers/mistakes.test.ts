@@ -14,20 +14,16 @@ const pen = (fields: string) => `// +genclient\nexport interface Pen {\n${fields
 
 describe("a TypeScript package reports", () => {
   test.each([
-    ["a marker after a field", pen("a: string; // +optional\nb: string;"), /:3: warning: \+optional is/],
-    ["one after the last field", pen("a: string;\n// +optional"), /:4: warning: \+optional is ignored/],
+    ["a marker after a field", pen("a: string; // +optional\nb: string;"), /:3: error: \+optional has no/],
+    ["one after the last field", pen("a: string;\n// +optional"), /:4: error: \+optional has no effect/],
     [
       "one after a description",
       pen("/** A size. +kubebuilder:default=1 */\na: number;"),
-      /:3: .*:default is/,
+      /:3: .*:default has no/,
     ],
-    ["one in a namespace", `namespace N {\n${pen("")}\n}`, /:2: warning: \+genclient is ignored/],
-    ["one on a union's member", pen('a:\n// +optional\n| "x" | "y"'), /:4: warning: \+optional is/],
-    [
-      "a kind with no marker",
-      "interface Pen { metadata: {}; spec: {} }",
-      /:1: warning: Pen looks like a kind/,
-    ],
+    ["one in a namespace", `namespace N {\n${pen("")}\n}`, /:2: error: \+genclient has no effect/],
+    ["one on a union's member", pen('a:\n// +optional\n| "x" | "y"'), /:4: error: \+optional has no/],
+    ["a kind with no marker", "interface Pen { metadata: {}; spec: {} }", /:1: error: Pen looks like a kind/],
     [
       "another kind's name",
       pen('kind: "Cage";'),
@@ -58,19 +54,17 @@ describe("a TypeScript package reports", () => {
   });
 });
 
-describe("a Go package warns of", () => {
+describe("a Go package reports", () => {
   test("a marker after a field", async () => {
     const { messages } = await readSpec('A string ´json:"a"´ // +optional\nB int ´json:"b"´ // +1 or more');
-    expect(messages).toEqual([expect.stringMatching(/types.go:6: warning: \+optional is ignored where/)]);
+    expect(messages).toEqual([expect.stringMatching(/types.go:6: error: \+optional has no effect where/)]);
   });
 
   test.each([
-    ["+ optional", "string", /warning: optional is not read as a marker/],
+    ["+ optional", "string", /error: optional is not read as a marker/],
     ["kubebuilder:validation:Minimum=1", "int", /warning: .*\n.*write \+kubebuilder:validation:Minimum,/],
-    ["+kubebuilder:validation:Enum=1;2", "string", /warning: .*Enum: 1 is not of type string\n.*quotes/],
-    ["+kubebuilder:default=true", "*string", /warning: .*default: true is not of type string/],
-    ["+kubebuilder:default=1.5", "int", /warning: .*default: 1.5 is not of type integer/],
-    ["+kubebuilder:default=C", "Letter", /warning: .*default: "C" is not one of its type's values/],
+    ["+kubebuilder:default=1.5", "int", /error: .*default: 1.5 is not of type integer/],
+    ["+kubebuilder:default=C", "Letter", /error: .*default: "C" is not one of its type's values/],
     ["+kubebuilder:default=c\n// +kubebuilder:validation:Enum=a;b", "string", /error: .*=c contradicts/],
   ])("%s on %s", async (comment, type, message) => {
     const letter = "// +kubebuilder:validation:Enum=A;B\ntype Letter string";
@@ -78,13 +72,21 @@ describe("a Go package warns of", () => {
     expect(messages).toEqual([expect.stringMatching(message)]);
   });
 
+  test("nothing above a declaration that is commented out, or on a list that repeats its kind's tags", async () => {
+    const disabled =
+      "// +kubebuilder:validation:Enum=a\n//type Old string\n\n// Prose.\n\n// More.\nconst A = 1";
+    expect((await read(`${disabled}\n// +genclient:nonNamespaced\ntype AList struct{}`)).messages).toEqual(
+      [],
+    );
+  });
+
   test("a type that is declared twice", async () => {
     const { messages } = await read("type A int\ntype A string\ntype _ int\ntype _ int");
-    expect(messages).toEqual([expect.stringMatching(/:6: warning: A is also declared at .*types.go:5,/)]);
+    expect(messages).toEqual([expect.stringMatching(/:6: error: A is also declared at .*types.go:5/)]);
   });
 
   test("a kind's marker on a type that is none", async () => {
     const { messages } = await read("// +kubebuilder:resource:scope=Cluster\ntype Spec struct{}");
-    expect(messages).toEqual([expect.stringMatching(/:5: warning: .*no effect, because Spec is not a kind/)]);
+    expect(messages).toEqual([expect.stringMatching(/:5: error: .*no effect, because Spec is not a kind/)]);
   });
 });

@@ -1,8 +1,7 @@
-// CRDs that the server accepts, and that would then lose users' data.
-import { Diagnostics } from "../../model/diagnostics.js";
-import type { Kind, Model, Schema } from "../../model/model.js";
+// Versions that the server accepts in one CRD, and that would then lose users' data.
+import type { Diagnostics } from "../../model/diagnostics.js";
+import type { Kind, Schema } from "../../model/model.js";
 import { lossesBetween } from "./pruning.js";
-import { structuralSchema } from "./structural.js";
 
 export interface Version {
   kind: Kind;
@@ -12,7 +11,7 @@ export interface Version {
 const MOST_NAMED = 20;
 
 /** With no converter the server only relabels an object, and prunes it to each version that it passes through. */
-export function warnOfUnconvertedVersions(versions: readonly Version[], diagnostics: Diagnostics): void {
+export function checkUnconvertedVersions(versions: readonly Version[], diagnostics: Diagnostics): void {
   const stored = versions.find(({ kind }) => kind.storage);
   if (stored === undefined) return;
   for (const { kind, schema } of versions.filter((version) => version !== stored && version.kind.served)) {
@@ -33,29 +32,12 @@ export function warnOfUnconvertedVersions(versions: readonly Version[], diagnost
       ),
     ];
     if (clauses.length === 0) continue;
-    diagnostics.warn({
+    diagnostics.error({
       location: kind.location,
       message: `${kind.kind} ${ours} differs from the stored ${theirs}, and nothing converts between them: ${clauses.join("; ")}`,
-      fix: "give both the same fields, or write a converter (kgen create webhook --conversion) and name its Service with --conversion-service (conversionService in a config)",
+      fix: "give both the same fields, or write a converter (kgen create webhook --conversion) and name its Service with --conversion-service (conversionService in a config); if a patch adds the webhook later, pass --allow-unconverted (allowUnconverted)",
     });
   }
-}
-
-/** For a schema that was written without `embeddedObjectMeta`. */
-export function warnOfDroppedMetadata(
-  { kind, schema }: Version,
-  model: Model,
-  diagnostics: Diagnostics,
-): void {
-  const options = { embeddedObjectMeta: true, maxDescriptionLength: 0 };
-  const { pruned } = lossesBetween(structuralSchema(kind, model, options, new Diagnostics()), schema);
-  const places = [...new Set(pruned.map((path) => path.slice(0, path.lastIndexOf("."))))];
-  if (places.length === 0) return;
-  diagnostics.warn({
-    location: kind.location,
-    message: `${kind.kind} ${kind.version}: the server will drop or refuse labels, annotations and all else in ${listOf(places)}, though the client's type offers them`,
-    fix: "pass --embedded-object-meta (embeddedObjectMeta: true in a config)",
-  });
 }
 
 function clause(start: string, fields: readonly string[]): string[] {
