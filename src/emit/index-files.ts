@@ -5,6 +5,7 @@ import { docComment } from "./jsdoc.js";
 import { enclose, propertyKey, stringLiteral } from "./literals.js";
 import type { EmitOptions, GeneratedFile } from "./options.js";
 import { SourceFile, type Usage } from "./source-file.js";
+import { hasTypesFile } from "./type-files.js";
 
 /** Everything public in one GroupVersion but its schemas, which no client should pay for. */
 export function emitModuleIndex(options: EmitOptions, module: Module): GeneratedFile {
@@ -12,11 +13,8 @@ export function emitModuleIndex(options: EmitOptions, module: Module): Generated
   const from = (name: string): string =>
     ` from ${stringLiteral(file.specifier(`${module.folder}/${name}`))};\n`;
   const lines = module.kinds.map((kind) => `export *${from(kind.file)}`);
-  if (module.named.size > 0) lines.push(`export type *${from(FILES.types)}`);
-  if (hasClient(module)) {
-    const stored = module.kinds.map(({ exports }) => exports.stored.name);
-    lines.push(`export type ${enclose("{}", stored)}${from(FILES.stored)}`, `export *${from(FILES.client)}`);
-  }
+  if (hasTypesFile(module)) lines.push(`export type *${from(FILES.types)}`);
+  if (hasClient(module)) lines.push(`export *${from(FILES.client)}`);
   return file.finish([lines.join("")]);
 }
 

@@ -7,7 +7,7 @@ import { emitModuleIndex, emitRootIndex } from "./index-files.js";
 import { Comments } from "./jsdoc.js";
 import type { EmitOptions, GeneratedFile } from "./options.js";
 import { emitSchemas } from "./schemas.js";
-import { emitStoredFile, emitTypeFiles } from "./type-files.js";
+import { emitTypeFiles } from "./type-files.js";
 import type { EmitContext } from "./type-printer.js";
 
 export type { EmitOptions, GeneratedFile };
@@ -35,7 +35,6 @@ export function emitClientset(
   const moduleFiles = plan.modules.flatMap((module) => [
     emitModuleIndex(options, module),
     ...emitTypeFiles(context, module),
-    emitStoredFile(context, module) ?? [],
     hasClient(module) ? emitClientFile(options, module) : [],
   ]);
   const files = [

@@ -137,7 +137,7 @@ export class SchemaEntries {
   }
 
   #printKeyword(keyword: string, value: unknown, nested: (child: Schema, name?: string) => string): string {
-    if (typeof value !== "object") return JSON.stringify(value);
+    if (typeof value !== "object") return canonicalJson(value);
     if (keyword === "properties") {
       const fields = value as Record<string, Schema>;
       const names = Object.keys(fields).sort();

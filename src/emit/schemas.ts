@@ -44,7 +44,7 @@ function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Modul
       docComment([
         table.hasRules
           ? `Judges a value as the server judges a new ${kind}, or with \`old\` an update. CEL rules included.`
-          : `Judges a value as the server judges a new ${kind}. CEL rules are not evaluated.`,
+          : `Judges a value as the server judges a new ${kind}, or with \`old\` an update.`,
       ]) +
       `export const ${planned.exports.validate.name}: ${type} = /* @__PURE__ */ ${validation(file, options, "validatorFor", "value")}(\n  ${schema},\n);\n`
     );

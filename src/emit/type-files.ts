@@ -1,4 +1,4 @@
-import { type Alias, type Declaration, FILES } from "../model/declarations.js";
+import { type Alias, type Declaration, FILES, type PlannedKind } from "../model/declarations.js";
 import type { Module } from "../model/plan.js";
 import { compareText } from "../model/text.js";
 import { deprecationTag, docComment } from "./jsdoc.js";
@@ -7,38 +7,39 @@ import type { GeneratedFile } from "./options.js";
 import { exportPrefix, exportRenamed } from "./source-file.js";
 import { type EmitContext, TypePrinter } from "./type-printer.js";
 
-/** A file for each kind, and one for the named types. */
+/** A file for each kind, and one for what they share. A type's stored twin stands beside it, so no two import each other. */
 export function emitTypeFiles(context: EmitContext, module: Module): GeneratedFile[] {
   const declarations = byFile([...module.named.values(), ...module.nested.values()]);
   const aliases = byFile(module.aliases);
-  const names = [...module.kinds.map(({ file }) => file), ...(module.named.size > 0 ? [FILES.types] : [])];
+  const names = [...module.kinds.map(({ file }) => file), ...(hasTypesFile(module) ? [FILES.types] : [])];
   return names.map((name) => {
     const printer = new TypePrinter(context, module, name);
     const kind = module.kinds.find(({ file }) => file === name);
+    const own = declarations.get(name) ?? [];
     return printer.file.finish([
       ...(kind === undefined ? [] : printKind(printer, kind)),
-      ...(declarations.get(name) ?? []).map((declaration) => printDeclaration(printer, declaration)),
+      ...own.map((declaration) => printDeclaration(printer, declaration)),
       (aliases.get(name) ?? []).map((alias) => printAlias(printer, alias)).join(""),
+      kind === undefined ? "" : printStoredKind(printer, kind),
+      ...own.flatMap((declaration) => {
+        const twin = context.storedForms.get(declaration);
+        return twin === undefined ? [] : [printer.storedTwin(declaration, twin.name)];
+      }),
     ]);
   });
 }
 
-/** The kinds as the server returns them, and the nested types that this takes. Undefined if there are none. */
-export function emitStoredFile(context: EmitContext, module: Module): GeneratedFile | undefined {
-  const printer = new TypePrinter(context, module, FILES.stored);
-  const kinds = module.kinds.map((planned) => {
-    const metadata = printer.file.runtime(
-      planned.kind.scope === "Cluster" ? "StoredMeta" : "StoredNamespacedMeta",
-    );
-    const summary = `A ${planned.name} as the server returns it, with its identity and its defaults filled in.`;
-    const comment = docComment([summary, deprecationTag(planned.kind.deprecated)]);
-    return comment + printer.storedTwin(planned, planned.exports.stored.name, metadata);
-  });
-  const twins = sortedByName([...module.named.values(), ...module.nested.values()]).flatMap((declaration) => {
-    const twin = context.storedForms.get(declaration);
-    return twin === undefined ? [] : [printer.storedTwin(declaration, twin.name)];
-  });
-  return kinds.length + twins.length === 0 ? undefined : printer.file.finish([...kinds, ...twins]);
+export function hasTypesFile({ named, nested }: Module): boolean {
+  return named.size > 0 || [...nested.values()].some(({ file }) => file === FILES.types);
+}
+
+function printStoredKind(printer: TypePrinter, planned: PlannedKind): string {
+  const metadata = printer.file.runtime(
+    planned.kind.scope === "Cluster" ? "StoredMeta" : "StoredNamespacedMeta",
+  );
+  const summary = `A ${planned.name} as the server returns it, with its identity and its defaults filled in.`;
+  const comment = docComment([summary, deprecationTag(planned.kind.deprecated)]);
+  return comment + printer.storedTwin(planned, planned.exports.stored.name, metadata);
 }
 
 function printDeclaration(printer: TypePrinter, declaration: Declaration): string {

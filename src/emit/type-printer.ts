@@ -109,9 +109,7 @@ export class TypePrinter {
 
   #name(module: Module, declaration: Declaration, form: Form): string {
     const twin = form === "stored" ? this.#context.storedForms.get(declaration) : undefined;
-    return twin === undefined
-      ? this.file.use(module, declaration, "type", FILES.index)
-      : this.file.use(module, twin);
+    return this.file.use(module, twin ?? declaration, "type", FILES.index);
   }
 
   #differs(shape: TypeShape): boolean {

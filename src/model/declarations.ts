@@ -58,7 +58,6 @@ export interface Declarations {
 export const FILES = {
   index: "index",
   client: "client",
-  stored: "stored",
   types: "types",
   schemas: "schemas",
 } as const;
@@ -134,11 +133,7 @@ function declareKinds(roots: Roots["kinds"], claim: Claim, diagnostics: Diagnost
   for (const kind of kinds) {
     for (const role of Object.keys(KIND_EXPORTS) as (keyof typeof KIND_EXPORTS)[]) {
       const name = KIND_EXPORTS[role](kind.name);
-      kind.exports[role] = claim(
-        name,
-        role === "stored" ? FILES.stored : role === "validate" ? FILES.schemas : kind.file,
-        {},
-      );
+      kind.exports[role] = claim(name, role === "validate" ? FILES.schemas : kind.file, {});
       if (kind.exports[role].name !== name)
         warnRenamed(kind.kind, name, kind.exports[role].name, diagnostics);
     }
@@ -182,6 +177,8 @@ function declarePaths(paths: PathName[], claim: Claim): Pick<Declarations, "nest
   for (const path of paths.sort((a, b) => Number(b.pinned) - Number(a.pinned) || a.depth - b.depth)) {
     const { shape, documentation, name, root, isElement } = path;
     const target = nested.get(shape);
+    // Kinds that took types from each other's files could import each other.
+    if (target !== undefined && target.file !== root.file) target.file = FILES.types;
     // A shared declaration cannot repeat what only one of its fields says.
     if (target !== undefined && target.documentation !== documentation && describedByField.has(target)) {
       target.documentation = undefined;

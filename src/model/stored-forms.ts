@@ -1,4 +1,4 @@
-import { type Declaration, type Export, FILES } from "./declarations.js";
+import { type Declaration, type Export } from "./declarations.js";
 import type { Module, Plan } from "./plan.js";
 import type { TypeShape } from "./shape.js";
 
@@ -39,7 +39,7 @@ export function findStoredForms(plan: Plan): StoredForms {
   const forms = new Map<Declaration, Export>();
   for (const { module, declaration } of candidates.filter((candidate) => found.has(candidate.declaration))) {
     const name = module.scope.claim(`Stored${declaration.name}`);
-    forms.set(declaration, { name, local: name, file: FILES.stored });
+    forms.set(declaration, { name, local: name, file: declaration.file });
   }
   return forms;
 }

@@ -2,7 +2,6 @@
 // File: cnat.programming-kubernetes.info/v1alpha1/ats.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredAt } from "./stored.js";
 
 /** Runs a command once, at a set time. */
 export interface At {
@@ -63,4 +62,9 @@ export interface AtSpec {
 export interface AtStatus {
   /** How far it has got: PENDING, RUNNING or DONE. */
   phase?: string | undefined;
+}
+
+/** A At as the server returns it, with its identity and its defaults filled in. */
+export interface StoredAt extends At {
+  metadata: kgen.StoredNamespacedMeta;
 }

@@ -2,5 +2,4 @@
 // File: cnat.programming-kubernetes.info/v1alpha1/index.ts
 
 export * from "./ats.js";
-export type { StoredAt } from "./stored.js";
 export * from "./client.js";

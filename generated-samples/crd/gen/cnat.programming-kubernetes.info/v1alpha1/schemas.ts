@@ -10,7 +10,7 @@ const table = new validation.SchemaTable([
   ["At", '{"properties":{"spec":{"$ref":"spec"},"status":{"properties":{"phase":{"type":"string"}},"type":"object"}},"required":["spec"],"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new At. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new At, or with `old` an update. */
 export const validateAt: validation.Validator<At> = /* @__PURE__ */ validation.validatorFor(
   table.kind(At, "At"),
 );

@@ -2,7 +2,6 @@
 // File: farm.example.com/v1/barns.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredBarn } from "./stored.js";
 
 export interface Barn {
   apiVersion: "farm.example.com/v1";
@@ -49,4 +48,9 @@ export const deepCopyBarn: kgen.DeepCopy<BarnTypes> = /* @__PURE__ */ kgen.deepC
 
 export interface BarnSpec {
   capacity?: number | undefined;
+}
+
+/** A Barn as the server returns it, with its identity and its defaults filled in. */
+export interface StoredBarn extends Barn {
+  metadata: kgen.StoredMeta;
 }

@@ -3,5 +3,4 @@
 
 export * from "./barns.js";
 export * from "./manors.js";
-export type { StoredBarn, StoredManor } from "./stored.js";
 export * from "./client.js";

@@ -2,7 +2,6 @@
 // File: farm.example.com/v1/manors.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredManor } from "./stored.js";
 
 /** A web application, run as a Deployment behind a Service. */
 export interface Manor {
@@ -90,4 +89,14 @@ export interface ManorStatus {
   /** format: int32 */
   replicas?: number | undefined;
   selector?: string | undefined;
+}
+
+/** A Manor as the server returns it, with its identity and its defaults filled in. */
+export interface StoredManor extends Manor {
+  metadata: kgen.StoredNamespacedMeta;
+  spec: StoredManorSpec;
+}
+
+export interface StoredManorSpec extends ManorSpec {
+  size: number;
 }

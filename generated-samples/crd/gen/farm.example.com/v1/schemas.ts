@@ -14,12 +14,12 @@ const table = new validation.SchemaTable([
   ["Manor", '{"properties":{"spec":{"$ref":"spec"},"status":{"$ref":"status"}},"required":["spec"],"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new Barn. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new Barn, or with `old` an update. */
 export const validateBarn: validation.Validator<Barn> = /* @__PURE__ */ validation.validatorFor(
   table.kind(Barn, "Barn"),
 );
 
-/** Judges a value as the server judges a new Manor. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new Manor, or with `old` an update. */
 export const validateManor: validation.Validator<Manor> = /* @__PURE__ */ validation.validatorFor(
   table.kind(Manor, "Manor"),
 );

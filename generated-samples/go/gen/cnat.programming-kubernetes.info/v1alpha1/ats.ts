@@ -2,7 +2,6 @@
 // File: cnat.programming-kubernetes.info/v1alpha1/ats.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredAt } from "./stored.js";
 import type { AtSpec, AtStatus } from "./types.js";
 
 /** At runs a command once, at a set time. */
@@ -49,3 +48,8 @@ export type AtInformer = kgen.Informer<AtTypes>;
 
 /** A mutable copy of the At that shares nothing with it. */
 export const deepCopyAt: kgen.DeepCopy<AtTypes> = /* @__PURE__ */ kgen.deepCopyFor<AtTypes>();
+
+/** A At as the server returns it, with its identity and its defaults filled in. */
+export interface StoredAt extends At {
+  metadata: kgen.StoredNamespacedMeta;
+}

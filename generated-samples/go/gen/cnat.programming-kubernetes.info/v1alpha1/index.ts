@@ -3,5 +3,4 @@
 
 export * from "./ats.js";
 export type * from "./types.js";
-export type { StoredAt } from "./stored.js";
 export * from "./client.js";

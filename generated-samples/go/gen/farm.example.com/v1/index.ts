@@ -4,5 +4,4 @@
 export * from "./barns.js";
 export * from "./manors.js";
 export type * from "./types.js";
-export type { StoredBarn, StoredManor } from "./stored.js";
 export * from "./client.js";

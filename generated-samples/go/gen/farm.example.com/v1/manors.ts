@@ -2,8 +2,7 @@
 // File: farm.example.com/v1/manors.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredManor } from "./stored.js";
-import type { ManorSpec, ManorStatus } from "./types.js";
+import type { ManorSpec, ManorStatus, StoredManorSpec } from "./types.js";
 
 /** Manor is a web application, run as a Deployment behind a Service. */
 export interface Manor {
@@ -56,3 +55,9 @@ export type ManorInformer = kgen.Informer<ManorTypes>;
 
 /** A mutable copy of the Manor that shares nothing with it. */
 export const deepCopyManor: kgen.DeepCopy<ManorTypes> = /* @__PURE__ */ kgen.deepCopyFor<ManorTypes>();
+
+/** A Manor as the server returns it, with its identity and its defaults filled in. */
+export interface StoredManor extends Manor {
+  metadata: kgen.StoredNamespacedMeta;
+  spec: StoredManorSpec;
+}

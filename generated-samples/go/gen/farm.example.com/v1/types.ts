@@ -45,3 +45,7 @@ export interface Port {
   port: number;
   targetPort?: number | string | undefined;
 }
+
+export interface StoredManorSpec extends ManorSpec {
+  size: number;
+}

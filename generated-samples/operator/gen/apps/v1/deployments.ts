@@ -2,8 +2,7 @@
 // File: apps/v1/deployments.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredDeployment } from "./stored.js";
-import type { DeploymentSpec, DeploymentStatus } from "./types.js";
+import type { DeploymentSpec, DeploymentStatus, StoredDeploymentSpec } from "./types.js";
 
 export interface Deployment {
   apiVersion: "apps/v1";
@@ -52,3 +51,10 @@ export type DeploymentInformer = kgen.Informer<DeploymentTypes>;
 /** A mutable copy of the Deployment that shares nothing with it. */
 export const deepCopyDeployment: kgen.DeepCopy<DeploymentTypes> =
   /* @__PURE__ */ kgen.deepCopyFor<DeploymentTypes>();
+
+/** A Deployment as the server returns it, with its identity and its defaults filled in. */
+export interface StoredDeployment extends Deployment {
+  metadata: kgen.StoredNamespacedMeta;
+  spec: StoredDeploymentSpec;
+  status: DeploymentStatus;
+}

@@ -3,5 +3,4 @@
 
 export * from "./deployments.js";
 export type * from "./types.js";
-export type { StoredDeployment } from "./stored.js";
 export * from "./client.js";

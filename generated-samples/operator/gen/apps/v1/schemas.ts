@@ -175,7 +175,7 @@ const table = new validation.SchemaTable([
   ["k8s.io/api/apps/v1.Deployment", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"k8s.io/api/apps/v1.DeploymentSpec"},"status":{"$ref":"k8s.io/api/apps/v1.DeploymentStatus"}},"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new Deployment. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new Deployment, or with `old` an update. */
 export const validateDeployment: validation.Validator<Deployment> = /* @__PURE__ */ validation.validatorFor(
   table.kind(Deployment, "k8s.io/api/apps/v1.Deployment"),
 );

@@ -64,3 +64,7 @@ export interface RollingUpdateDeployment {
   maxSurge?: number | string | undefined;
   maxUnavailable?: number | string | undefined;
 }
+
+export interface StoredDeploymentSpec extends DeploymentSpec {
+  template: coreV1.StoredPodTemplateSpec;
+}

@@ -3,5 +3,4 @@
 
 export * from "./services.js";
 export type * from "./types.js";
-export type { StoredService } from "./stored.js";
 export * from "./client.js";

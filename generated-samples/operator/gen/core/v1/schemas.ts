@@ -29,7 +29,7 @@ const table = new validation.SchemaTable([
   ["k8s.io/api/core/v1.Service", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"k8s.io/api/core/v1.ServiceSpec"},"status":{"$ref":"k8s.io/api/core/v1.ServiceStatus"}},"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new Service. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new Service, or with `old` an update. */
 export const validateService: validation.Validator<Service> = /* @__PURE__ */ validation.validatorFor(
   table.kind(Service, "k8s.io/api/core/v1.Service"),
 );

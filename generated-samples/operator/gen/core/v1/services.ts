@@ -2,8 +2,7 @@
 // File: core/v1/services.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredService } from "./stored.js";
-import type { ServiceSpec, ServiceStatus } from "./types.js";
+import type { ServiceSpec, ServiceStatus, StoredServiceSpec } from "./types.js";
 
 export interface Service {
   apiVersion: "v1";
@@ -52,3 +51,10 @@ export type ServiceInformer = kgen.Informer<ServiceTypes>;
 
 /** A mutable copy of the Service that shares nothing with it. */
 export const deepCopyService: kgen.DeepCopy<ServiceTypes> = /* @__PURE__ */ kgen.deepCopyFor<ServiceTypes>();
+
+/** A Service as the server returns it, with its identity and its defaults filled in. */
+export interface StoredService extends Service {
+  metadata: kgen.StoredNamespacedMeta;
+  spec: StoredServiceSpec;
+  status: ServiceStatus;
+}

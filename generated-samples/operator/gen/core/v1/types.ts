@@ -1101,3 +1101,62 @@ export interface WindowsSecurityContextOptions {
   hostProcess?: boolean | undefined;
   runAsUserName?: string | undefined;
 }
+
+export interface StoredAzureDiskVolumeSource extends AzureDiskVolumeSource {
+  cachingMode: AzureDataDiskCachingMode;
+  fsType: string;
+  kind: AzureDataDiskKind;
+}
+
+export interface StoredContainer extends Container {
+  ports?: StoredContainerPort[] | undefined;
+}
+
+export interface StoredContainerPort extends ContainerPort {
+  protocol: Protocol;
+}
+
+export interface StoredEphemeralContainer extends EphemeralContainer {
+  ports?: StoredContainerPort[] | undefined;
+}
+
+export interface StoredISCSIVolumeSource extends ISCSIVolumeSource {
+  iscsiInterface: string;
+}
+
+export interface StoredPodSpec extends PodSpec {
+  containers: StoredContainer[];
+  ephemeralContainers?: StoredEphemeralContainer[] | undefined;
+  initContainers?: StoredContainer[] | undefined;
+  volumes?: StoredVolume[] | undefined;
+}
+
+export interface StoredPodTemplateSpec extends PodTemplateSpec {
+  spec?: StoredPodSpec | undefined;
+}
+
+export interface StoredRBDVolumeSource extends RBDVolumeSource {
+  keyring: string;
+  pool: string;
+  user: string;
+}
+
+export interface StoredScaleIOVolumeSource extends ScaleIOVolumeSource {
+  fsType: string;
+  storageMode: string;
+}
+
+export interface StoredServicePort extends ServicePort {
+  protocol: Protocol;
+}
+
+export interface StoredServiceSpec extends ServiceSpec {
+  ports?: StoredServicePort[] | undefined;
+}
+
+export interface StoredVolume extends Volume {
+  azureDisk?: StoredAzureDiskVolumeSource | undefined;
+  iscsi?: StoredISCSIVolumeSource | undefined;
+  rbd?: StoredRBDVolumeSource | undefined;
+  scaleIO?: StoredScaleIOVolumeSource | undefined;
+}

@@ -3,5 +3,4 @@
 
 export * from "./manors.js";
 export type * from "./types.js";
-export type { StoredManor } from "./stored.js";
 export * from "./client.js";

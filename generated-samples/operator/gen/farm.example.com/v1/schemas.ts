@@ -27,7 +27,7 @@ const table = new validation.SchemaTable([
   ["Manor", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"ManorSpec"},"status":{"$ref":"ManorStatus"}},"required":["spec"],"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new Manor. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new Manor, or with `old` an update. */
 export const validateManor: validation.Validator<Manor> = /* @__PURE__ */ validation.validatorFor(
   table.kind(Manor, "Manor"),
 );

@@ -78,3 +78,8 @@ export interface ManorStatus {
 
 /** format: int32, minimum: 1, maximum: 65535 */
 export type PortNumber = number;
+
+export interface StoredManorSpec extends ManorSpec {
+  ports: ManorPort[];
+  size: number;
+}

@@ -3,8 +3,7 @@
 
 import * as kgen from "kgen/runtime";
 import type * as farmV1 from "../../farm.example.com/v1/index.js";
-import type { StoredManor } from "./stored.js";
-import type { ManorSpec } from "./types.js";
+import type { ManorSpec, StoredManorSpec } from "./types.js";
 
 /** A web application, run as a Deployment behind a Service. */
 export interface Manor {
@@ -62,3 +61,9 @@ export type ManorInformer = kgen.Informer<ManorTypes>;
 
 /** A mutable copy of the Manor that shares nothing with it. */
 export const deepCopyManor: kgen.DeepCopy<ManorTypes> = /* @__PURE__ */ kgen.deepCopyFor<ManorTypes>();
+
+/** A Manor as the server returns it, with its identity and its defaults filled in. */
+export interface StoredManor extends Manor {
+  metadata: kgen.StoredNamespacedMeta;
+  spec: StoredManorSpec;
+}

@@ -39,3 +39,12 @@ export interface ManorSpec {
   /** @default {} */
   service?: ManorService | undefined;
 }
+
+export interface StoredManorService extends ManorService {
+  ports: farmV1.ManorPort[];
+}
+
+export interface StoredManorSpec extends ManorSpec {
+  replicas: number;
+  service: StoredManorService;
+}

@@ -11,7 +11,7 @@ const table = new validation.SchemaTable([
   ["At", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"AtSpec"},"status":{"$ref":"AtStatus"}},"required":["spec"],"type":"object"}'],
 ]);
 
-/** Judges a value as the server judges a new At. CEL rules are not evaluated. */
+/** Judges a value as the server judges a new At, or with `old` an update. */
 export const validateAt: validation.Validator<At> = /* @__PURE__ */ validation.validatorFor(
   table.kind(At, "At"),
 );

@@ -2,7 +2,6 @@
 // File: farm.example.com/v1/barns.ts
 
 import * as kgen from "kgen/runtime";
-import type { StoredBarn } from "./stored.js";
 import type { BarnSpec } from "./types.js";
 
 export interface Barn {
@@ -47,3 +46,8 @@ export type BarnInformer = kgen.Informer<BarnTypes>;
 
 /** A mutable copy of the Barn that shares nothing with it. */
 export const deepCopyBarn: kgen.DeepCopy<BarnTypes> = /* @__PURE__ */ kgen.deepCopyFor<BarnTypes>();
+
+/** A Barn as the server returns it, with its identity and its defaults filled in. */
+export interface StoredBarn extends Barn {
+  metadata: kgen.StoredMeta;
+}

@@ -40,3 +40,7 @@ export interface ManorStatus {
   replicas?: number | undefined;
   selector?: string | undefined;
 }
+
+export interface StoredManorSpec extends ManorSpec {
+  size: number;
+}
