@@ -12,6 +12,9 @@ import { type Example, loadCorpus, nameOf } from "./corpus/load.js";
 import { judge, mutate } from "./mutations.js";
 import { Random } from "./random.js";
 
+/** The CRDs are installed without their rules, which have a script of their own. */
+const NO_RULES = { evaluate: () => ({ faults: [], warnings: [], unevaluatedRules: [] }) };
+
 const { values, positionals } = parseArgs({
   options: { mutations: { type: "string", default: "8" }, seed: { type: "string", default: "1" } },
   allowPositionals: true,
@@ -72,7 +75,7 @@ async function compareWithServer(examples: readonly Example[]): Promise<void> {
   const random = new Random(Number(values.seed));
   const trials = examples.flatMap(({ object, schema }) => {
     const mutants = Array.from({ length: Number(values.mutations) }, () => mutate(random, object, schema));
-    return [object, ...mutants].map((candidate) => ({ candidate, schema: { ...schema, cel: undefined } }));
+    return [object, ...mutants].map((candidate) => ({ candidate, schema: { ...schema, cel: NO_RULES } }));
   });
   const tally = { accepted: 0, refused: 0, disagreements: 0 };
   const cluster = await startTestCluster({ crds: crdsFor(examples), watchCache: false });

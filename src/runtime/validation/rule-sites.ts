@@ -8,8 +8,8 @@ export interface UnevaluatedRule {
   /** The value that the rule calls `self`. */
   readonly path: string;
   readonly rule: string;
-  /** Why it was not evaluated. Absent if the `schemas` module was generated without the CEL engine. */
-  readonly cause?: string;
+  /** Why it was not evaluated. */
+  readonly cause: string;
 }
 
 /** A value whose schema has CEL rules. */
@@ -96,12 +96,12 @@ export function leadsToRules(shape: LinkedSchema): boolean {
 }
 
 /** The rules that would run at these sites. One about `oldSelf` runs only where there is an old value. */
-export function rulesAt(sites: readonly RuleSite[], cause?: string): UnevaluatedRule[] {
+export function rulesAt(sites: readonly RuleSite[], cause: string): UnevaluatedRule[] {
   return sites.flatMap(({ shape, path, old }) =>
     (shape["x-kubernetes-validations"] ?? [])
       .filter(
         ({ rule, optionalOldSelf }) => old !== undefined || optionalOldSelf || !/\boldSelf\b/.test(rule),
       )
-      .map(({ rule }) => (cause === undefined ? { path, rule } : { path, rule, cause })),
+      .map(({ rule }) => ({ path, rule, cause })),
   );
 }

@@ -21,8 +21,9 @@ export interface WriteOptions {
   /** The stored object, for an update. */
   readonly old?: JsonObject | undefined;
   readonly subresource?: "status" | undefined;
-  /** Without it, CEL rules are only listed. */
+  /** Without it, meeting a CEL rule throws, unless `ignoreRules` is set. */
   readonly cel?: RuleEngine | undefined;
+  readonly ignoreRules?: boolean | undefined;
 }
 
 export interface WriteFindings extends RuleFindings {
@@ -50,7 +51,7 @@ export function checkWrite(
   object: JsonObject,
   descriptor: KindDescriptor,
   shape: LinkedSchema,
-  { old, subresource, cel }: WriteOptions = {},
+  { old, subresource, cel, ignoreRules }: WriteOptions = {},
 ): WriteFindings {
   if (descriptor.builtin) return withRules(checkObject(object, descriptor, shape), [], undefined);
   const correlation = old && new Correlation(object, old, shape);
@@ -67,8 +68,9 @@ export function checkWrite(
         ]),
     ...unlessAlreadyBroken(extensions.listKeys, old, shape),
   ];
-  const findings = withRules(distinct(faults), ruleSitesOf(object, shape, "", correlation), cel);
-  return { ...findings, rulesSkipped: findings.rulesSkipped && leadsToRules(shape) };
+  const sites = ignoreRules ? [] : ruleSitesOf(object, shape, "", correlation);
+  const findings = withRules(distinct(faults), sites, cel);
+  return { ...findings, rulesSkipped: findings.rulesSkipped && !ignoreRules && leadsToRules(shape) };
 }
 
 /** Judges an object's status alone, as a write to the status subresource would. */
@@ -108,11 +110,17 @@ function unlessAlreadyBroken(listKeys: Fault[], old: JsonObject | undefined, sha
 }
 
 function withRules(faults: Fault[], sites: readonly RuleSite[], cel: RuleEngine | undefined): WriteFindings {
-  const rulesSkipped = cel !== undefined && faults.some(({ reason }) => BLOCKING.includes(reason));
-  if (cel === undefined || rulesSkipped) {
-    const cause = rulesSkipped ? "the object has other faults" : undefined;
-    return { faults, warnings: [], unevaluatedRules: rulesAt(sites, cause), rulesSkipped };
+  if (faults.some(({ reason }) => BLOCKING.includes(reason))) {
+    const unevaluatedRules = rulesAt(sites, "the object has other faults");
+    return { faults, warnings: [], unevaluatedRules, rulesSkipped: true };
   }
-  const findings = cel.evaluate(sites);
-  return { ...findings, faults: [...faults, ...findings.faults], rulesSkipped };
+  if (cel !== undefined) {
+    const findings = cel.evaluate(sites);
+    return { ...findings, faults: [...faults, ...findings.faults], rulesSkipped: false };
+  }
+  const [due] = rulesAt(sites, "the kgen that generated this validator left out the CEL engine");
+  if (due === undefined) return { faults, warnings: [], unevaluatedRules: [], rulesSkipped: false };
+  throw new Error(
+    `The rule on ${due.path || "the whole object"} cannot be evaluated, because ${due.cause}. Run \`kgen generate\`.`,
+  );
 }

@@ -75,7 +75,8 @@ function checkSchema(call: Call, object: ApiObject, old: ApiObject | undefined):
   return checkWrite(object, descriptor, shape, {
     old,
     subresource,
-    cel: call.ignoreCelRules ? undefined : engine,
+    cel: engine,
+    ignoreRules: call.ignoreCelRules,
   });
 }
 

@@ -80,24 +80,18 @@ type Thing struct {
   ]);
 });
 
-test("code from release 0.1.0, which has no engine, still lists the rules that it passes over", () => {
-  const thing = (size: number) => ({
+test("generated code that has no engine throws on meeting a rule, and otherwise still judges", () => {
+  const thing = (spec: object) => ({
     apiVersion: "test.example.com/v1",
     kind: "Thing",
     metadata: { name: "t" },
-    spec: { size },
+    spec,
   });
-  expect(validateThing(thing(11))).toEqual({
-    valid: true,
-    value: thing(11),
-    faults: [],
-    warnings: [],
-    celEvaluated: false,
-    unevaluatedRules: [{ path: "spec.size", rule: "self <= 10" }],
-  });
-  expect(validateThing(thing(101)).faults).toHaveLength(1);
-  const update = validateThing(thing(101), { old: thing(101) });
-  expect([update.valid, update.unevaluatedRules.length]).toEqual([true, 2]);
+  for (const size of [5, 11]) {
+    expect(() => validateThing(thing({ size }))).toThrow(/rule on spec.size.*Run `kgen generate`/);
+  }
+  expect(validateThing(thing({}))).toMatchObject({ valid: true, celEvaluated: true });
+  expect(validateThing(thing({ size: "five" })).faults).toMatchObject([{ path: "spec.size" }]);
 });
 
 const runaways = Object.entries({ ...RUNAWAYS, "many rules": MANY_RULES }).map(([name, rules], index) => ({
