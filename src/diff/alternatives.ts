@@ -39,7 +39,7 @@ export function compareAlternatives(before: FlatSchema, after: FlatSchema, known
 /** Whether the alternatives of a schema name a field, at any depth. */
 export function alternativesMention(schema: FlatSchema, field: string): boolean {
   return [...clausesOf(schema).values()].some((clause) =>
-    JSON.stringify(clause).includes(JSON.stringify(field)),
+    canonicalJson(clause).includes(JSON.stringify(field)),
   );
 }
 

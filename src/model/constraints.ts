@@ -4,7 +4,10 @@ import { canonicalJson } from "../runtime/json-values.js";
 /** The only values that a schema admits, or undefined if it does not list them. */
 export function enumValues(schema: Schema): unknown[] | undefined {
   // The server refuses null for an enum even if it is listed and the field is nullable.
-  return listedValues(schema)?.filter((value) => value !== null && fitsType(value, schema));
+  // A client holds a large integer as the nearest number, so that is its type.
+  return listedValues(schema)
+    ?.map((value) => JSON.parse(canonicalJson(value)) as unknown)
+    .filter((value) => value !== null && fitsType(value, schema));
 }
 
 function listedValues({ enum: own, allOf, anyOf, oneOf }: Schema): unknown[] | undefined {
@@ -21,7 +24,7 @@ function listedValues({ enum: own, allOf, anyOf, oneOf }: Schema): unknown[] | u
   if (first === undefined) return undefined;
   return [...first.keys()]
     .filter((key) => others.every((other) => other.has(key)))
-    .map((key) => JSON.parse(key) as unknown);
+    .map((key) => first.get(key));
 }
 
 function unite(branches: readonly Schema[] | undefined): unknown[] | undefined {

@@ -1,3 +1,4 @@
+import { canonicalJson } from "../runtime/json-values.js";
 import type { Documentation } from "./documentation.js";
 import type { TypeId } from "./model.js";
 import type { Variant } from "./presence.js";
@@ -76,7 +77,7 @@ function keyOf(body: ShapeBody): string {
       for (const { name, presence, shape, documentation } of body.fields) {
         key += `,${name.length}:${name}${presence[0]}${shape.id}.${documentation?.id ?? 0}`;
       }
-      if (body.cases !== undefined) return key + JSON.stringify(body.cases);
+      if (body.cases !== undefined) return key + canonicalJson(body.cases);
       return body.variants.length === 0
         ? key
         : key + JSON.stringify(body.variants.map((variant) => [...variant]));

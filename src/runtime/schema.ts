@@ -10,6 +10,7 @@ export interface Schema {
   description?: string;
   externalDocs?: { description?: string; url?: string };
   example?: unknown;
+  /** Here and in `enum`, a resolved schema holds an integer beyond 2^53 as a bigint. */
   default?: unknown;
   nullable?: boolean;
   enum?: unknown[];

@@ -1,4 +1,4 @@
-import { fieldOf, isObject } from "../json-values.js";
+import { fieldOf, isEqual, isObject } from "../json-values.js";
 import { exactAt } from "../rest/exact-integers.js";
 import { type LinkedSchema, OBJECT_META_ID, shapeOfField } from "./linked-schema.js";
 
@@ -56,7 +56,7 @@ export class Correlation {
     }
     if (this.#isListMap && Array.isArray(value) && Array.isArray(old))
       return value.length === old.length && value.every((_, index) => this.item(index)?.isUnchanged);
-    return isSameJson(value, old);
+    return isEqual(value, old);
   }
 
   #child(
@@ -84,17 +84,4 @@ export class Correlation {
 export function exact<T extends object>(container: T, key: keyof T): unknown {
   const value = exactAt(container, key as string);
   return Number.isInteger(value) && !Number.isSafeInteger(value) ? BigInt(value as number) : value;
-}
-
-/** Deep equality, to the last digit of each integer. */
-export function isSameJson(first: unknown, second: unknown): boolean {
-  if (first === second) return true;
-  if (typeof first !== "object" || typeof second !== "object" || first === null || second === null)
-    return false;
-  const keys = Object.keys(first) as never[];
-  return (
-    Array.isArray(first) === Array.isArray(second) &&
-    keys.length === Object.keys(second).length &&
-    keys.every((key) => Object.hasOwn(second, key) && isSameJson(exact(first, key), exact(second, key)))
-  );
 }

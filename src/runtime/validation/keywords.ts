@@ -58,7 +58,11 @@ function isOfType(found: string, expected: string): boolean {
 }
 
 function isMember(value: unknown, members: readonly unknown[]): boolean {
-  if (typeof value !== "object") return members.includes(typeof value === "bigint" ? Number(value) : value);
+  if (typeof value === "bigint")
+    return members.some((member) =>
+      typeof member === "number" ? member === Number(value) : member === value,
+    );
+  if (typeof value !== "object") return members.includes(value);
   const text = canonicalJson(value);
   return members.some((member) => canonicalJson(member) === text);
 }

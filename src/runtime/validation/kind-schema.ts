@@ -1,4 +1,5 @@
 import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
+import { parseJson } from "../rest/json.js";
 import type { Schema } from "../schema.js";
 import { type LinkedSchema, linkSchema } from "./linked-schema.js";
 import { SchemaResolver } from "./resolver.js";
@@ -24,7 +25,7 @@ export class SchemaTable {
     this.#resolver = new SchemaResolver((id) => {
       const text = (texts ??= new Map(entries)).get(id);
       if (text === undefined) return undefined;
-      const schema = JSON.parse(text) as Schema;
+      const schema = parseJson(text) as Schema;
       // Kubernetes' own types are stored under their full names. Other ids are only labels.
       return id.includes("/") && schema.$ref === undefined ? { ...schema, typeId: id } : schema;
     });

@@ -1,5 +1,6 @@
 import type { Schema } from "../schema.js";
 import { childPath, isObject, type JsonObject } from "../json-values.js";
+import { withExactValues } from "./exact-values.js";
 import { objectMetaSchema } from "./object-meta-schema.js";
 
 type Nesting = "properties" | "additionalProperties" | "items" | "allOf" | "anyOf" | "oneOf" | "not";
@@ -32,7 +33,8 @@ const linkedFields = /* @__PURE__ */ new WeakMap<object, Map<string, LinkedSchem
 export function linkSchema(schema: Schema): LinkedSchema {
   const known = linked.get(schema);
   if (known !== undefined) return known;
-  const { typeId, properties, additionalProperties, items, allOf, anyOf, oneOf, not, ...keywords } = schema;
+  const { typeId, properties, additionalProperties, items, allOf, anyOf, oneOf, not, ...keywords } =
+    withExactValues(schema);
   const shape: LinkedSchema = keywords;
   linked.set(schema, shape);
   if (typeId !== undefined) shape.id = typeId;

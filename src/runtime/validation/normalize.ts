@@ -1,4 +1,5 @@
-import { deepCopy } from "../client/deep-copy.js";
+import { setExact } from "../rest/exact-integers.js";
+import { parseJson, stringifyJson } from "../rest/json.js";
 import { type Fault, unknownField, wrongType } from "./faults.js";
 import { childPath, fieldOf, isEmpty, isObject, type JsonObject, setField } from "../json-values.js";
 import { checkKeywords, jsonTypeOf } from "./keywords.js";
@@ -115,6 +116,11 @@ function defaultedFieldsOf(properties: ReadonlyMap<string, LinkedSchema>): strin
   return keys;
 }
 
+/** A copy of the default, as it would be read from the wire. */
+function defaultOf({ default: value }: LinkedSchema): unknown {
+  return typeof value === "object" ? parseJson(stringifyJson(value)) : value;
+}
+
 /** Fills in, in place, each absent field and each forbidden null that has a default. */
 export function applyDefaults(object: JsonObject, shape: LinkedSchema): void {
   const replaces = (value: unknown, field: LinkedSchema | undefined): field is LinkedSchema =>
@@ -122,12 +128,12 @@ export function applyDefaults(object: JsonObject, shape: LinkedSchema): void {
   walkContainers(object, shape, (value, inner) => {
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) {
-        if (replaces(item, inner.items)) value[index] = deepCopy(inner.items.default);
+        if (replaces(item, inner.items)) setExact(value, index, defaultOf(inner.items));
       }
     } else if (isObject(value)) {
       for (const key of inner.properties ? defaultedFieldsOf(inner.properties) : Object.keys(value)) {
         const field = shapeOfField(inner, key);
-        if (replaces(fieldOf(value, key), field)) setField(value, key, deepCopy(field.default));
+        if (replaces(fieldOf(value, key), field)) setExact(value, key, defaultOf(field));
       }
     }
   });

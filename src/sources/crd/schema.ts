@@ -1,5 +1,6 @@
 import type { Schema } from "../../model/model.js";
 import { isObject } from "../../runtime/json-values.js";
+import { withExactValues } from "../../runtime/validation/exact-values.js";
 import type { ValuePath } from "../documents/parse.js";
 import { withoutWrapper } from "../type-graph.js";
 import { type Checker, describePath, type Fields, fieldTable } from "./checker.js";
@@ -92,14 +93,14 @@ export class SchemaReader {
   #node(value: unknown, structural: boolean): Schema {
     if (!isObject(value)) {
       if (value !== null) this.#checker.mismatch(this.#path, value, "map");
-      else if (structural) this.#warnUntyped();
+      else if (structural) return this.#untyped({});
       return {};
     }
     const { soundSchemas } = this.#checker;
     const memorable = structural && this.#preserved === "none";
     if (memorable && soundSchemas.has(value)) return value;
 
-    let schema = this.#checker.fields(value, this.#path, KEYWORDS);
+    let schema = this.#checker.fields(withExactValues(value) as Fields, this.#path, KEYWORDS);
     for (const keyword in schema) {
       const checked = this.#keyword(keyword, schema[keyword], structural);
       if (checked === schema[keyword]) continue;
@@ -178,7 +179,7 @@ export class SchemaReader {
       if (schema.properties ?? schema.additionalProperties)
         return this.#settleType({ ...schema, type: "object" }, true);
       if (schema.items !== undefined) return { ...schema, type: "array" };
-      if (!hadType && !saysWhatItHolds(schema)) this.#warnUntyped();
+      if (!hadType && !saysWhatItHolds(schema)) return this.#untyped(schema);
     }
     if (this.#preserved === "none" || schema.type !== "object" || schema.additionalProperties !== undefined)
       return schema;
@@ -186,13 +187,16 @@ export class SchemaReader {
     return keepsUnknown ? { ...schema, "x-kubernetes-preserve-unknown-fields": true } : schema;
   }
 
-  #warnUntyped(): void {
-    if (this.#preserved !== "none") return;
+  /** Its type admits anything, so validators and the fake must prune nothing from it. */
+  #untyped(schema: Schema): Schema {
+    const open = { ...schema, "x-kubernetes-preserve-unknown-fields": true };
+    if (this.#preserved !== "none") return open;
     this.#checker.warn(
       this.#path,
       `${describePath(this.#path)} has no type, so it is typed as unknown`,
       "add a type, or x-kubernetes-preserve-unknown-fields: true; the server refuses the CRD without one",
     );
+    return open;
   }
 }
 

@@ -7,6 +7,7 @@ import {
   type TypeId,
 } from "../../model/model.js";
 import { compareText } from "../../model/text.js";
+import { withExactValues } from "../../runtime/validation/exact-values.js";
 import { withoutZeroDefault } from "../builtin/on-the-wire.js";
 import { builtinHome, builtinPackageOf } from "../builtin/snapshot.js";
 import { isBuiltinPackage, wellKnownSchema } from "../markers/well-known.js";
@@ -67,7 +68,7 @@ export class Components {
   /** `fromGo` is false for the schema of a CRD, whose every default is real. */
   convert({ value, location }: Located<Schema>, { fromGo }: { fromGo: boolean }): Schema {
     const convert = (original: Schema): Schema => {
-      const schema = mapChildren(withoutWrapper(original), convert);
+      const schema = mapChildren(withoutWrapper(withExactValues(original)), convert);
       for (const keyword of DOCUMENT_KEYWORDS) Reflect.deleteProperty(schema, keyword);
       if (schema.format === "int-or-string") return asIntOrString(schema);
       const { $ref, ...beside } = schema;

@@ -1,6 +1,6 @@
 // An object's JSON as CEL values. The schema decides each type, and members are converted when they are read.
-import { fieldOf, isObject, type JsonObject } from "../../json-values.js";
-import { exact, isSameJson } from "../correlation.js";
+import { isEqual, fieldOf, isObject, type JsonObject } from "../../json-values.js";
+import { exact } from "../correlation.js";
 import type { LinkedSchema } from "../linked-schema.js";
 import { equalMembers, List, Mapping } from "./collections.js";
 import { work } from "./cost.js";
@@ -61,7 +61,7 @@ function isSameData(first: unknown, second: unknown): boolean {
     if (typeof json === "object" && json !== null) Object.values(json).forEach(weigh);
   };
   weigh(first);
-  return isSameJson(first, second);
+  return isEqual(first, second);
 }
 
 /** A value that `x-kubernetes-preserve-unknown-fields` keeps. It only takes part in the equality of its holder. */
