@@ -2,7 +2,7 @@
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { checkExpansion } from "../sources/expansion.js";
-import { filterModel } from "../sources/filter.js";
+import { filterModel, refuseUnread } from "../sources/filter.js";
 import { loadModel, type SourceRequest } from "../sources/index.js";
 import { combineModels } from "../sources/merge.js";
 import { meetsItsCrds } from "./as-crds.js";
@@ -16,8 +16,8 @@ export async function loadSides(
   diagnostics: readonly [Diagnostics, Diagnostics],
 ): Promise<[Model, Model] | undefined> {
   const [{ model: before }, { model: after }] = await Promise.all([
-    loadModel(requests[0], diagnostics[0]),
-    loadModel(requests[1], diagnostics[1]),
+    loadModel({ ...requests[0], filtersLater: true }, diagnostics[0]),
+    loadModel({ ...requests[1], filtersLater: true }, diagnostics[1]),
   ]);
   if (diagnostics.some(({ hasErrors }) => hasErrors)) return undefined;
 
@@ -28,6 +28,7 @@ export async function loadSides(
     const isNarrowed = requests[side].cluster && !requests[1 - side]!.cluster && filter.include === undefined;
     const groups = new Set(other.kinds.map(({ group }) => group));
     const wanted = model.kinds.filter((kind) => chosen.has(kind) && (!isNarrowed || groups.has(kind.group)));
+    refuseUnread(wanted, diagnostics[side]);
     if (!meetsItsCrds(model, other)) return { ...model, kinds: wanted };
     const crds = await loadAsCrds(requests[side], model);
     if (crds === model) checkExpansion(model, "crds", diagnostics[side]);

@@ -6,7 +6,7 @@ import type {
   Verb,
 } from "../runtime/client/descriptor.js";
 import type { CelRule, Schema } from "../runtime/schema.js";
-import type { Location } from "./diagnostics.js";
+import type { Location, Problem } from "./diagnostics.js";
 
 export type { CelRule, PrinterColumn, Schema, Scope, Subresources, Verb };
 
@@ -78,6 +78,8 @@ export interface Kind extends GroupVersion {
   crdVersions?: string[] | undefined;
   /** The CRD it came from, which all its versions share. */
   crd?: Crd | undefined;
+  /** Why the kind could not be read in full. It is an error unless a filter leaves the kind out. */
+  unread?: Problem | undefined;
   location: Location;
 }
 

@@ -42,6 +42,11 @@ export function filterModel(
   return { kinds, types: reachableTypes(kinds.flatMap(typesUsedBy), (id) => model.types.get(id)) };
 }
 
+/** For the kinds that are left once every filter has been applied. */
+export function refuseUnread(kinds: readonly Kind[], diagnostics: Diagnostics): void {
+  for (const { unread } of kinds) if (unread !== undefined) diagnostics.error(unread);
+}
+
 function patternsOf(lists: readonly string[] = []): string[] {
   const patterns = lists.flatMap((list) => list.split(",")).map((pattern) => pattern.trim());
   return patterns.filter((pattern) => pattern !== "");

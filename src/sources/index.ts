@@ -3,7 +3,7 @@ import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import { isInside } from "../paths.js";
 import { asOnTheWire } from "./builtin/on-the-wire.js";
 import { checkExpansion } from "./expansion.js";
-import { filterModel } from "./filter.js";
+import { filterModel, refuseUnread } from "./filter.js";
 import { loadManifests } from "./manifests.js";
 import { combineModels, mergeKinds } from "./merge.js";
 import type { LoadedModel, SourceRequest } from "./request.js";
@@ -49,6 +49,7 @@ export async function readSources(
   const given = combineModels(parts.map((part) => part.model));
   const all = await addSupplements(given, manifests.openApi, request, diagnostics);
   const chosen = filterModel(all, request, diagnostics);
+  if (request.filtersLater !== true) refuseUnread(chosen.kinds, diagnostics);
   const combined = request.purpose === "crds" ? chosen : asOnTheWire(chosen);
   const model = resolveModel({ ...combined, kinds: mergeKinds(combined.kinds, diagnostics) });
   checkExpansion(model, request.purpose ?? "clients", diagnostics);
@@ -57,7 +58,7 @@ export async function readSources(
     // That a plain folder has no CRD goes without saying beside the error below.
     for (const source of empty.filter(({ isRendered }) => !isFatal || isRendered)) {
       const problem = await source.explainEmpty?.();
-      if (problem !== undefined) diagnostics.add({ ...problem, severity: isFatal ? "error" : "warning" });
+      if (problem !== undefined) diagnostics.error(problem);
     }
     if (isFatal && !diagnostics.hasErrors)
       reportNothingFound(request, manifests, packages.length > 0, diagnostics);

@@ -44,6 +44,8 @@ export interface SourceRequest {
   allowIgnoredMarkers?: boolean | undefined;
   /** `crds` reads annotated packages only, as controller-gen does. Default: `clients`. */
   purpose?: "clients" | "crds" | undefined;
+  /** True if the caller chooses kinds afterwards, and so calls `refuseUnread` itself. */
+  filtersLater?: boolean | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 

@@ -48,8 +48,10 @@ function versionsIn(root: MarkedPackage, builder: TypeBuilder, diagnostics: Diag
   if (home === undefined) return [];
   const candidates = candidatesOf(root, builder);
   if (candidates.length > 0 && statedGroup === undefined) {
-    diagnostics.warn({
-      message: `package ${declaration.name} states no group, so it takes its parent folder's name, "${home.group}"`,
+    // Only Kubernetes' own groups have no dot, so a folder such as `api` cannot be the group's name.
+    const isPlausible = root.builtin || home.group.includes(".");
+    diagnostics[isPlausible ? "warn" : "error"]({
+      message: `package ${declaration.name} states no group, ${isPlausible ? "so it takes" : "and a server would not know it by"} its parent folder's name, "${home.group}"`,
       location: declaration.location,
       fix: `add "// +groupName=<group>" to doc.${declaration.language === "go" ? "go" : "ts"}`,
     });

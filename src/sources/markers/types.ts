@@ -34,6 +34,9 @@ export interface TypeOptions {
 /** An instance whose name grows past this is instantiating itself without end. */
 const LONGEST_NAME = 300;
 
+/** Generic types that each make two more would multiply long before a name grew that far. */
+const MOST_INSTANCES = 10_000;
+
 /** One union may stand inside itself this often, as a generic one does in `Maybe<Maybe<T>>`. */
 const MOST_NESTED = 4;
 
@@ -49,6 +52,7 @@ export class TypeBuilder {
   /** The named types whose schemas are still outlines. */
   readonly #beingRead = new Set<TypeId>();
   readonly #openUnions: Location[] = [];
+  #instanceCount = 0;
 
   constructor(resolver: Resolver, { purpose, allowUnresolved }: TypeOptions, diagnostics: Diagnostics) {
     this.resolver = resolver;
@@ -158,6 +162,16 @@ export class TypeBuilder {
     if (name.length > LONGEST_NAME) return this.#unsupported("a generic type that grows without end", usedAt);
     const id = typeIdOf(from.declaration.path, name);
     if (this.types.has(id)) return { $ref: id };
+    if (reference.arguments?.length && ++this.#instanceCount > MOST_INSTANCES) {
+      if (this.#instanceCount > MOST_INSTANCES + 1) return anyValue();
+      const message = `${usedAt.label}: the generic types have more than ${MOST_INSTANCES.toLocaleString("en-US")} instances in this run`;
+      this.#diagnostics.error({
+        message,
+        location: usedAt.location,
+        fix: "nest fewer levels of generic types",
+      });
+      return anyValue();
+    }
 
     const type = instantiate(declaration, reference.arguments);
     const named: NamedType = { name, package: from.declaration.path, home: from.home, schema: outline(type) };
@@ -235,16 +249,19 @@ export class TypeBuilder {
       return merges ? undefined : schema;
     }
     const open = markers.has("kubebuilder:validation:XPreserveUnknownFields");
-    const structural =
-      namesItsFields(type) ||
-      (type.kind === "schema" && type.schema.type === "string") ||
-      (this.purpose === "crds" && (type.kind !== "struct" || type.untagged !== true));
+    const isString = type.kind === "schema" && type.schema.type === "string";
+    // A struct that names no field would get a bare `type: object`, from which the server prunes every value.
+    const isKeptForCrd =
+      type.kind !== "struct" || (type.untagged !== true && (open || type.fields.length > 0));
+    const structural = namesItsFields(type) || isString || (this.purpose === "crds" && isKeptForCrd);
     if (!open && !declared.package.builtin && (declared.package.root || !structural)) {
       const outcome = structural ? "its Go structure, which may be wrong" : "unknown";
-      this.#diagnostics.warn({
-        message: `${name} has its own MarshalJSON, so it is typed as ${outcome}`,
+      // A number, a list or a map has its own method only in order to be written as something else.
+      const isWrong = structural && !isString && type.kind !== "struct" && type.kind !== "named";
+      this.#diagnostics[isWrong ? "error" : "warn"]({
+        message: `${name} has its own MarshalJSON, so ${isWrong ? "its Go structure does not say how it is written" : `it is typed as ${outcome}`}`,
         location: place.location,
-        fix: "if it is written as a string or a number, say so with +kubebuilder:validation:Type",
+        fix: "say what it is written as with +kubebuilder:validation:Type",
       });
     }
     return structural ? undefined : anyValue();

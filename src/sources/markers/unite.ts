@@ -1,6 +1,6 @@
 // Several schemas for one value → the structural schema that holds them all, and what each adds to it.
 import type { Schema } from "../../model/model.js";
-import { canonicalJson, childPath, fieldOf, isEmpty, setField } from "../../runtime/json-values.js";
+import { childPath, fieldOf, isEmpty, isEqual, setField } from "../../runtime/json-values.js";
 import type { TypeBuilder } from "./types.js";
 
 /** The message completes "it is …". */
@@ -28,9 +28,11 @@ const DOCUMENTATION = new Set(["title", "example", "externalDocs"]);
 const APART = new Set(["description", "properties", "required", "items"]);
 const RENAME = "give the field a different name in each member";
 const MAX_DEPTH = 32;
+const MAX_DIFFERENCES = 5000;
 
 export class Uniter {
   readonly #builder: TypeBuilder;
+  #differences = 0;
 
   constructor(builder: TypeBuilder) {
     this.#builder = builder;
@@ -58,6 +60,9 @@ export class Uniter {
         `a union whose members give ${path.split(".")[0]} different recursive types`,
         RENAME,
       );
+    }
+    if (++this.#differences > MAX_DIFFERENCES) {
+      throw new UnionError(`a union whose members differ in more than ${MAX_DIFFERENCES} places`, RENAME);
     }
     const resolved = schemas.map((schema) => this.resolve(schema));
     const united = uniteKeywords(resolved, path);
@@ -166,5 +171,5 @@ function describe(schemas: readonly Schema[], labels: readonly string[]): string
 }
 
 function areEqual(values: readonly unknown[]): boolean {
-  return new Set(values.map(canonicalJson)).size <= 1;
+  return values.every((value) => isEqual(value, values[0]));
 }

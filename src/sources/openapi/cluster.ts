@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Diagnostics, Location } from "../../model/diagnostics.js";
-import { apiVersionOf } from "../../runtime/api-version.js";
-import type { Model } from "../../model/model.js";
+import type { Diagnostics, Location, Problem } from "../../model/diagnostics.js";
+import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
+import type { Kind, Model } from "../../model/model.js";
 import {
   connect,
   isApiError,
@@ -16,13 +16,21 @@ import { combineModels } from "../merge.js";
 import type { SourceRequest } from "../request.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { readOpenApi } from "./index.js";
-import { describeMisfit, discoveryMisfit, documentMisfit } from "./misfits.js";
+import { unreadKind } from "./kinds.js";
+import { describeMismatch, discoveryMismatch, documentMismatch } from "./mismatches.js";
 
 const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 /** A CRD can be a megabyte, so pages are small. */
 const CRDS_PER_PAGE = 100;
 const CONCURRENT_GROUP_VERSIONS = 8;
 const DISCOVERY_TIMEOUT_MS = 32_000;
+
+const CRDS_FORBIDDEN: Problem = {
+  location: locationOf(CRDS),
+  message:
+    "cannot list CRDs, and without them custom resources would lose their printer columns and scale paths",
+  fix: "use credentials that may list customresourcedefinitions; or leave custom resources out with --include; or save their /openapi/v3 documents and pass those",
+};
 
 interface Page {
   metadata?: { continue?: string };
@@ -61,6 +69,8 @@ class ClusterReader {
   readonly #diagnostics: Diagnostics;
   readonly #documents: Located<OpenApiDocument>[] = [];
   readonly #discovery: Located<ResourceList>[] = [];
+  readonly #unread: Kind[] = [];
+  #mayListCrds = true;
 
   constructor(transport: Transport, diagnostics: Diagnostics) {
     this.#transport = transport;
@@ -83,7 +93,11 @@ class ClusterReader {
       }
     };
     await Promise.all(Array.from({ length: CONCURRENT_GROUP_VERSIONS }, work));
-    return combineModels([readOpenApi(this.#documents, this.#discovery, this.#diagnostics), custom]);
+    const { kinds, types } = readOpenApi(this.#documents, this.#discovery, this.#diagnostics);
+    const published = kinds.map((kind) =>
+      this.#mayListCrds || kind.builtin !== false ? kind : { ...kind, unread: CRDS_FORBIDDEN },
+    );
+    return combineModels([{ kinds: [...published, ...this.#unread], types }, custom]);
   }
 
   async #get(path: string, query?: Query): Promise<unknown> {
@@ -102,12 +116,7 @@ class ClusterReader {
       } while (token !== undefined);
     } catch (error) {
       if (!isForbidden(error) && !isNotFound(error)) throw error;
-      this.#diagnostics.warn({
-        location: locationOf(CRDS),
-        message:
-          "cannot list CRDs, so custom resources are read from OpenAPI, which has no printer columns or scale paths",
-        fix: "use credentials that may list customresourcedefinitions",
-      });
+      this.#mayListCrds = !isForbidden(error);
     }
     return models;
   }
@@ -132,21 +141,22 @@ class ClusterReader {
         if (!isNotFound(error)) throw error;
         return {};
       });
-      const misfit = discoveryMisfit(list) ?? documentMisfit(document);
-      if (misfit !== undefined) throw new SyntaxError(`in its reply, ${describeMisfit(misfit)}`);
+      const mismatch = discoveryMismatch(list) ?? documentMismatch(document);
+      if (mismatch !== undefined) throw new SyntaxError(`in its reply, ${describeMismatch(mismatch)}`);
       this.#discovery.push({ value: list as ResourceList, location: locationOf(path) });
       this.#documents.push({
         value: document as OpenApiDocument,
         location: locationOf(`/openapi/v3${path}`),
       });
     } catch (error) {
-      // An aggregated server that is down must not cost the rest; the loss of a built-in group must not pass.
       if (isBuiltin(apiVersion)) throw error;
-      this.#diagnostics.warn({
-        location: locationOf(path),
-        message: `skipped ${apiVersion}: ${(error as Error).message}`,
-        fix: "see why with `kubectl get apiservices`",
-      });
+      this.#unread.push(
+        unreadKind(parseApiVersion(apiVersion), "", {
+          location: locationOf(path),
+          message: `cannot read ${apiVersion}: ${(error as Error).message}`,
+          fix: `see why with \`kubectl get apiservices\`, or leave it out with --exclude ${apiVersion}`,
+        }),
+      );
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Kind, Model } from "../../model/model.js";
 import { parseApiVersion } from "../../runtime/api-version.js";
 import { reachableTypes, typesUsedBy } from "../type-graph.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
-import { documentedKind, undocumentedKind } from "./kinds.js";
+import { documentedKind, undocumentedKind, unreadKind } from "./kinds.js";
 import { resourcesOf } from "./resources.js";
 import { restoreNames } from "./restore-names.js";
 import { Components } from "./schemas.js";
@@ -25,11 +25,12 @@ export function readOpenApi(
       const kind = documentedKind(resource, document, components, discovered);
       if (kind !== undefined) addKind(kinds, kind, diagnostics);
       else if (discovered === undefined) {
-        diagnostics.warn({
+        const kindless = unreadKind(resource, resource.plural, {
           location: document.location,
-          message: `skipped ${resource.plural} of ${apiVersion}: its paths name no kind that has a schema`,
-          fix: "give its operations and its schema an x-kubernetes-group-version-kind",
+          message: `the paths of ${resource.plural} of ${apiVersion} name no kind that has a schema`,
+          fix: `give its operations and its schema an x-kubernetes-group-version-kind, or pass --exclude ${apiVersion}/${resource.plural}`,
         });
+        kinds.set(`${apiVersion}/${resource.plural}`, kindless);
       }
     }
   }

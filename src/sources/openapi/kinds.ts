@@ -1,4 +1,4 @@
-import type { Location } from "../../model/diagnostics.js";
+import type { Location, Problem } from "../../model/diagnostics.js";
 import { apiVersionOf } from "../../runtime/api-version.js";
 import type {
   GroupVersion,
@@ -69,6 +69,16 @@ export function undocumentedKind(
     subresources,
     verbs: clientVerbs(resource.verbs ?? [], subresources),
   };
+}
+
+/** Stands for what could not be read, so that `--include` and `--exclude` decide whether that matters. */
+export function unreadKind(
+  groupVersion: GroupVersion,
+  plural: string,
+  problem: Problem & { location: Location },
+): Kind {
+  const resource = { name: plural, kind: plural, namespaced: false };
+  return { ...baseKind(groupVersion, resource, problem.location), unread: problem };
 }
 
 /** A document has no short names or built-in field selectors; the snapshot knows those of Kubernetes. */

@@ -4,7 +4,7 @@ import type { Document } from "../documents/parse.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { readOpenApi } from "./index.js";
 import { resourcesOf } from "./resources.js";
-import { describeMisfit, discoveryMisfit, documentMisfit } from "./misfits.js";
+import { describeMismatch, discoveryMismatch, documentMismatch } from "./mismatches.js";
 
 const SAVE = "save a GroupVersion's document with `kubectl get --raw /openapi/v3/apis/<group>/<version>`";
 
@@ -16,11 +16,19 @@ export function readSavedOpenApi(inputs: readonly Document[], diagnostics: Diagn
     const value = input.value as Record<string, unknown>;
     const location = { file: input.locate([]).file };
     const isDiscovery = value.kind === "APIResourceList";
-    const misfit = isDiscovery ? discoveryMisfit(value) : documentMisfit(value);
+    const mismatch = isDiscovery ? discoveryMismatch(value) : documentMismatch(value);
     if ("swagger" in value) {
-      diagnostics.warn({ location, message: "skipped: this is OpenAPI v2, and kgen reads v3", fix: SAVE });
-    } else if (misfit !== undefined) {
-      diagnostics.error({ location: input.locate(misfit.path), message: describeMisfit(misfit), fix: SAVE });
+      diagnostics.error({
+        location,
+        message: "this is OpenAPI v2, and kgen reads v3",
+        fix: `${SAVE}, or leave this file out of the inputs`,
+      });
+    } else if (mismatch !== undefined) {
+      diagnostics.error({
+        location: input.locate(mismatch.path),
+        message: describeMismatch(mismatch),
+        fix: SAVE,
+      });
     } else if (isDiscovery) {
       discovery.push({ value: input.value as ResourceList, location });
     } else {

@@ -2,25 +2,25 @@ import { isObject } from "../../runtime/json-values.js";
 import type { ValuePath } from "../documents/parse.js";
 
 /** Where a value first departs from a shape, and what should be there. */
-export interface Misfit {
+export interface Mismatch {
   path: ValuePath;
   expected: string;
 }
 
-type Expectation = (value: unknown) => Misfit | undefined;
+type Expectation = (value: unknown) => Mismatch | undefined;
 
 const scalar =
   (type: "string" | "boolean"): Expectation =>
   (value) =>
     typeof value === type ? undefined : { path: [], expected: `a ${type}` };
 
-function firstMisfit(
+function firstMismatch(
   entries: Iterable<[string | number, unknown]>,
   shapeOf: (key: string | number) => Expectation | undefined,
-): Misfit | undefined {
+): Mismatch | undefined {
   for (const [key, value] of entries) {
-    const misfit = shapeOf(key)?.(value);
-    if (misfit !== undefined) return { ...misfit, path: [key, ...misfit.path] };
+    const mismatch = shapeOf(key)?.(value);
+    if (mismatch !== undefined) return { ...mismatch, path: [key, ...mismatch.path] };
   }
   return undefined;
 }
@@ -28,12 +28,12 @@ function firstMisfit(
 const listOf =
   (element: Expectation): Expectation =>
   (value) =>
-    Array.isArray(value) ? firstMisfit(value.entries(), () => element) : { path: [], expected: "a list" };
+    Array.isArray(value) ? firstMismatch(value.entries(), () => element) : { path: [], expected: "a list" };
 
 const mapOf =
   (element: Expectation): Expectation =>
   (value) =>
-    isObject(value) ? firstMisfit(Object.entries(value), () => element) : { path: [], expected: "a map" };
+    isObject(value) ? firstMismatch(Object.entries(value), () => element) : { path: [], expected: "a map" };
 
 function fields(known: Record<string, Expectation>, required: readonly string[] = []): Expectation {
   const shapes = new Map<string | number, Expectation>(Object.entries(known));
@@ -42,7 +42,7 @@ function fields(known: Record<string, Expectation>, required: readonly string[] 
     const absent = required
       .filter((key) => !(key in value))
       .map((key): [string, unknown] => [key, undefined]);
-    return firstMisfit([...absent, ...Object.entries(value)], (key) => shapes.get(key));
+    return firstMismatch([...absent, ...Object.entries(value)], (key) => shapes.get(key));
   };
 }
 
@@ -73,7 +73,7 @@ const operation = fields({
   responses: mapOf(body),
 });
 
-export const documentMisfit: Expectation = fields({
+export const documentMismatch: Expectation = fields({
   paths: mapOf(
     fields({ get: operation, put: operation, post: operation, patch: operation, delete: operation }),
   ),
@@ -92,10 +92,10 @@ const resource = fields(
   ["name", "kind"],
 );
 
-export const discoveryMisfit: Expectation = fields({ groupVersion: text, resources: listOf(resource) }, [
+export const discoveryMismatch: Expectation = fields({ groupVersion: text, resources: listOf(resource) }, [
   "groupVersion",
 ]);
 
-export function describeMisfit({ path, expected }: Misfit): string {
+export function describeMismatch({ path, expected }: Mismatch): string {
   return `${path.join(".") || "the document"} must be ${expected}`;
 }
