@@ -1,11 +1,8 @@
 // kgen.lock: the version of each remote input, target by target.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import type { Diagnostics } from "../model/diagnostics.js";
 import { compareText } from "../model/text.js";
-import { retryWhileBusy } from "../output/busy-files.js";
 import { causeOf } from "../output/errors.js";
-import { temporaryName } from "../output/temporary.js";
 import { isObject } from "../runtime/json-values.js";
 import { textOf } from "../sources/documents/decode.js";
 import { parseDocuments } from "../sources/documents/parse.js";
@@ -17,9 +14,13 @@ const FORMAT = 1;
 const FIX = "restore it from Git or take one side of the conflict, then run `kgen update`";
 
 export interface LockedTarget {
+  /** The config's file name, unless that is kgen.config.*. */
+  config?: string | undefined;
   command: string;
   /** From the config's folder, with `/`. */
   output: string;
+  /** The package's version before an update that has begun to raise it, and has not ended. */
+  updatingFrom?: string | undefined;
   inputs: readonly Pin[];
 }
 
@@ -41,19 +42,24 @@ const pinSchema = record(
   },
   ["source", "digest"],
 );
-const targetSchema = record({ command: text, output: text, inputs: { type: "array", items: pinSchema } }, [
-  "command",
-  "output",
-  "inputs",
-]);
+const targetSchema = record(
+  {
+    config: text,
+    command: text,
+    output: text,
+    updatingFrom: text,
+    inputs: { type: "array", items: pinSchema },
+  },
+  ["command", "output", "inputs"],
+);
 const lockSchema = record({ format: { type: "integer" }, targets: { type: "array", items: targetSchema } }, [
   "format",
   "targets",
 ]);
 
-/** Undefined if there is no such file, or it has errors. `file` is its name in messages. */
+/** Empty if there is no such file, and undefined if it has errors. `file` is its name in messages. */
 export function readLock(path: string, file: string, diagnostics: Diagnostics): LockedTarget[] | undefined {
-  if (!existsSync(path)) return undefined;
+  if (!existsSync(path)) return [];
   const fail = (message: string, fix = FIX): undefined =>
     void diagnostics.error({ location: { file }, message, fix });
   let bytes: Buffer;
@@ -87,13 +93,15 @@ export function readLock(path: string, file: string, diagnostics: Diagnostics): 
 /** The same text for the same pins, in whatever order they come. */
 export function renderLock(targets: readonly LockedTarget[]): string {
   const sorted = targets
-    .filter(({ inputs }) => inputs.length > 0)
+    .filter(({ inputs, updatingFrom }) => inputs.length > 0 || updatingFrom !== undefined)
     .toSorted((a, b) => compareText(a.command, b.command) || compareText(a.output, b.output))
-    .map(({ command, output, inputs }) => ({
+    .map(({ config, command, output, updatingFrom, inputs }) => ({
+      config,
       command,
       output,
+      updatingFrom,
       inputs: inputs
-        .toSorted((a, b) => compareText(keyOf(a), keyOf(b)))
+        .toSorted((a, b) => compareText(keyOf(a), keyOf(b)) || compareText(a.digest, b.digest))
         .map(({ source, requested, version, commit, digest }) => ({
           source,
           requested,
@@ -103,15 +111,4 @@ export function renderLock(targets: readonly LockedTarget[]): string {
         })),
     }));
   return `${JSON.stringify({ format: FORMAT, targets: sorted }, undefined, 2)}\n`;
-}
-
-/** A killed run leaves the old lock or the new one. */
-export function writeLock(path: string, targets: readonly LockedTarget[]): void {
-  const temporary = join(dirname(path), temporaryName());
-  try {
-    writeFileSync(temporary, renderLock(targets), { flag: "wx" });
-    retryWhileBusy(() => renameSync(temporary, path));
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }

@@ -20,7 +20,7 @@ export async function loadTargetModel(
   { cwd, configFile, home }: Project,
   diagnostics: Diagnostics,
 ): Promise<Model> {
-  const lock = await Lock.beside(configFile, cwd, diagnostics);
+  const lock = configFile === undefined ? undefined : Lock.beside(configFile, [job], cwd, diagnostics);
   return modelOf(job, await resolveTarget(job, { lock, home }), cwd, diagnostics);
 }
 

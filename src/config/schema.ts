@@ -91,6 +91,10 @@ const helmKeys = {
     "^v?\\d+\\.\\d+(?:\\.\\d+)?(?:[-+][0-9A-Za-z.+-]+)?$",
     "a version such as 1.31.0",
   ),
+  apiVersions: list(
+    "What .Capabilities.APIVersions has besides the built-in kinds",
+    matching("An API or a kind", "^[\\w.-]+(?:/[\\w.-]+){0,2}$", "group/version or group/version/Kind"),
+  ),
 } satisfies Keys<HelmChart>;
 
 export const targetKeys = {

@@ -6,6 +6,7 @@ import type { Kind } from "../model/model.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import { displayPath } from "../output/paths.js";
 import { readSources } from "../sources/index.js";
+import { type Pin, Pins } from "../sources/remote/pins.js";
 import type { LoadedModel, SourceRequest } from "../sources/request.js";
 import { resolveInputs } from "../sources/resolve/index.js";
 import type { Source } from "../sources/resolve/source.js";
@@ -15,6 +16,8 @@ import type { Lock } from "./lock.js";
 /** A target's inputs as sources, and what went wrong on the way. */
 export interface ResolvedInputs {
   sources: readonly Source[];
+  /** What its remote inputs resolved to, if there is a lock to hold them. */
+  pins: readonly Pin[];
   diagnostics: Diagnostics;
 }
 
@@ -41,7 +44,7 @@ export function purposeOf({ command }: Job): SourceRequest["purpose"] {
 
 export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptions): Promise<ResolvedInputs> {
   const diagnostics = new Diagnostics();
-  if (!hasModel(job)) return { sources: [], diagnostics };
+  if (!hasModel(job)) return { sources: [], pins: [], diagnostics };
   const pins = options.pins ?? lock?.pinsFor(job);
   const request = {
     ...options,
@@ -52,7 +55,22 @@ export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptio
   };
   const sources = await resolveInputs(request, diagnostics);
   if (pins !== undefined && !diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
-  return { sources, diagnostics };
+  return { sources, pins: pins?.used ?? [], diagnostics };
+}
+
+export interface NewestInputs extends ResolvedInputs {
+  job: Job;
+  /** True even if fetching failed. */
+  isRemote: boolean;
+}
+
+/** A target's inputs at their newest versions, for the lock. Standard input is left for the build. */
+export async function resolveNewest(job: Job, fetches: SourceRequest["fetches"]): Promise<NewestInputs> {
+  let isRemote = false;
+  const pins = new Pins(() => void (isRemote = true));
+  const inputs = job.target.inputs?.filter((input) => input !== "-") ?? [];
+  const resolved = await resolveTarget({ ...job, target: { ...job.target, inputs } }, { pins, fetches });
+  return { ...resolved, job, isRemote };
 }
 
 /** What a clientset takes besides its inputs. */

@@ -13,9 +13,9 @@ import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
 import { GENERATORS, type Product } from "./generator.js";
 import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
-import { Lock, lockPathOf } from "../config/lock.js";
+import { identityOf, Lock, lockPathOf } from "../config/lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
-import { type ResolvedInputs, resolveTarget } from "../config/sources.js";
+import { hasModel, type ResolvedInputs, resolveNewest, resolveTarget } from "../config/sources.js";
 
 export type Progress = { done: number; total: number } & (
   { step: "fetching"; input: string } | { step: "reading" | "formatting"; output: string }
@@ -34,6 +34,9 @@ export interface Run extends GenerateResult {
   configFile?: string | undefined;
 }
 
+/** Called once a command's targets have been generated in memory. An error keeps them from being written. */
+type BeforeWriting = (built: ReadonlyMap<Job, ResolvedInputs>) => Promise<void> | void;
+
 interface Prepared {
   plan: Plan;
   result: TargetResult;
@@ -42,15 +45,48 @@ interface Prepared {
 /** Reports what is wrong in its result instead of throwing. */
 export async function run(options: RunOptions): Promise<Run> {
   const diagnostics = new Diagnostics();
-  const { jobs, all, configFile } = await selectJobs(options, diagnostics);
-  const lock = await Lock.beside(configFile, options.cwd, diagnostics);
-  if (all !== undefined && jobs.length > 0) lock?.checkTargets(all, diagnostics);
+  const { jobs, all = [], configFile } = await selectJobs(options, diagnostics);
+  if (configFile === undefined) return runJobs(jobs, options, diagnostics);
+  const lock = Lock.beside(configFile, all, options.cwd, diagnostics);
+  if (jobs.length > 0) lock?.checkTargets(all, diagnostics);
+  lock?.checkFinished(jobs, diagnostics);
+  const fetches = fetchesOf(options);
+  const beforeWriting =
+    lock?.targets.length === 0 ? firstLocker(lock, jobs, all, fetches, diagnostics) : undefined;
   // With a lock that cannot be read, there is no telling which versions to fetch.
-  const isUnreadable = lock === undefined && configFile !== undefined && existsSync(lockPathOf(configFile));
-  const result = await runJobs(isUnreadable ? [] : jobs, { ...options, lock }, diagnostics);
-  const own =
-    configFile === undefined ? [] : [configFile, ...(lock || isUnreadable ? [lockPathOf(configFile)] : [])];
+  const result = await runJobs(
+    lock === undefined ? [] : jobs,
+    { ...options, lock, fetches, beforeWriting },
+    diagnostics,
+  );
+  const own = [configFile, ...[lockPathOf(configFile)].filter(existsSync)];
   return { ...result, configFile, watchPaths: [...own, ...result.watchPaths] };
+}
+
+/** Writes a first lock before the last `jobs` that can have remote inputs. Later builds want `all` targets in it. */
+function firstLocker(
+  lock: Lock,
+  jobs: readonly Job[],
+  all: readonly Job[],
+  fetches: Fetches,
+  diagnostics: Diagnostics,
+): BeforeWriting {
+  const last = jobs.findLast(hasModel);
+  const built = new Map<Job, ResolvedInputs>();
+  return async (step) => {
+    for (const [job, inputs] of step) built.set(job, inputs);
+    if (last === undefined || !step.has(last) || [...built.values()].every(({ pins }) => pins.length === 0))
+      return;
+    const targets = await Promise.all(
+      all.map(async (job) => {
+        const inputs = built.get(job) ?? (await resolveNewest(job, fetches));
+        if ("isRemote" in inputs && inputs.isRemote && inputs.diagnostics.hasErrors)
+          for (const diagnostic of inputs.diagnostics.all) diagnostics.add(diagnostic);
+        return { ...identityOf(job), inputs: inputs.pins };
+      }),
+    );
+    if (!diagnostics.hasErrors) lock.with(targets).write(diagnostics);
+  };
 }
 
 export function fetchesOf({ onProgress }: Pick<RunOptions, "onProgress">): Fetches {
@@ -59,25 +95,32 @@ export function fetchesOf({ onProgress }: Pick<RunOptions, "onProgress">): Fetch
 
 export async function runJobs(
   jobs: readonly Job[],
-  options: RunOptions & { lock: Lock | undefined },
+  options: RunOptions & {
+    lock?: Lock | undefined;
+    fetches?: Fetches;
+    beforeWriting?: BeforeWriting | undefined;
+  },
   diagnostics: Diagnostics,
 ): Promise<Run> {
-  const resolveOptions = { lock: options.lock, fetches: fetchesOf(options) };
+  const resolveOptions = { lock: options.lock, fetches: options.fetches ?? fetchesOf(options) };
   const watchPaths: string[] = [];
   const targets: TargetResult[] = [];
   let upToDate = true;
   for (const name of GENERATOR_NAMES) {
     const prepared: Prepared[] = [];
     const chosen = jobs.filter(({ command }) => command === name);
-    const inputs = await Promise.all(chosen.map((job) => resolveTarget(job, resolveOptions)));
-    for (const job of chosen) {
+    const resolved = new Map(
+      await Promise.all(chosen.map(async (job) => [job, await resolveTarget(job, resolveOptions)] as const)),
+    );
+    for (const [job, inputs] of resolved) {
       // Its own collector, so that one target's errors do not keep those of the next from being found.
       const own = new Diagnostics();
-      prepared.push(...(await prepare(job, inputs.shift()!, options, watchPaths, own)));
+      prepared.push(...(await prepare(job, inputs, options, watchPaths, own)));
       for (const diagnostic of own.all) diagnostics.add(diagnostic);
     }
     const plans = prepared.map(({ plan }) => plan);
     checkOverlaps(plans, options.cwd, diagnostics);
+    if (options.write && !diagnostics.hasErrors) await options.beforeWriting?.(resolved);
     if (options.write && !diagnostics.hasErrors) writePlans(plans, options.cwd, diagnostics);
     if (diagnostics.hasErrors) continue;
     upToDate &&= plans.every(isUpToDate);

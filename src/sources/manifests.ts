@@ -1,4 +1,4 @@
-import type { Diagnostics } from "../model/diagnostics.js";
+import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { isCrd, readCrd } from "./crd/index.js";
 import { BlockYamlReader } from "./documents/block-yaml.js";
@@ -7,7 +7,10 @@ import type { Document } from "./documents/parse.js";
 import { combineModels } from "./merge.js";
 import { isOpenApiInput } from "./openapi/detect.js";
 import type { LoadedModel, SourceRequest } from "./request.js";
+import { emptyInput } from "./resolve/empty.js";
 import type { Manifest } from "./resolve/source.js";
+
+const LFS_POINTER = "version https://git-lfs.";
 
 export interface LoadedManifests extends LoadedModel {
   /** OpenAPI documents refer to each other, so they are only collected. */
@@ -29,9 +32,14 @@ export async function loadManifests(
   const openApi: Document[] = [];
   const shortcut = new BlockYamlReader();
   const soundSchemas = new Set<object>();
+  const empty: Manifest[] = [];
   let done = 0;
   for (const [id, manifest] of byId) {
-    for (const document of (await manifest.read(diagnostics, shortcut)).flatMap(unpackLists)) {
+    const found = new Diagnostics();
+    const documents = (await manifest.read(found, shortcut)).flatMap(unpackLists);
+    for (const diagnostic of found.all) diagnostics.add(diagnostic);
+    if (documents.length === 0 && !found.hasErrors) empty.push(manifest);
+    for (const document of documents) {
       if (isCrd(document.value)) {
         const model = await readCrd(document, diagnostics, soundSchemas);
         models.push(model);
@@ -40,10 +48,21 @@ export async function loadManifests(
       } else if (isOpenApiInput(document.value)) {
         openApi.push(document);
         useful.add(id);
+      } else if (typeof document.value === "string" && document.value.startsWith(LFS_POINTER)) {
+        diagnostics.error({
+          location: document.locate([]),
+          message: "this is a Git LFS pointer, not the file",
+          fix: "run `git lfs pull` in a clone, and name the file there",
+        });
       } else others.push(document);
     }
     onProgress?.(++done, byId.size);
   }
+  // A folder with no CRD at all is read for its packages, or reported as a whole.
+  const foldersOfCrds = new Set([...useful].map((id) => byId.get(id)?.folder));
+  for (const { name, folder } of empty)
+    if (name !== undefined && (folder === undefined || foldersOfCrds.has(folder)))
+      diagnostics.error(emptyInput(name).problem);
   if (others.length > 0) {
     const { checkSkippedDocuments } = await import("./skipped-documents.js");
     checkSkippedDocuments({ skipped: others, all: new Set(byId.keys()), useful }, diagnostics);

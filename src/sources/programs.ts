@@ -20,10 +20,13 @@ export interface ProgramOptions {
 /** The message is a sentence about the program, which ends in the program's own words. */
 export class ProgramError extends Error {
   readonly reason: "missing" | "timeout" | "failed";
+  /** What the program printed on standard output. */
+  readonly output: Buffer;
 
-  constructor(reason: ProgramError["reason"], message: string) {
+  constructor(reason: ProgramError["reason"], message: string, output: Buffer = Buffer.of()) {
     super(message);
     this.reason = reason;
+    this.output = output;
   }
 }
 
@@ -58,7 +61,7 @@ export function runProgram(
   return new Promise((resolve, reject) => {
     const child = execFile(path, args, settings, (error, stdout, stderr) => {
       if (error === null) return resolve(stdout);
-      const words = wordsOf(stderr);
+      const words = wordsOf(stderr.toString());
       if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
         reject(new ProgramError("failed", `${name} printed more than ${MAX_INPUT_BYTES / 2 ** 20} MiB`));
       } else if (error.killed) {
@@ -66,7 +69,7 @@ export function runProgram(
       } else {
         // Not error.message, which repeats the arguments and so a URL's password.
         const end = error.signal ? `was ended by ${error.signal}` : `failed with ${error.code}`;
-        reject(new ProgramError("failed", words ? `${name} says: ${words}` : `${name} ${end}`));
+        reject(new ProgramError("failed", words ? `${name} says: ${words}` : `${name} ${end}`, stdout));
       }
     });
     // A program that fails early does not read its input, and its exit says why.
@@ -87,8 +90,9 @@ export function explainProgram(name: string, what: string, fix: string): (error:
   };
 }
 
-function wordsOf(stderr: Buffer): string {
-  const lines = stripVTControlCharacters(stderr.toString()).split(/[\r\n]+/);
+/** What a program printed, fit for a message. */
+export function wordsOf(printed: string): string {
+  const lines = stripVTControlCharacters(printed).split(/[\r\n]+/);
   const words = withoutLogins(lines.filter((line) => line.trim() !== "").join("\n  "));
   return words.length > MAX_WORDS ? `...${words.slice(-MAX_WORDS)}` : words;
 }

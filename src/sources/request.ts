@@ -16,6 +16,8 @@ export interface HelmChart {
   valuesFiles?: readonly string[] | undefined;
   /** The version of Kubernetes that the chart's templates see. Default: 1.34.0. */
   kubeVersion?: string | undefined;
+  /** What `.Capabilities.APIVersions` has besides the built-in kinds: `group/version` or `group/version/Kind`. */
+  apiVersions?: readonly string[] | undefined;
 }
 
 export type Input = string | { helm: HelmChart };

@@ -5,7 +5,7 @@ import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { chartOf } from "../sources/remote/chart.js";
 import type { Fetches } from "../sources/remote/fetches.js";
-import { keyOf, LeftOut, type Pin, Pins } from "../sources/remote/pins.js";
+import { contentKeyOf, keyOf, LeftOut, type Pin, Pins } from "../sources/remote/pins.js";
 import type { Job } from "../config/jobs.js";
 import { modelOf } from "../config/models.js";
 import { resolveTarget } from "../config/sources.js";
@@ -22,7 +22,7 @@ export function pairPins(before: readonly Pin[], after: readonly Pin[]): Move[] 
     .toSorted((a, b) => keyOf(a).localeCompare(keyOf(b), "en"))
     .map((to) => ({ to }));
   const unpaired = new Set(before);
-  for (const likeness of [keyOf, (pin: Pin): string => pin.source, lastStepOf, kindOf]) {
+  for (const likeness of [contentKeyOf, keyOf, (pin: Pin): string => pin.source, lastStepOf, kindOf]) {
     for (const move of moves.filter(({ from }) => from === undefined)) {
       move.from = [...unpaired].find((old) => likeness(old) === likeness(move.to!));
       if (move.from !== undefined) unpaired.delete(move.from);
@@ -54,12 +54,19 @@ export async function lockedModel(
   diagnostics: Diagnostics,
 ): Promise<Model> {
   const gone = moves.flatMap(({ from, to }) => (from !== undefined && to === undefined ? from : []));
-  const pins = new Pins((wanted) => {
-    const move = moves.find(({ to }) => to !== undefined && keyOf(to) === keyOf(wanted));
-    const pin = move === undefined ? gone.find((old) => old.source === wanted.source) : move.from;
-    if (pin === undefined) throw new LeftOut();
-    return pin;
-  });
+  const pins = new Pins(
+    (wanted, prefer = () => true) => {
+      const found = moves.filter(({ to }) => to !== undefined && keyOf(to) === keyOf(wanted));
+      const move = found.find(({ to }) => prefer(to!)) ?? found[0];
+      const pin =
+        move === undefined
+          ? gone.find(({ source }) => keyOf({ source }) === keyOf({ source: wanted.source }))
+          : move.from;
+      if (pin === undefined) throw new LeftOut();
+      return pin;
+    },
+    { isPast: true },
+  );
   const former = gone.map((pin) => {
     const helm = chartOf(pin);
     return helm === undefined ? pin.source : { helm };

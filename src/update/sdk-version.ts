@@ -1,9 +1,11 @@
 // Raises the version of a `package` target, wherever that is written.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import semver from "semver";
 import type { ClientsetTarget } from "../config/config.js";
+import { save } from "../config/save.js";
 import type { Bump } from "../diff/index.js";
+import type { Diagnostics } from "../model/diagnostics.js";
 import { readTextFile } from "../text-file.js";
 import type { Job } from "../config/jobs.js";
 
@@ -13,13 +15,18 @@ export interface VersionChange {
   to: string;
 }
 
-/** Undefined if the target is no package, has no version yet, or needs no new one. */
-export function versionChangeOf({ target, base }: Job, bump: Bump): VersionChange | undefined {
-  const { package: name } = target as ClientsetTarget;
-  if (name === undefined) return undefined;
-  const from = configuredVersion(target) ?? writtenVersion(resolve(base, target.output));
-  const to = from && raise(from, bump);
-  return from && to ? { package: name, from, to } : undefined;
+/**
+ * Undefined if the target is no package, has no version yet, or needs no new one. `start` is the version to count
+ * from, where today's may have been raised for this change already.
+ */
+export function versionChangeOf(job: Job, bump: Bump, start?: string): VersionChange | undefined {
+  const { package: name } = job.target as ClientsetTarget;
+  const current = configuredVersion(job.target) ?? writtenVersion(job);
+  if (name === undefined || current === undefined) return undefined;
+  const from = start ?? current;
+  const to = raise(from, bump);
+  if (to === undefined) return undefined;
+  return { package: name, from, to: semver.valid(current) && semver.gt(current, to) ? current : to };
 }
 
 /** Below 1.0.0 a break raises the minor, as npm's `^` expects. */
@@ -33,9 +40,11 @@ export function configuredVersion({ packageVersion, packageJson }: ClientsetTarg
   return typeof version === "string" ? version : undefined;
 }
 
-function writtenVersion(folder: string): string | undefined {
+export function writtenVersion({ base, target }: Job): string | undefined {
   try {
-    const { version } = JSON.parse(readTextFile(join(folder, "package.json"))) as { version?: unknown };
+    const { version } = JSON.parse(readTextFile(resolve(base, target.output, "package.json"))) as {
+      version?: unknown;
+    };
     return typeof version === "string" ? version : undefined;
   } catch {
     return undefined;
@@ -51,7 +60,7 @@ export class ConfigVersions {
   readonly #path: string;
   readonly #jobs: readonly Job[];
   readonly #text: string;
-  readonly #edits = new Map<number, VersionChange>();
+  readonly #edits = new Map<number, { from: string; to: string }>();
 
   /** `jobs` are all of the config's targets. */
   constructor(path: string, jobs: readonly Job[]) {
@@ -60,28 +69,37 @@ export class ConfigVersions {
     this.#text = readFileSync(path, "latin1");
   }
 
-  /** False if the place cannot be told. */
-  plan(job: Job, change: VersionChange): boolean {
-    const version = change.from.replaceAll(/[.+]/g, "\\$&");
+  /** Where the config states a target's version. Undefined if it computes it. */
+  placeOf(job: Job): number | undefined {
+    const current = configuredVersion(job.target) ?? "";
+    const version = current.replaceAll(/[^\w-]/g, "\\$&");
     const written = new RegExp(`(?<=\\b${keyOf(job)}["']?\\s*:\\s*["'\`]?)${version}(?![\\w.+-])`, "g");
     const places = [...this.#text.matchAll(written)];
     const sharing = this.#jobs.filter(
-      (other) => keyOf(other) === keyOf(job) && configuredVersion(other.target) === change.from,
+      (other) => keyOf(other) === keyOf(job) && configuredVersion(other.target) === current,
     );
-    const place = places.length === sharing.length ? places[sharing.indexOf(job)] : undefined;
-    if (place !== undefined) this.#edits.set(place.index, change);
+    return places.length === sharing.length ? places[sharing.indexOf(job)]?.index : undefined;
+  }
+
+  /** False if the config needs an edit that cannot be made. */
+  plan(job: Job, to: string): boolean {
+    const from = configuredVersion(job.target);
+    if (from === undefined || from === to) return true;
+    const place = this.placeOf(job);
+    if (place !== undefined) this.#edits.set(place, { from, to });
     return place !== undefined;
   }
 
-  write(): void {
-    if (this.#edits.size === 0) return;
+  /** `file` is the config's name in messages. False if it failed. */
+  write(file: string, diagnostics: Diagnostics): boolean {
+    if (this.#edits.size === 0) return true;
     const text = [...this.#edits]
       .sort(([a], [b]) => b - a)
       .reduce(
         (edited, [at, { from, to }]) => edited.slice(0, at) + to + edited.slice(at + from.length),
         this.#text,
       );
-    writeFileSync(this.#path, text, "latin1");
+    return save(this.#path, Buffer.from(text, "latin1"), file, diagnostics);
   }
 }
 

@@ -1,21 +1,26 @@
 // `kgen update`: resolve again, compare, regenerate, and only then write the lock.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type LockedTarget, renderLock, writeLock } from "../config/lock-file.js";
+import type { LockedTarget } from "../config/lock-file.js";
 import type { ApiDiff } from "../diff/index.js";
 import { type Diagnostic, Diagnostics, formatLocation } from "../model/diagnostics.js";
-import { causeOf } from "../output/errors.js";
 import { displayPath } from "../output/paths.js";
 import type { Fetches } from "../sources/remote/fetches.js";
-import { type Pin, Pins } from "../sources/remote/pins.js";
+import type { Pin } from "../sources/remote/pins.js";
 import { type Job, selectJobs } from "../config/jobs.js";
-import { identityOf, isFor, Lock, lockPathOf } from "../config/lock.js";
+import { identityOf, isFor, Lock } from "../config/lock.js";
 import { modelOf } from "../config/models.js";
 import { compareModels, hasMoved, lockedModel, type Move, pairPins } from "./moves.js";
 import type { TargetResult } from "../generate/result.js";
 import { fetchesOf, type RunOptions, runJobs } from "../generate/run.js";
-import { configuredVersion, ConfigVersions, type VersionChange, versionChangeOf } from "./sdk-version.js";
-import { hasModel, type ResolvedInputs, resolveTarget } from "../config/sources.js";
+import {
+  configuredVersion,
+  ConfigVersions,
+  type VersionChange,
+  versionChangeOf,
+  writtenVersion,
+} from "./sdk-version.js";
+import { hasModel, type NewestInputs, resolveNewest } from "../config/sources.js";
 
 export interface UpdateOptions extends Pick<RunOptions, "cwd" | "targets" | "write" | "onProgress"> {
   config?: string | undefined;
@@ -42,17 +47,11 @@ export interface Update {
   diagnostics: Diagnostic[];
 }
 
-interface Fresh {
-  job: Job;
-  inputs: ResolvedInputs;
-  pins: readonly Pin[];
-  isRemote: boolean;
-}
-
 interface Context {
   cwd: string;
   fetches: Fetches;
-  lock: Lock | undefined;
+  lock: Lock;
+  versions: ConfigVersions;
   /** Those of the lock that the config no longer has. */
   orphans: Set<LockedTarget>;
   diagnostics: Diagnostics;
@@ -69,66 +68,75 @@ export async function update(options: UpdateOptions): Promise<Update> {
     diagnostics: diagnostics.all,
   });
   const { jobs, all = [], configFile } = await selectJobs(options, diagnostics);
-  const lock = await Lock.beside(configFile, cwd, diagnostics);
-  if (configFile === undefined || diagnostics.hasErrors) return outcome();
+  if (configFile === undefined) return outcome();
+  const lock = Lock.beside(configFile, all, cwd, diagnostics);
+  if (lock === undefined || diagnostics.hasErrors) return outcome();
 
   const fetches = fetchesOf(options);
-  const locked = lock?.targets ?? [];
+  const versions = new ConfigVersions(configFile, all);
+  const configName = displayPath(cwd, configFile);
+  const locked = lock.targets;
   const orphans = new Set(locked.filter((target) => !all.some((job) => isFor(job, target))));
   const kept = locked.filter((target) => !orphans.has(target) && !jobs.some((job) => isFor(job, target)));
-  const fresh = await Promise.all(jobs.filter(hasModel).map((job) => resolveAfresh(job, fetches)));
+  const fresh = await Promise.all(jobs.filter(hasModel).map((job) => resolveNewest(job, fetches)));
   const updates = new Map<Job, TargetUpdate>();
   for (const target of fresh) {
-    const found = await examine(target, { cwd, fetches, lock, orphans, diagnostics });
+    const found = await examine(target, { cwd, fetches, lock, versions, orphans, diagnostics });
     if (found !== undefined) updates.set(target.job, found);
+  }
+  for (const [job, { version }] of updates) {
+    if (version === undefined || versions.plan(job, version.to)) continue;
+    diagnostics.error({
+      location: { file: configName },
+      message: `${version.package} must become ${version.to}, but the config computes its version, ${configuredVersion(job.target)}`,
+      fix: `${writtenVersion(job) ? "" : "run `kgen generate` once, then "}raise it there and update again, or leave it out so that the package's own package.json holds it`,
+    });
   }
   if (diagnostics.hasErrors) return outcome();
 
-  const versions = planVersions(updates, configFile, all, cwd, diagnostics);
-  const lockPath = lockPathOf(configFile);
-  const lockFile = displayPath(cwd, lockPath);
-  const next = new Lock(
-    [...kept, ...fresh.map(({ job, pins }) => ({ ...identityOf(job), inputs: pins }))],
-    lockFile,
-  );
-  const changesLock = renderLock(next.targets) !== renderLock(locked);
+  const next = lock.with([...kept, ...fresh.map(({ job, pins }) => ({ ...identityOf(job), inputs: pins }))]);
+  const changesLock = next.text !== lock.text;
   const dropped = [...orphans].map(({ output, inputs }) => ({ output, inputs: pairPins(inputs, []) }));
-  const report = { updates: [...updates.values(), ...dropped], lockFile: changesLock ? lockFile : undefined };
+  const report = {
+    updates: [...updates.values(), ...dropped],
+    lockFile: changesLock ? lock.file : undefined,
+  };
   if (!options.write) return outcome(report);
 
   const raised = jobs.map((job) => withVersion(job, updates.get(job)?.version));
-  const { targets } = await runJobs(raised, { ...options, lock: next }, diagnostics);
+  // The lock says where each version started before any is raised, so a second attempt counts from there.
+  const beforeWriting = (built: ReadonlyMap<Job, unknown>): void => {
+    const isPackageStep = [...built.keys()].some(({ command }) => command === "clientset");
+    const begun = withStarts(lock, updates);
+    if (!isPackageStep || begun === undefined || !begun.write(diagnostics)) return;
+    if (!versions.write(configName, diagnostics)) lock.write(diagnostics);
+  };
+  const { targets } = await runJobs(raised, { ...options, lock: next, fetches, beforeWriting }, diagnostics);
   // Roles and webhooks come later. If only they fail, the lock must still follow the clients that were written.
   if (targets.filter(hasModel).length < fresh.length) return outcome();
-  try {
-    versions.write();
-    if (changesLock) writeLock(lockPath, next.targets);
-  } catch (error) {
-    diagnostics.error({
-      location: { file: lockFile },
-      message: `the output is regenerated, but the lock or the config cannot be written: ${causeOf(error)}`,
-      fix: "restore the output from Git, and run `kgen update` again",
-    });
-  }
+  if (changesLock) next.write(diagnostics);
   return outcome({ ...report, targets });
 }
 
-async function resolveAfresh(job: Job, fetches: Fetches): Promise<Fresh> {
-  let isRemote = false;
-  const pins = new Pins(() => void (isRemote = true));
-  // Standard input is left for the build.
-  const inputs = job.target.inputs?.filter((input) => input !== "-") ?? [];
-  const resolved = await resolveTarget({ ...job, target: { ...job.target, inputs } }, { pins, fetches });
-  return { job, inputs: resolved, pins: pins.used, isRemote };
+/** The old pins, and the version that each package is raised from. Undefined if none is. */
+function withStarts(lock: Lock, updates: ReadonlyMap<Job, TargetUpdate>): Lock | undefined {
+  const rising = [...updates].filter(([, { version }]) => version !== undefined);
+  if (rising.length === 0) return undefined;
+  return lock.with([
+    ...lock.targets.filter((target) => !rising.some(([job]) => isFor(job, target))),
+    ...rising.map(([job, { version }]) => ({
+      ...identityOf(job),
+      updatingFrom: version?.from,
+      inputs: lock.pinsOf(job),
+    })),
+  ]);
 }
 
 /** Undefined if the target's pins stay as they are. */
-async function examine(
-  { job, inputs, pins, isRemote }: Fresh,
-  context: Context,
-): Promise<TargetUpdate | undefined> {
-  const { cwd, fetches, lock, diagnostics } = context;
-  const own = lock?.pinsOf(job) ?? [];
+async function examine(inputs: NewestInputs, context: Context): Promise<TargetUpdate | undefined> {
+  const { job, pins, isRemote } = inputs;
+  const { cwd, fetches, lock, versions, diagnostics } = context;
+  const own = lock.pinsOf(job);
   const before = own.length > 0 ? own : formerPins(pins, context.orphans);
   // The build reports on a local target, whose inputs another target may have yet to write.
   if (!isRemote && before.length === 0) return undefined;
@@ -141,7 +149,7 @@ async function examine(
   if (found.hasErrors) return undefined;
   const folder = resolve(job.base, job.target.output);
   const target = { name: job.target.name, output: displayPath(cwd, folder), inputs: moves.filter(hasMoved) };
-  if (before.length === 0 && (lock === undefined || !existsSync(folder))) return target;
+  if (before.length === 0 && (lock.targets.length === 0 || !existsSync(folder))) return target;
 
   const past = new Diagnostics();
   const locked = await lockedModel(job, moves, cwd, fetches, past);
@@ -157,7 +165,10 @@ async function examine(
   }
   const diff: ApiDiff =
     obstacle === undefined ? compareModels(job, locked, after) : { bump: "major", changes: [] };
-  return { ...target, diff, version: versionChangeOf(job, diff.bump) };
+  // The user raises a computed version by hand, before the update that asks for it.
+  const isComputed = configuredVersion(job.target) !== undefined && versions.placeOf(job) === undefined;
+  const start = lock.entryOf(job)?.updatingFrom ?? (isComputed ? writtenVersion(job) : undefined);
+  return { ...target, diff, version: versionChangeOf(job, diff.bump, start) };
 }
 
 /** A target that has moved to another folder keeps its past. */
@@ -166,29 +177,6 @@ function formerPins(pins: readonly Pin[], orphans: Set<LockedTarget>): readonly 
     inputs.some((old) => pins.some(({ source }) => source === old.source)),
   );
   return former !== undefined && orphans.delete(former) ? former.inputs : [];
-}
-
-/** A version that the config states, but that cannot be raised there, is left to the user. */
-function planVersions(
-  updates: ReadonlyMap<Job, TargetUpdate>,
-  configFile: string,
-  all: readonly Job[],
-  cwd: string,
-  diagnostics: Diagnostics,
-): ConfigVersions {
-  const versions = new ConfigVersions(configFile, all);
-  for (const [job, target] of updates) {
-    const { version } = target;
-    if (version === undefined || configuredVersion(job.target) === undefined || versions.plan(job, version))
-      continue;
-    target.version = undefined;
-    diagnostics.warn({
-      location: { file: displayPath(cwd, configFile) },
-      message: `${version.package} should become ${version.to}, but the config computes its version, ${version.from}`,
-      fix: "raise it there, or leave it out so that the package's own package.json holds it",
-    });
-  }
-  return versions;
 }
 
 function withVersion(job: Job, version: VersionChange | undefined): Job {

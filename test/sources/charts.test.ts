@@ -1,8 +1,12 @@
+import { execFile } from "node:child_process";
 import { chmodSync, existsSync } from "node:fs";
+import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
+import { allows } from "../../src/sources/render/versions.js";
 import { crd } from "../build/project.js";
-import { behindLogin, chartHost, packageChart, serve } from "./servers.js";
-import { app, chart, coldCache, folder, onlyPrograms, upstream } from "./support.js";
+import { behindLogin, busyAtFirst, chartHost, packageChart, serve } from "./servers.js";
+import { app, chart, coldCache, folder, onlyPrograms, recordArguments, upstream } from "./support.js";
 
 const templated = {
   "values.yaml": "field: size\n",
@@ -49,6 +53,33 @@ describe("a local chart", () => {
     expect(project.fields()).toEqual(["v29"]);
   });
 
+  test("sees the built-in kinds that a cluster serves, and those of apiVersions", async () => {
+    const guards = {
+      Barn: "apps/v1/Deployment",
+      Silo: "v1/Pod",
+      Vane: "sky.example.com/v1/Wind",
+      Old: "batch/v1beta1/CronJob",
+    };
+    const text = Object.entries(guards).map(
+      ([kind, api]) => `{{ if .Capabilities.APIVersions.Has "${api}" }}\n---\n${crd(kind)}{{ end }}\n`,
+    );
+    const project = app(chart({ "templates/a.yaml": text.join("") }));
+    const kindsWith = async (apiVersions: string[]) =>
+      (await project.from({ helm: { chart: "chart", apiVersions } })).targets[0]?.kinds.map(
+        (kind) => kind.split("/")[2],
+      );
+    expect(await kindsWith([])).toEqual(["Barn", "Silo"]);
+    expect(await kindsWith([guards.Vane])).toEqual(["Barn", "Silo", "Vane"]);
+  });
+
+  test("cannot have a $ref to another file", async () => {
+    const referring = crd("Widget").replace("{ type: integer }", '{ $ref: "../size.yaml" }');
+    const project = app(chart({ "crds/widget.yaml": referring, "size.yaml": "type: integer" }));
+    expect((await project.from("chart")).messages).toEqual([
+      expect.stringMatching(/^chart\/crds\/widget.yaml:\d+: error: .*size.yaml.*rendered/),
+    ]);
+  });
+
   test("that renders no CRD names the values that may switch them on", async () => {
     const files = {
       "values.yaml":
@@ -62,7 +93,7 @@ describe("a local chart", () => {
       ),
     ]);
     expect((await project.from("farm.tgz", "other.yaml")).messages).toEqual([
-      expect.stringMatching(/^farm.tgz: warning: .*: crds.enabled=true, skipCRDs=false\n/),
+      expect.stringMatching(/^farm.tgz: error: .*: crds.enabled=true, skipCRDs=false\n/),
     ]);
   });
 
@@ -97,40 +128,114 @@ describe("a local chart", () => {
 describe("without helm", () => {
   const plain = { "crds/widget.yaml": crd("Widget"), "values.yaml": "a: 1\n" };
 
-  test("a chart of plain files is read as a folder", async () => {
+  test("a chart of plain files gives what helm gives", async () => {
+    const project = app(
+      chart({
+        ...plain,
+        "templates/gadget.yaml": crd("Gadget"),
+        "templates/NOTES.txt": "{{ .Release.Name }}",
+        "charts/barn/Chart.yaml": "apiVersion: v2\nname: barn\nversion: 1.0.0\n",
+        "charts/barn/crds/barn.yaml": crd("Barn"),
+        "examples/gizmo.yaml": crd("Gizmo"),
+        "crds/draft.yaml": crd("Draft"),
+        ".helmignore": "draft.*\n",
+      }),
+    );
+    expect((await project.from("chart")).targets[0]?.kinds).toHaveLength(3);
     onlyPrograms();
-    expect(await app(chart(plain)).from("chart")).toMatchObject({
-      messages: [],
-      targets: [{ kinds: ["demo.example.com/v1/Widget"] }],
-    });
+    expect(await project.from("chart")).toMatchObject({ messages: [], upToDate: true });
   });
 
   test.each([
-    ["charts/barn-1.0.0.tgz", "", "its dependencies are ignored"],
-    [
-      "templates/a.yaml",
-      crd("Gadget", { field: '"{{ .Values.a }}"' }),
-      "the actions in templates/a.yaml are ignored",
-    ],
-    [
-      "templates/crds.tpl",
-      `{{ if true }}\n${crd("Gadget")}{{ end }}`,
-      "the actions in templates/crds.tpl are ignored",
-    ],
-  ])("but %s gets a warning", async (name, text, warning) => {
+    ["charts/barn-1.0.0.tgz", ""],
+    ["requirements.yaml", "dependencies: [{ name: farm, repository: 'file://.' }]"],
+    ["templates/a.yaml", crd("Gadget", { field: '"{{ .Values.a }}"' })],
+    ["templates/crds.tpl", '{{ include "crds" . }}'],
+  ])("one with %s is an error", async (name, text) => {
     onlyPrograms();
     expect((await app(chart({ ...plain, [name]: text })).from("chart")).messages).toEqual([
-      expect.stringContaining(`chart/Chart.yaml:1: error: the chart is not rendered, so ${warning}`),
-    ]);
-  });
-
-  test("a chart of templates gives one error", async () => {
-    onlyPrograms();
-    expect((await app(chart({ ...plain, ...templated })).from("chart")).messages).toEqual([
       expect.stringMatching(
-        /^chart: error: the chart cannot be rendered: helm is not on PATH\n {2}fix: install it/,
+        /^chart.*: error: the chart cannot be .*: helm is not on PATH\n {2}fix: install it/,
       ),
     ]);
+  });
+});
+
+describe("a dependency", () => {
+  const needing = (dependency: object, at = "all") => ({
+    [`${at}/Chart.yaml`]: JSON.stringify({
+      apiVersion: "v2",
+      name: "all",
+      version: "1.0.0",
+      dependencies: [{ name: "farm", ...dependency }],
+    }),
+  });
+
+  test("is fetched within Chart.yaml's range, whatever Chart.lock says, and for a subchart too", async () => {
+    const { host } = await serve(
+      chartHost(
+        new Map([
+          ["1.0.0", release("one", "1.0.0")],
+          ["2.0.0", release("two", "2.0.0")],
+        ]),
+      ),
+    );
+    const repository = `http://${host}`;
+    const project = app({
+      ...chart({}, "1.0.0", "top"),
+      ...needing({ repository, version: "^2" }, "top/charts/all"),
+      "top/charts/all/Chart.lock": JSON.stringify({
+        dependencies: [{ name: "farm", repository, version: "1.0.0" }],
+      }),
+    });
+    expect((await project.from("top")).messages).toEqual([]);
+    expect(project.fields()).toEqual(["two"]);
+  });
+
+  test.each<[string, () => Record<string, string | Buffer>]>([
+    ["all/charts/farm-2.0.0.tgz", () => ({ "all/charts/farm-2.0.0.tgz": release("one", "1.0.0") })],
+    ["all/charts/farm", () => chart(templated, "1.0.0", "all/charts/farm")],
+    ["chart", () => chart(templated)],
+  ])("in %s is refused at a version outside the range", async (place, files) => {
+    const project = app({ ...files(), ...needing({ repository: "file://../chart", version: "^2" }) });
+    expect((await project.from("all")).messages).toEqual([
+      expect.stringContaining(`${place}: error: this is farm 1.0.0, but all depends on farm ^2`),
+    ]);
+    project.write(needing({ repository: "file://../chart", version: ">=1, <2" }));
+    expect((await project.from("all")).messages).toEqual([]);
+  });
+
+  test.each([
+    ["~> 1.2", "1.2.9", true],
+    ["1.x.x", "v1.5", true],
+    [">= 1.0.0, != 1.2.0", "1.2.0", false],
+    ["=> 1.0.0, != 1.2.0", "1.3.0", true],
+    [">=0.0.0-0", "2.0.0-rc.1", true],
+    ["^2.0.0", "2.1.0-rc.1", false],
+    ["1.0 - 1.4 || 3", "2.0.0", false],
+  ])("of the range %s may be %s: %s", (range, version, isAllowed) =>
+    expect(allows(range, version)).toBe(isAllowed),
+  );
+
+  test("is fetched with the login of helm repo add, as are a chart and its archive", async () => {
+    const versions = new Map([["1.0.0", release("one", "1.0.0")]]);
+    const { host } = await serve(behindLogin("me:hunter2", chartHost(versions, { absoluteUrls: true })));
+    const repo = `http://${host}`;
+    await promisify(execFile)("helm", [
+      "repo",
+      "add",
+      "mine",
+      `${repo}/`,
+      "--username=me",
+      "--password=hunter2",
+    ]);
+    const project = app(needing({ repository: "@mine", version: "1.0.0" }));
+    const { messages } = await project.from(
+      "all",
+      { helm: { repo, chart: "farm" } },
+      `${repo}/farm-1.0.0.tgz`,
+    );
+    expect([messages, project.fields()]).toEqual([[], ["one"]]);
   });
 });
 
@@ -230,9 +335,27 @@ describe("a remote chart", () => {
     expect(project.fields()).toEqual(["mine"]);
   });
 
-  test("keeps its repository's login out of messages and the lock", async () => {
+  test("may be labelled as gzip, zipped once or twice", async () => {
+    const archive = release("one", "1.0.0");
+    const { host } = await serve(({ url }, response) => {
+      response
+        .writeHead(200, { "content-encoding": "gzip" })
+        .end(url === "/once.tgz" ? archive : gzipSync(archive));
+    });
+    const project = app();
+    expect((await project.from(`http://${host}/once.tgz`, `http://${host}/twice.tgz`)).messages).toEqual([]);
+    expect(project.fields()).toEqual(["one"]);
+  });
+
+  test("is fetched from a busy repository, whose login stays out of command lines, messages and the lock", async () => {
+    const commandLines = recordArguments("helm");
     const { host } = await serve(
-      behindLogin("me:hunter2", chartHost(new Map([["1.0.0", release("one", "1.0.0")]]))),
+      busyAtFirst(
+        behindLogin(
+          "me:hunter2",
+          chartHost(new Map([["1.0.0", release("one", "1.0.0")]]), { absoluteUrls: true }),
+        ),
+      ),
     );
     const project = app();
     const helm = { repo: `http://me:hunter2@${host}`, chart: "farm" };
@@ -244,10 +367,11 @@ describe("a remote chart", () => {
       { helm: { ...helm, repo: `http://me:hunter3@${host}` } },
     );
     expect(messages).toEqual([
-      expect.stringMatching(/helm says: .*"9.9.9" not found/),
+      expect.stringMatching(/helm says: .*9.9.9 not found/),
       expect.stringMatching(/helm says: .*401/),
     ]);
-    expect(messages.join()).not.toContain("hunter");
+    expect(commandLines()).toContain("pull");
+    expect(messages.join() + commandLines()).not.toContain("hunter");
   });
 
   test("is never fetched by a plugin, and its name and version never become flags", async () => {
@@ -271,7 +395,7 @@ describe("a remote chart", () => {
     expect(messages).toEqual([
       expect.stringMatching(/helm says: .*scheme "farm" not supported/),
       expect.stringContaining("is not the name of a chart"),
-      expect.stringMatching(/helm says: .*version "--help" not found/),
+      expect.stringMatching(/helm says: .*matching --help not found/),
     ]);
     expect(existsSync(plugins.path("ran"))).toBe(false);
   });

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { run as runBuild } from "../../src/generate/run.js";
@@ -8,8 +8,8 @@ import { parseGitAddress } from "../../src/sources/remote/git-address.js";
 import { displayInput } from "../../src/sources/resolve/names.js";
 import { command, crd } from "../build/project.js";
 import { crdFor, withSpec } from "../support/crds.js";
-import { behindLogin, gitBackend, serve } from "./servers.js";
-import { app, coldCache, folder, onlyPrograms, upstream } from "./support.js";
+import { behindLogin, busyAtFirst, gitBackend, serve } from "./servers.js";
+import { app, coldCache, folder, onlyPrograms, overlay, upstream } from "./support.js";
 
 const widget = (field: string) => ({ "crds/widget.yaml": crd("Widget", { field }) });
 
@@ -120,9 +120,12 @@ test("a server that never answers is given up", async () => {
   ]);
 });
 
-test("the user's credentials are used, and reach neither a message nor the lock", async () => {
+test("the user's credentials are used, and reach no command line, message or lock", async () => {
+  // Git notes here the command line of itself and of each program that it starts.
+  const trace = folder();
+  vi.stubEnv("GIT_TRACE", trace.path("log"));
   const farm = upstream(widget("size"));
-  const { host } = await serve(behindLogin("me:hunter2", gitBackend(farm.cwd)));
+  const { host } = await serve(busyAtFirst(behindLogin("me:hunter2", gitBackend(farm.cwd))));
   const project = app();
   project.configure({ inputs: [`git+http://me:hunter2@${host}/farm.git//crds`], output: "gen" });
   expect((await project.update()).messages).toEqual([]);
@@ -142,10 +145,18 @@ test("the user's credentials are used, and reach neither a message nor the lock"
     "hunter",
   );
 
-  farm.git("config", "--global", "credential.helper", script("echo username=me; echo password=hunter2"));
+  const token = await serve(behindLogin("hunter6:", gitBackend(farm.cwd)));
   coldCache();
-  project.configure({ inputs: [`git+http://${host}/farm.git//crds`], output: "gen" });
-  expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+  expect((await project.from(`git+http://hunter6@${token.host}/farm.git//crds`)).messages).toEqual([]);
+  expect(trace.read("log")).toContain("remote-http");
+  expect(trace.read("log")).not.toContain("hunter");
+
+  farm.git("config", "--global", "credential.helper", script("echo username=me; echo password=hunter2"));
+  for (const user of ["", "me@"]) {
+    coldCache();
+    project.configure({ inputs: [`git+http://${user}${host}/farm.git//crds`], output: "gen" });
+    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+  }
 });
 
 test("ssh goes through the user's own command, and an old server still gives a pinned commit", async () => {
@@ -189,26 +200,39 @@ test("links and $refs work inside the repository, and lead nowhere outside it", 
     },
     {
       "crds/widget.yaml": "../real/widget.yaml",
-      "crds/gadget.yaml": outside.path("gadget.yaml"),
+      "crds/README.md": "../absent.md",
+      "out/gadget.yaml": outside.path("gadget.yaml"),
       "elsewhere/a": "/",
     },
   );
   expect(await app().from(`${farm.url}//crds`)).toMatchObject({
-    messages: [expect.stringMatching(/\/\/crds\/gadget.yaml: warning: this link is not followed/)],
+    messages: [],
     targets: [{ kinds: ["demo.example.com/v1/Widget", "test.example.com/v1/Thing"] }],
   });
+  expect((await app().from(`${farm.url}//out`)).messages).toEqual([
+    expect.stringContaining("//out/gadget.yaml: error: this link is not followed"),
+  ]);
   expect((await app().from(`${farm.url}//leaves`)).messages).toEqual([
     expect.stringContaining("cannot be read"),
   ]);
 });
 
-test("a submodule under the path gets a warning", async () => {
-  const farm = upstream(widget("size"));
+test("a submodule that an input reaches is an error", async () => {
+  const farm = upstream(
+    {
+      ...widget("size"),
+      "kustomization.yaml": "resources: [crds/widget.yaml]",
+      ...overlay(["../crds/vendor/base"]),
+    },
+    { "linked/vendor": "../crds/vendor" },
+  );
   farm.git("update-index", "--add", "--cacheinfo", `160000,${farm.first},crds/vendor`);
   farm.git("commit", "--message", "vendor");
-  expect((await app().from(`${farm.url}//crds`)).messages).toEqual([
-    expect.stringMatching(/crds\/vendor: warning: this submodule/),
-  ]);
+  const messagesOf = async (path: string) => (await app().from(farm.url + path)).messages;
+  for (const path of ["//crds", "//crds/vendor", "//crds/vendor/a.yaml", "//crds/*/*.yaml", "//overlay"])
+    expect(await messagesOf(path)).toEqual([expect.stringContaining("crds/vendor: error: this submodule")]);
+  expect(await messagesOf("//linked")).toEqual([expect.stringContaining("linked/vendor: error: this link")]);
+  expect([await messagesOf("//crds/widget.yaml"), await messagesOf("")]).toEqual([[], []]);
 });
 
 test("the fetches of all targets run side by side, and show progress", async () => {
@@ -268,16 +292,30 @@ describe("the cache", () => {
     expect((await project.from(input)).messages).toEqual([]);
   });
 
-  test("mends an entry that no longer has the locked digest", async () => {
-    const farm = upstream(widget("size"));
+  test("mends a damaged entry, with a lock or without, even outside the input's path", async () => {
+    const farm = upstream({
+      ...widget("size"),
+      "crds/kustomization.yaml": "resources: [widget.yaml]",
+      ...overlay(["../crds"]),
+    });
     const project = app();
-    project.configure({ inputs: [`${farm.url}//crds`], output: "gen" });
+    project.configure({ inputs: [`${farm.url}//overlay`], output: "gen" });
     await project.update();
-    writeFileSync(
-      join(process.env["KGEN_CACHE_DIR"]!, "sources/git", farm.first, "tree/crds/widget.yaml"),
-      crd("Gadget"),
-    );
-    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+    const before = project.snapshot();
+    const entry = join(process.env["KGEN_CACHE_DIR"]!, "sources/git", farm.first);
+    const damages = [
+      () => writeFileSync(join(entry, "tree/crds/widget.yaml"), crd("Gadget")),
+      () => rmSync(join(entry, "tree/overlay"), { recursive: true }),
+      () => writeFileSync(join(entry, "omitted.json"), ""),
+    ];
+    for (const damage of damages) {
+      damage();
+      expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+      damage();
+      project.remove("kgen.lock");
+      await project.update();
+      expect(project.snapshot()).toEqual(before);
+    }
   });
 });
 
@@ -286,9 +324,15 @@ describe("an address", () => {
     ["git+https://h/a/b.git//c/d/?ref=v1", { url: "https://h/a/b.git", path: "c/d", ref: "v1" }],
     [
       "git+https://me:p@ss@h:8443/b?ref=a/b",
-      { url: "https://me:p@ss@h:8443/b", id: "git+https://h:8443/b", path: "", ref: "a/b" },
+      {
+        url: "https://h:8443/b",
+        login: { username: "me", password: "p@ss" },
+        id: "git+https://h:8443/b",
+        path: "",
+        ref: "a/b",
+      },
     ],
-    ["git+ssh://git@h:acme/b.git//c", { url: "ssh://git@h/acme/b.git", id: "git+ssh://h/acme/b.git" }],
+    ["git+ssh://git@h:acme/b.git//c", { url: "git@h:acme/b.git", id: "git+ssh://h/acme/b.git" }],
     [
       "git+ssh://git@h:22/b.git//c/v?/*.yaml",
       { url: "ssh://git@h:22/b.git", path: "c/v?/*.yaml", ref: undefined },
@@ -306,11 +350,14 @@ describe("an address", () => {
     "git+ext://sh",
     "git+ssh://-oProxyCommand=x/a",
     "git+ssh://me@%2Dx/a",
+    "git+ssh://me:secret@h/a",
     "git+https://h/a//C:\\x",
     "git+https://h/a///etc",
     "git+https://h/a\n",
   ])("%j is refused", (input) =>
-    expect(() => parseGitAddress(input, "/")).toThrow(/not supported|start with -|leads out|control/),
+    expect(() => parseGitAddress(input, "/")).toThrow(
+      /not supported|start with -|leads out|control|no password/,
+    ),
   );
 
   test.each([

@@ -1,8 +1,8 @@
-import { describe, expect, inject, test } from "vitest";
+import { describe, expect, inject, test, vi } from "vitest";
 import { asGitInput } from "../../src/sources/render/kustomization.js";
 import { findClusterBinaries } from "../../src/testing/cluster/binaries.js";
 import { crd } from "../build/project.js";
-import { serve } from "./servers.js";
+import { gitBackend, serve } from "./servers.js";
 import { app, coldCache, onlyPrograms, overlay, programs, run, upstream } from "./support.js";
 
 const kubectl = inject("hasCluster") ? (await findClusterBinaries()).kubectl : undefined;
@@ -24,16 +24,58 @@ test.runIf(kubectl)("kubectl stands in for kustomize", async () => {
   expect(project.fields()).toEqual(["doors", "size"]);
 });
 
-test("without either, the folder is read as it is, with a warning", async () => {
+test("without either, a kustomization that only lists files gives what they give, and any other is an error", async () => {
+  const plain = "resources: [../base]\nnamePrefix: a-\npatches:\n";
+  const project = app({
+    ...base,
+    ...overlay(["../base"]),
+    "base/unlisted.yaml": crd("Gadget"),
+    "plain/kustomization.yaml": plain,
+  });
+  await project.from("plain");
   onlyPrograms();
-  const project = app({ ...patched, ...base });
-  expect((await project.from("overlay")).messages).toEqual([
-    expect.stringMatching(
-      /^overlay\/kustomization.yaml:2: warning: .*its patches are ignored.*\n.*install kustomize/,
-    ),
-  ]);
-  expect(project.fields()).toEqual(["size"]);
-  expect((await project.from("base")).messages).toEqual([]);
+  expect(await project.from("plain")).toMatchObject({ messages: [], upToDate: true });
+  const failures = {
+    "resources: [../overlay]":
+      /^overlay\/kustomization.yaml: error: its patches must be applied.*\n.*install kustomize/,
+    "resources: [../base]\nreplacements: [{ path: a }]": /error: its replacements must be applied/,
+    "resources: [../base, absent.yaml]": /^plain\/absent.yaml: error: cannot be read/,
+    "resources: [": /error: .*not valid YAML/,
+  };
+  for (const [text, message] of Object.entries(failures)) {
+    project.write({ "plain/kustomization.yaml": text });
+    expect((await project.from("plain")).messages).toEqual([expect.stringMatching(message)]);
+  }
+});
+
+test("a URL with no extension is a file if it gives manifests, and else a repository", async () => {
+  const farm = upstream(base);
+  const { host, requests } = await serve((request, response) => {
+    if (request.url === "/releases/latest/crds") return void response.end(crd("Gadget"));
+    if (!/info\/refs|git-upload-pack/.test(request.url!)) return void response.end("<html></html>");
+    request.url = request.url!.replace("/acme/farm", "/farm.git");
+    gitBackend(farm.cwd)(request, response);
+  });
+  const project = app(
+    overlay([`http://${host}/releases/latest/crds`, `http://${host}/acme/farm/base?ref=main`]),
+  );
+  project.configure({ inputs: ["overlay"], output: "gen" });
+  expect((await project.build()).targets[0]?.kinds).toHaveLength(2);
+  requests.length = 0;
+  expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+  expect(requests).toEqual([]);
+});
+
+test("the path of a base in the form user@host:path starts at the account's home", async () => {
+  const farm = upstream(base);
+  const project = app({
+    ...overlay(["git@127.0.0.1:farm.git//base"]),
+    ssh: `cd '${farm.cwd}/..' && exec sh -c "$2"`,
+  });
+  vi.stubEnv("GIT_SSH_VARIANT", "simple");
+  vi.stubEnv("GIT_SSH_COMMAND", `sh '${project.path("ssh")}'`);
+  expect((await project.from("overlay")).messages).toEqual([]);
+  expect(project.fields()).toEqual(["doors", "size"]);
 });
 
 test("a fault is reported in the resource or the patch that has it", async () => {
@@ -123,7 +165,7 @@ test.each([
   ["git::https://example.com/acme/farm", "git+https://example.com/acme/farm"],
   [
     "git@example.com:acme/farm.git//config?ref=main",
-    "git+ssh://git@example.com/acme/farm.git//config?ref=main",
+    "git+ssh://git@example.com:acme/farm.git//config?ref=main",
   ],
   ["https://example.com/org/team/_git/farm/config", "git+https://example.com/org/team/_git/farm//config"],
   ["https://example.com/acme/farm/releases/download/v1/install.yaml", undefined],

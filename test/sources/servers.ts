@@ -32,6 +32,13 @@ export function behindLogin(login: string | undefined, listener: RequestListener
   };
 }
 
+/** Answers the first request with 503. */
+export function busyAtFirst(listener: RequestListener): RequestListener {
+  let count = 0;
+  return (request, response) =>
+    void (count++ === 0 ? response.writeHead(503).end() : listener(request, response));
+}
+
 /** Git's own HTTP server, for the repository as /farm.git. */
 export function gitBackend(repository: string): RequestListener {
   return (request, response) => {
@@ -68,7 +75,7 @@ export function packageChart(files: Record<string, string>, version = "1.0.0"): 
 }
 
 /** The chart `farm`, by version: as a repository at /, and as the registry's `charts/farm`. */
-export function chartHost(versions: Map<string, Buffer>): RequestListener {
+export function chartHost(versions: Map<string, Buffer>, { absoluteUrls = false } = {}): RequestListener {
   const digestOf = (content: Buffer) => `sha256:${createHash("sha256").update(content).digest("hex")}`;
   const json = (value: object) => Buffer.from(JSON.stringify(value));
   const manifestType = "application/vnd.oci.image.manifest.v1+json";
@@ -76,7 +83,7 @@ export function chartHost(versions: Map<string, Buffer>): RequestListener {
     const metadata = (version: string) => ({ apiVersion: "v2", name: "farm", version });
     const entries = [...versions.keys()].map((version) => ({
       ...metadata(version),
-      urls: [`farm-${version}.tgz`],
+      urls: [`${absoluteUrls ? `http://${request.headers.host}/` : ""}farm-${version}.tgz`],
     }));
     const files = new Map<string, Buffer>([
       ["/index.yaml", json({ apiVersion: "v1", entries: { farm: entries } })],

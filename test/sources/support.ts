@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, vi } from "vitest";
@@ -35,7 +35,14 @@ beforeEach(() => {
   vi.stubEnv("PATH", path.join(delimiter));
   vi.stubEnv("GIT_CONFIG_GLOBAL", join(home, ".gitconfig"));
   vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
-  for (const name of ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]) vi.stubEnv(name, undefined);
+  for (const name of [
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "HELM_CONFIG_HOME",
+    "HELM_CACHE_HOME",
+  ])
+    vi.stubEnv(name, undefined);
   coldCache();
 });
 afterEach(() => void vi.unstubAllEnvs());
@@ -51,6 +58,15 @@ export function onlyPrograms(available: Record<string, string> = {}) {
   const bin = folder();
   for (const [name, target] of Object.entries(available)) symlinkSync(target, bin.path(name));
   vi.stubEnv("PATH", bin.cwd);
+}
+
+/** Notes the command line of every run of a program. */
+export function recordArguments(program: string) {
+  const bin = folder({ log: "" });
+  const script = `#!/bin/sh\necho "$@" >> '${bin.path("log")}'\nexec '${programs[program]}' "$@"\n`;
+  writeFileSync(bin.path(program), script, { mode: 0o755 });
+  vi.stubEnv("PATH", [bin.cwd, ...path].join(delimiter));
+  return () => bin.read("log");
 }
 
 export function run(cwd: string, program: string, ...args: string[]): string {

@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { raise } from "../../src/update/sdk-version.js";
 import { crd } from "../build/project.js";
-import { serve } from "./servers.js";
-import { app, coldCache, onlyPrograms, upstream } from "./support.js";
+import { app, coldCache, folder, onlyPrograms, upstream } from "./support.js";
 
 const widget = (field: string) => ({ "crds/widget.yaml": crd("Widget", { field }) });
 const gadget = { "crds/gadget.yaml": crd("Gadget") };
@@ -113,39 +111,6 @@ describe("with a lock", () => {
     expect((await project.build()).messages).toEqual(expected);
     expect((await project.update()).messages).toEqual(expected);
   });
-
-  test("a URL is pinned by its digest, without its secrets", async () => {
-    let body = crd("Widget");
-    const { host, requests } = await serve((_, response) => void response.end(body));
-    const project = app();
-    const at = (query: string) =>
-      project.configure({ inputs: [`http://me:hunter2@${host}/crds.yaml?${query}`], output: "gen" });
-    at("v=hunter1&private_token=hunter3");
-    await project.update();
-    expect(project.read("kgen.lock")).not.toContain("hunter");
-    body = crd("Widget", { field: "next" });
-    at("v=hunter1&private_token=rotated");
-    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
-    expect(requests).toHaveLength(1);
-
-    coldCache();
-    expect((await project.build()).messages).toEqual([expect.stringContaining("but kgen.lock has")]);
-    expect(await project.update()).toMatchObject({
-      messages: [expect.stringContaining("the locked API cannot be read, so the change counts as major")],
-      updates: [{ diff: { bump: "major" } }],
-    });
-    expect(project.fields()).toEqual(["next"]);
-    at("v=2");
-    expect((await project.build()).messages).toEqual([expect.stringMatching(MISMATCH)]);
-  });
-});
-
-test("without a lock, each build takes the newest and writes none", async () => {
-  const { farm, project } = await locked();
-  project.remove("kgen.lock");
-  farm.release("v1.1.0", widget("next"));
-  await project.build();
-  expect([project.fields(), existsSync(project.path("kgen.lock"))]).toEqual([["next"], false]);
 });
 
 test("the lock is sorted, has a format version, and names no path of this machine", async () => {
@@ -232,21 +197,60 @@ describe("kgen update", () => {
     expect(project.snapshot()).toEqual(before);
   });
 
-  test("raises a version that the config states, and says so if it cannot", async () => {
+  test("raises a version that the config states, and waits for the user to raise one that it computes", async () => {
     const farm = upstream(widget("size"));
     const target = (name: string, version: string) =>
       `{ name: "${name}", inputs, output: "${name}", package: "${name}", packageVersion: ${version} }`;
-    const config = (b: string) =>
-      `// café\r\nconst inputs = ["${farm.url}//crds"];\r\nexport default { clientset: [${target("a", "'1.0.0'")}, ${target("b", b)}, ${target("c", '"3." + "0.0"')}] };`;
+    const config = (b: string, c = "0.0") =>
+      `// café\r\nconst inputs = ["${farm.url}//crds"];\r\nexport default { clientset: [${target("a", "'1.0.0'")}, ${target("b", b)}, ${target("c", `"3." + "${c}"`)}] };`;
     const project = app({ "kgen.config.ts": config('"1.0.0"') });
     await project.update();
     farm.release(undefined, gadget);
+    const before = project.snapshot();
     expect((await project.update({ targets: ["b", "c"] })).messages).toEqual([
-      expect.stringContaining("warning: c should become 3.1.0"),
+      expect.stringContaining("error: c must become 3.1.0"),
     ]);
-    expect(project.read("kgen.config.ts")).toBe(config('"1.1.0"'));
-    expect(JSON.parse(project.read("b/package.json")).version).toBe("1.1.0");
+    expect(project.snapshot()).toEqual(before);
+    project.write({ "kgen.config.ts": config('"1.0.0"', "1.0") });
+    expect((await project.update({ targets: ["b", "c"] })).messages).toEqual([]);
+    expect(project.read("kgen.config.ts")).toBe(config('"1.1.0"', "1.0"));
+    expect(["b", "c"].map((name) => JSON.parse(project.read(`${name}/package.json`)).version)).toEqual([
+      "1.1.0",
+      "3.1.0",
+    ]);
     expect((await project.build()).upToDate).toBe(true);
+  });
+
+  test.each([
+    ["kgen.lock", 1, "SIGKILL", { packageVersion: "0.1.0" }],
+    ["kgen.config.json", 1, "SIGKILL", { packageVersion: "0.1.0" }],
+    ["kgen.config.json", 1, "ENOSPC", { packageVersion: "0.1.0" }],
+    ["package.json", 1, "ENOSPC", { packageVersion: "0.1.0" }],
+    ["kgen.lock", 2, "SIGKILL", { packageVersion: "0.1.0" }],
+    ["kgen.lock", 2, "ENOSPC", {}],
+  ])("raises the version once, though writing %s (time %d) met %s", async (file, count, fault, settings) => {
+    const { farm, project, version } = await locked({ package: "farm", ...settings });
+    farm.release("v1.1.0", gadget);
+    const preload = folder({
+      "fault.cjs": `const fs = require("node:fs"), { renameSync } = fs;
+        let count = 0;
+        fs.renameSync = (from, to) => {
+          if (!to.endsWith("${file}") || ++count !== ${count}) return renameSync(from, to);
+          if ("${fault}" === "SIGKILL") process.kill(process.pid, "SIGKILL");
+          throw Object.assign(new Error(), { code: "${fault}" });
+        };
+        require("node:module").syncBuiltinESMExports();`,
+    });
+    const env = { ...process.env, NODE_OPTIONS: `--require ${preload.path("fault.cjs")}` };
+    expect((await project.kgen("update", { env })).code).toBe(fault === "SIGKILL" ? null : 1);
+    const interrupted = project.read("kgen.lock").includes("updatingFrom");
+    expect(await project.build({ check: true })).toMatchObject(
+      interrupted ? { messages: [expect.stringContaining("was interrupted")] } : { upToDate: true },
+    );
+    expect((await project.update()).messages).toEqual([]);
+    expect(version()).toBe("0.2.0");
+    expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
+    expect(Object.keys(project.snapshot()).filter((name) => name.endsWith(".tmp"))).toEqual([]);
   });
 
   test.each([

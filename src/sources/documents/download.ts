@@ -9,6 +9,8 @@ import { chooseProxy } from "../../runtime/rest/node/proxy-choice.js";
 import type { Environment } from "../../runtime/rest/options.js";
 import { userInfoOf } from "../../runtime/rest/url.js";
 import type { WireRequest } from "../../runtime/rest/wire.js";
+import { MAX_INPUT_BYTES } from "./limits.js";
+import { withRetries } from "./retry.js";
 
 const TIMEOUT_MS = 120_000;
 const MAX_REDIRECTS = 20;
@@ -16,6 +18,19 @@ const REDIRECTS: readonly number[] = [301, 302, 303, 307, 308];
 
 /** The body at an http(s) URL, through any redirects. The URL's login goes to its own origin only. */
 export async function* download(address: string, env: Environment): AsyncGenerator<Uint8Array> {
+  yield* await withRetries(async () => {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of attempt(address, env)) {
+      chunks.push(chunk);
+      // The caller refuses what is past the limit.
+      if ((size += chunk.length) > MAX_INPUT_BYTES) break;
+    }
+    return chunks;
+  });
+}
+
+async function* attempt(address: string, env: Environment): AsyncGenerator<Uint8Array> {
   if (!URL.canParse(address)) throw new Error("it is not a valid URL");
   let url = new URL(address);
   const [origin, login] = [url.origin, userInfoOf(url)];
@@ -32,7 +47,8 @@ export async function* download(address: string, env: Environment): AsyncGenerat
         const { status, headers } = response;
         if (status === 200) return yield* { [Symbol.asyncIterator]: () => response.chunks() };
         if (!REDIRECTS.includes(status) || headers["location"] === undefined) {
-          throw new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ""}`.trim());
+          const error = new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ""}`.trim());
+          throw Object.assign(error, { retryAfterMs: Number(headers["retry-after"]) * 1000 || 0 });
         }
         url = redirectTarget(headers["location"], url);
       } finally {

@@ -21,8 +21,8 @@ export function fingerprintOf(text: string): string {
   return digestOf(text).slice(-8);
 }
 
-export function entryPath(shelf: "git" | "files", name: string): string {
-  return join(cacheFolder(), "sources", shelf, name);
+export function entryPath(kind: "git" | "files" | "urls", name: string): string {
+  return join(cacheFolder(), "sources", kind, name);
 }
 
 /** Lends an empty folder on the cache's own file system. */
@@ -84,13 +84,15 @@ export function cachedFile(digest: string): CachedFile | undefined {
 export async function storeFile(bytes: Buffer): Promise<CachedFile> {
   const digest = digestOf(bytes);
   const path = fileEntry(digest);
-  if (cachedFile(digest) === undefined) {
-    await withStaging(async (staging) => {
-      await writeFile(join(staging, "file"), bytes);
-      await publish(join(staging, "file"), path);
-    });
-  }
+  if (cachedFile(digest) === undefined) await writeEntry(path, bytes);
   return { path, bytes, digest };
+}
+
+export function writeEntry(entry: string, content: Buffer | string): Promise<void> {
+  return withStaging(async (staging) => {
+    await writeFile(join(staging, "file"), content);
+    await publish(join(staging, "file"), entry);
+  });
 }
 
 function fileEntry(digest: string): string {

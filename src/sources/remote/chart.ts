@@ -1,20 +1,14 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { isUrl } from "../documents/read.js";
-import { entriesOf } from "../folders.js";
+import { gzipSync } from "node:zlib";
+import { isUrl, readUrl } from "../documents/read.js";
 import { explainProgram } from "../programs.js";
-import { helm, showChart } from "../render/helm.js";
+import { showChart } from "../render/helm.js";
 import type { HelmChart } from "../request.js";
 import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
-import { type CachedFile, cachedFile, checkDigest, storeFile, withStaging } from "./cache.js";
+import { type CachedFile, cachedFile, checkDigest, storeFile } from "./cache.js";
+import { type ChartAddress, helmPull, savedRepositories } from "./helm-pull.js";
 import type { Pin } from "./pins.js";
-
-/** A chart in a repository, or with no `repo` an `oci://` reference without its tag. */
-type ChartAddress = Pick<HelmChart, "chart" | "repo" | "version">;
-
-/** Docker too lets a registry on this machine do without TLS. */
-const LOCAL_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
+import { fetchUrl } from "./url.js";
 
 /** Brings a chart's archive into the cache, at the version that the lock pins or else the newest that fits. */
 export async function pullChart(
@@ -31,18 +25,23 @@ export async function pullChart(
   const cached = pin && cachedFile(pin.digest);
   const { path, digest, version } = cached
     ? { ...cached, version: pin.version }
-    : await fetches
-        .once(JSON.stringify(address), name, () => pull(address))
-        .catch(
-          explainProgram(
-            name,
-            "cannot be pulled",
-            "check the chart's name and version, and that `helm pull` can fetch it",
-          ),
-        );
+    : await fetches.once(JSON.stringify(address), name, () => pull(address)).catch(explainPull(name));
   checkDigest(`${name}@${version}`, pin, digest);
   pins.record(pin ?? { ...wanted, version, digest });
   return { path, name: `${name}@${version}` };
+}
+
+/** Brings the archive at a URL into the cache, and gives its path. */
+export async function downloadChart(url: string, context: ResolveContext): Promise<string> {
+  const bytes = await fetchUrl(url, context, async (address) => {
+    const hasNoSecret = displayInput(address) === address;
+    const isSaved =
+      hasNoSecret && (await savedRepositories()).some((saved) => address.startsWith(`${saved.url}/`));
+    return isSaved ? helmPull({ chart: address }).catch(explainPull(address)) : readUrl(address);
+  });
+  // An archive that its server labels as gzip arrives unzipped.
+  const isTar = bytes.toString("latin1", 257, 262) === "ustar";
+  return (await storeFile(isTar ? gzipSync(bytes) : bytes)).path;
 }
 
 /** The chart that a lock's entry stands for, if it is one of a repository or a registry. */
@@ -78,22 +77,15 @@ function addressOf({ chart, repo, version }: HelmChart): ChartAddress {
   return { chart: reference.replace(/^oci/i, "oci"), version: tag ?? version };
 }
 
-function pull({ chart, repo, version }: ChartAddress): Promise<CachedFile & { version: string }> {
-  return withStaging(async (staging) => {
-    const flags = [
-      `--destination=${staging}`,
-      ...(repo === undefined ? [] : [`--repo=${repo}`]),
-      ...(version === undefined || chart.includes("@") ? [] : [`--version=${version}`]),
-    ];
-    const run = (...more: string[]): Promise<Buffer> =>
-      helm(["pull", ...flags, ...more, "--", chart], { cwd: staging });
-    await run().catch((error: Error) =>
-      LOCAL_REGISTRY.test(chart) && error.message.includes("HTTP response to HTTPS client")
-        ? run("--plain-http")
-        : Promise.reject(error),
-    );
-    const archive = entriesOf(staging).find((entry) => entry.isFile());
-    const file = await storeFile(readFileSync(join(staging, archive?.name ?? "")));
-    return { ...file, version: String((await showChart("chart", file.path))["version"]) };
-  });
+async function pull(address: ChartAddress): Promise<CachedFile & { version: string }> {
+  const file = await storeFile(await helmPull(address));
+  return { ...file, version: String((await showChart("chart", file.path))["version"]) };
+}
+
+function explainPull(name: string): (error: unknown) => never {
+  return explainProgram(
+    name,
+    "cannot be pulled",
+    "check the chart's name and version, and that `helm pull` can fetch it",
+  );
 }

@@ -1,13 +1,15 @@
 import { posix, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
+import { checkLogin, displayInput, loginOf, withoutLogin } from "../resolve/names.js";
 import { SourceError } from "../resolve/source.js";
 import { fingerprintOf } from "./cache.js";
 
 /** The parts of `git+https://host/repository.git//path?ref=v1`. */
 export interface GitAddress {
-  /** What git is given. It may hold a login. */
+  /** What git is given. */
   url: string;
+  /** Taken out of an http(s) URL, so that it stays off the command line. */
+  login?: { origin: string; username: string; password: string } | undefined;
   /** The repository in messages. */
   name: string;
   /** The repository in the lock. */
@@ -54,13 +56,25 @@ export function parseGitAddress(input: string, home: string): GitAddress {
   return { ...place, path: inside, ref };
 }
 
-type Place = Pick<GitAddress, "url" | "name" | "id">;
+type Place = Pick<GitAddress, "url" | "login" | "name" | "id">;
+
+/** `git@host:org/repository`, as GitHub shows it, has a colon where a URL has a slash. */
+const SCP_FORM = /^([^/:[]*):(?!\d+\/|[^/]*@)\/?/;
 
 function remote(scheme: string, repository: string): Place {
-  // `git@host:org/repository`, as GitHub shows it, has a colon where a URL has a slash.
-  const url = `${scheme}://${scheme === "ssh" ? repository.replace(/^([^/:[]*):(?!\d+\/|[^/]*@)\/?/, "$1/") : repository}`;
-  const name = `git+${withoutLogin(url).replace(/\/$/, "")}`;
-  return { url, name, id: name };
+  const isScp = scheme === "ssh" && SCP_FORM.test(repository);
+  const url = `${scheme}://${isScp ? repository.replace(SCP_FORM, "$1/") : repository}`;
+  const bare = withoutLogin(url);
+  const name = `git+${bare.replace(/\/$/, "")}`;
+  const login = loginOf(url);
+  if (scheme !== "ssh") {
+    const origin = bare.split("/", 3).join("/");
+    return { url: bare, login: login && { ...login, origin }, name, id: name };
+  }
+  if (login?.password)
+    throw new SourceError(name, "ssh takes no password in a URL", "leave it out, and use a key");
+  // Only in this form does the path start at the account's home.
+  return { url: isScp ? repository : url, name, id: name };
 }
 
 /** `git+file:../farm`, `git+file://../farm`, `git+file:///srv/farm`, `git+file:///C:/farm` or `git+file:C:\farm`. */

@@ -1,5 +1,7 @@
 import { devNull } from "node:os";
+import { withRetries } from "../documents/retry.js";
 import { type ProgramOptions, runProgram, timeoutSeconds } from "../programs.js";
+import type { GitAddress } from "./git-address.js";
 
 /** Git sets these for a hook, and they would point kgen's own commands at the user's repository. */
 const REPOSITORY_VARIABLES = [
@@ -41,6 +43,28 @@ export async function git(args: readonly string[], { cwd, env }: ProgramOptions 
     },
   });
   return output.toString();
+}
+
+/** A credential helper that answers from the environment. */
+const HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$KGEN_GIT_USERNAME" "$KGEN_GIT_PASSWORD"; }; f`;
+
+/** Runs a command that talks to the repository. Its login goes to its own origin, and no helper stores it. */
+export function gitRemote(
+  { login }: GitAddress,
+  args: readonly string[],
+  options: ProgramOptions,
+): Promise<string> {
+  if (login === undefined) return withRetries(() => git(args, options));
+  const env = { ...options.env, KGEN_GIT_USERNAME: login.username, KGEN_GIT_PASSWORD: login.password };
+  const run = (...flags: string[]): Promise<string> =>
+    withRetries(() => git([...flags, ...args], { ...options, env }));
+  const key = `credential.${login.origin}`;
+  return run("-c", `${key}.helper=`, "-c", `${key}.helper=${HELPER}`).catch((error: Error) =>
+    // A name alone is a token, or else the account whose password the user's own helper has.
+    login.password === "" && /Authentication failed|error: 40[13]/.test(error.message)
+      ? run(`--config-env=${key}.username=KGEN_GIT_USERNAME`)
+      : Promise.reject(error),
+  );
 }
 
 export interface IndexEntry {

@@ -8,7 +8,7 @@ import { entriesOf } from "../folders.js";
 import { SourceError } from "../resolve/source.js";
 import { discard, entryPath, publish, withStaging } from "./cache.js";
 import type { GitAddress } from "./git-address.js";
-import { git, type IndexEntry, parseIndex } from "./git-program.js";
+import { git, gitRemote, type IndexEntry, parseIndex } from "./git-program.js";
 import { COMMIT, type Revision } from "./git-refs.js";
 
 /** The commit's own bytes on every system, whatever its .gitattributes ask for. No filter program runs. */
@@ -22,18 +22,27 @@ export interface Tree {
   omitted: IndexEntry[];
 }
 
-export function cachedTree(commit: string): Tree | undefined {
+/** What the cache has for a commit. `isIntact` is undefined for an entry with no checksum. */
+export function cachedTree(commit: string): (Tree & { isIntact: boolean | undefined }) | undefined {
   const entry = entryPath("git", commit);
   try {
     const omitted = JSON.parse(readFileSync(join(entry, "omitted.json"), "utf8")) as IndexEntry[];
-    return { folder: join(entry, "tree"), omitted };
+    const file = join(entry, "checksum");
+    const isIntact = existsSync(file) ? readFileSync(file, "utf8") === checksumOf(entry) : undefined;
+    return { folder: join(entry, "tree"), omitted, isIntact };
   } catch {
     return undefined;
   }
 }
 
-/** Fetches one commit into the cache, and gives its whole id. `replace` is for an entry that is damaged. */
-export function fetchTree({ url, name }: GitAddress, revision: Revision, replace: boolean): Promise<string> {
+/** Of the whole commit, since a kustomization or a `$ref` reads beyond the path that the lock has a digest of. */
+function checksumOf(entry: string): string {
+  return ["tree", "omitted.json"].map((name) => digestOfTree(join(entry, name))).join();
+}
+
+/** Fetches one commit into the cache, in place of a damaged copy. */
+export function fetchTree(address: GitAddress, revision: Revision): Promise<Tree & { commit: string }> {
+  const { url, name } = address;
   return withStaging(async (staging) => {
     const [repository, entry] = [join(staging, "repository"), join(staging, "entry")];
     const folder = join(entry, "tree");
@@ -42,7 +51,11 @@ export function fetchTree({ url, name }: GitAddress, revision: Revision, replace
     const run = (...args: string[]): Promise<string> =>
       git([`--git-dir=${repository}`, ...args], { cwd: staging });
     const fetch = (...args: string[]): Promise<string> =>
-      run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args);
+      gitRemote(
+        address,
+        [`--git-dir=${repository}`, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args],
+        { cwd: staging },
+      );
 
     const wanted = revision.refName ?? (COMMIT.test(revision.commit) ? revision.commit : undefined);
     const shallow =
@@ -67,20 +80,26 @@ export function fetchTree({ url, name }: GitAddress, revision: Revision, replace
     mkdirSync(folder, { recursive: true });
     await run(`--work-tree=${folder}`, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit);
     const entries = parseIndex(await run(`--work-tree=${folder}`, "ls-files", "--stage", "-z"));
-    const omitted = [...entries.filter(({ kind }) => kind === "submodule"), ...defuseLinks(folder, entries)];
+    const submodules = entries.filter(({ kind }) => kind === "submodule");
+    // So that a link to one leads nowhere, rather than to an empty folder.
+    for (const { path } of submodules) rmSync(join(folder, path), { recursive: true, force: true });
+    const omitted = [...submodules, ...defuseLinks(folder, entries)];
     writeFileSync(join(entry, "omitted.json"), JSON.stringify(omitted));
-    if (replace) await discard(entryPath("git", commit));
-    await publish(entry, entryPath("git", commit));
-    return commit;
+    writeFileSync(join(entry, "checksum"), checksumOf(entry));
+    const place = entryPath("git", commit);
+    if (existsSync(place) && !cachedTree(commit)?.isIntact) await discard(place);
+    await publish(entry, place);
+    return { folder: join(place, "tree"), omitted, commit };
   });
 }
 
 /** What git itself says when asked for a ref that it did not list. Empty if it has no objection. */
-export function wordsAboutRef(url: string, ref: string): Promise<string> {
+export function wordsAboutRef(address: GitAddress, ref: string): Promise<string> {
   return withStaging(async (staging) => {
     await git(["init", "--quiet", "--bare", "--template=", "--", staging]);
-    const fetching = git(
-      [`--git-dir=${staging}`, "fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref],
+    const fetching = gitRemote(
+      address,
+      [`--git-dir=${staging}`, "fetch", "--quiet", "--no-tags", "--depth=1", "--", address.url, ref],
       { cwd: staging },
     );
     return fetching.then(

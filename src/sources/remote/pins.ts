@@ -17,28 +17,46 @@ export interface Pin extends Wanted {
 /** Thrown by a `choose` to have an input left out without a word. */
 export class LeftOut extends Error {}
 
+/** `prefer` tells apart the pins of URLs that differ only in their queries. Undefined means the newest. */
+type Choose = (wanted: Wanted, prefer?: (pin: Pin) => boolean) => Pin | undefined;
+
 /** Tells one target's fetches which versions to take, and records those that they took. */
 export class Pins {
-  /** The version to take. Undefined means the newest. */
-  readonly choose: (wanted: Wanted) => Pin | undefined;
+  readonly choose: Choose;
   /** Whether these pins are a lock's, so that a later run will want the same bytes from the cache. */
   readonly lasting: boolean;
+  /** Whether they give what the inputs were before an update, whatever the config asks for today. */
+  readonly isPast: boolean;
   readonly #used = new Map<string, Pin>();
 
-  constructor(choose?: (wanted: Wanted) => Pin | undefined) {
+  constructor(choose?: Choose, { isPast = false }: { isPast?: boolean } = {}) {
     this.choose = choose ?? ((): undefined => undefined);
     this.lasting = choose !== undefined;
+    this.isPast = isPast;
   }
 
   get used(): Pin[] {
     return [...this.#used.values()];
   }
 
+  has(wanted: Wanted): boolean {
+    try {
+      return this.choose(wanted) !== undefined;
+    } catch {
+      return false;
+    }
+  }
+
   record(pin: Pin): void {
-    this.#used.set(keyOf(pin), pin);
+    this.#used.set(contentKeyOf(pin), pin);
   }
 }
 
+/** Leaves out the mark of a URL's query. */
 export function keyOf({ source, requested }: Wanted): string {
-  return requested === undefined ? source : `${source} at ${requested}`;
+  return source.replace(/#query[-\w]*$/, "") + (requested === undefined ? "" : ` at ${requested}`);
+}
+
+export function contentKeyOf(pin: Pin): string {
+  return `${keyOf(pin)} ${pin.digest}`;
 }

@@ -1,40 +1,81 @@
+import { existsSync } from "node:fs";
 import { explainFailure, readUrl } from "../documents/read.js";
-import { displayInput } from "../resolve/names.js";
+import { displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
-import { cachedFile, checkDigest, digestOf, fingerprintOf, storeFile } from "./cache.js";
+import {
+  cachedFile,
+  checkDigest,
+  digestOf,
+  entryPath,
+  fingerprintOf,
+  storeFile,
+  writeEntry,
+} from "./cache.js";
+import type { Pin } from "./pins.js";
 
-/** Parameters that say who asks, not what for. They may change without the input having changed. */
-const CREDENTIAL = /^(?:x-amz-|x-goog-|[^=]*(?:token|key|secret|sig|auth|pass|credential|expires))/i;
+type Download = (url: string) => Promise<Buffer>;
 
-/** The bytes at an http(s) URL, or those that the lock pins. */
-export async function fetchUrl(url: string, { pins, fetches }: ResolveContext): Promise<Buffer> {
-  const source = sourceOf(url);
-  const pin = pins.choose({ source });
-  const address = pin === undefined || pin.source === source ? url : pin.source;
-  const name = displayInput(address);
-  const download = (): Promise<Buffer> =>
-    readUrl(address).catch((error: unknown) => {
-      const { message, fix } = explainFailure(error as Error, true);
-      throw new SourceError(name, message, fix);
-    });
-  const cached = pin && cachedFile(pin.digest);
-  const bytes = cached?.bytes ?? (await fetches.once(address, name, download));
-  if (!pins.lasting) return bytes;
-  const digest = cached?.digest ?? digestOf(bytes);
-  checkDigest(name, pin, digest);
-  if (cached === undefined) await storeFile(bytes);
-  pins.record(pin ?? { source, digest });
+/**
+ * The bytes at an http(s) URL, or those that the lock pins. A query may hold a secret, so the lock has none, and
+ * no name tells a token from a file's name. So a query that is new here is downloaded, and must give the pinned bytes.
+ */
+export async function fetchUrl(url: string, context: ResolveContext, download?: Download): Promise<Buffer> {
+  const { pins } = context;
+  if (!pins.lasting) return downloadOnce(url, context, download);
+  const wanted = { source: sourceOf(url) };
+  const isFromUrl = ({ source, digest }: Pin): boolean =>
+    source === exactSourceOf(url) || existsSync(receiptOf(url, digest));
+  const likely = pins.choose(wanted, isFromUrl);
+  const cached = likely && (pins.isPast || isFromUrl(likely)) ? cachedFile(likely.digest) : undefined;
+  if (likely !== undefined && cached !== undefined) {
+    pins.record(likely);
+    return cached.bytes;
+  }
+
+  const hasMoved = likely !== undefined && displayInput(likely.source) !== displayInput(url);
+  const address = hasMoved ? likely.source : url;
+  const bytes = await downloadOnce(address, context, download);
+  const digest = digestOf(bytes);
+  // Several inputs may differ only in their queries.
+  const pin = pins.isPast ? likely : pins.choose(wanted, (other) => other.digest === digest);
+  checkDigest(displayInput(address), pin, digest);
+  await storeFile(bytes);
+  await writeEntry(receiptOf(address, digest), "");
+  pins.record(pin ?? { ...wanted, digest });
   return bytes;
 }
 
-export async function fetchUrlToFile(url: string, context: ResolveContext): Promise<string> {
-  return (await storeFile(await fetchUrl(url, context))).path;
+export function downloadOnce(
+  url: string,
+  { fetches }: ResolveContext,
+  download: Download = readUrl,
+): Promise<Buffer> {
+  const name = displayInput(url);
+  return fetches.once(url, name, () =>
+    download(url).catch((error: unknown) => {
+      if (error instanceof SourceError) throw error;
+      const { message, fix } = explainFailure(error as Error, true);
+      throw new SourceError(name, message, fix);
+    }),
+  );
 }
 
-/** Any parameter may be a secret, so the lock gets only a fingerprint of them. */
-function sourceOf(url: string): string {
-  if (/^[^?@]*#query-\w{8}$/.test(url)) return url;
-  const parameters = (/\?([^#]*)/.exec(url)?.[1] ?? "").split("&");
-  const query = parameters.filter((parameter) => !CREDENTIAL.test(parameter)).join("&");
+/** What the lock calls a URL. */
+export function sourceOf(url: string): string {
+  return displayInput(url) + (queryOf(url) && "#query");
+}
+
+/** A source that proves the URL unchanged. A lock may have a fingerprint of the query. */
+function exactSourceOf(url: string): string {
+  const query = queryOf(url);
   return displayInput(url) + (query && `#query-${fingerprintOf(query)}`);
+}
+
+function queryOf(url: string): string {
+  return /^[^?#]*\?([^#]*)/.exec(withoutLogin(url))?.[1] ?? "";
+}
+
+/** An empty file in the cache, which says that this URL has given these bytes. */
+function receiptOf(url: string, digest: string): string {
+  return entryPath("urls", digestOf(`${digest} ${withoutLogin(url)}`).replace(":", "-"));
 }

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Diagnostics } from "../../model/diagnostics.js";
+import { apiVersionOf } from "../../runtime/api-version.js";
 import { isObject } from "../../runtime/json-values.js";
+import { builtinKinds, builtinPackages } from "../builtin/snapshot.js";
 import type { BlockYamlReader } from "../documents/block-yaml.js";
 import type { Document } from "../documents/parse.js";
 import { documentsIn } from "../documents/read.js";
@@ -27,7 +29,7 @@ export interface LocalChart extends HelmChart {
 export function helm(args: readonly string[], options: ProgramOptions = {}): Promise<Buffer> {
   const nowhere = join(tmpdir(), `kgen-${randomUUID()}`);
   const env = { HELM_PLUGINS: nowhere, HELM_NO_PLUGINS: "1", KUBECONFIG: nowhere, HELM_DEBUG: undefined };
-  return runProgram("helm", args, { ...options, env });
+  return runProgram("helm", args, { ...options, env: { ...env, ...options.env } });
 }
 
 /** The chart's Chart.yaml or values.yaml. */
@@ -42,12 +44,13 @@ export async function renderChart(
   chart: LocalChart,
   path: string = chart.path,
 ): Promise<Pick<Source, "manifests" | "explainEmpty">> {
-  const { name, values, valuesFiles = [], kubeVersion = KUBE_VERSION } = chart;
+  const { name, values, valuesFiles = [], kubeVersion = KUBE_VERSION, apiVersions = [] } = chart;
   const flags = [
     "--include-crds",
     "--skip-tests",
     "--namespace=default",
     `--kube-version=${kubeVersion}`,
+    `--api-versions=${[...builtinApis(), ...apiVersions].join()}`,
     // Helm reads this flag as a line of CSV.
     ...valuesFiles.map((file) => `--values="${file.replaceAll('"', '""')}"`),
     // On standard input, values stay off the disk and out of the list of processes.
@@ -73,6 +76,16 @@ export async function renderChart(
     ],
     explainEmpty: async () => explainNoCrds(chart, await showChart("values", chart.path).catch(() => ({}))),
   };
+}
+
+/** What a cluster serves by default. Helm by itself knows some GroupVersions, and no kind. */
+function builtinApis(): string[] {
+  return builtinPackages()
+    .filter(({ served, version }) => served && /^v\d+$/.test(version))
+    .flatMap((found) => [
+      apiVersionOf(found),
+      ...builtinKinds(found).map(({ kind }) => `${apiVersionOf(found)}/${kind}`),
+    ]);
 }
 
 function documentsByOrigin(

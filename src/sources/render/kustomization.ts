@@ -2,7 +2,9 @@
 import { basename, join, resolve } from "node:path";
 import { isObject } from "../../runtime/json-values.js";
 import { readTextFile } from "../../text-file.js";
+import { isUrl } from "../documents/read.js";
 import { statOf } from "../folders.js";
+import { displayInput } from "../resolve/names.js";
 
 const CRD = "CustomResourceDefinition";
 const FILE_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -19,6 +21,8 @@ const OTHER_FIELDS: readonly string[] = [
   "crds",
   "openapi",
 ];
+const LEAVES_TYPES =
+  /^(?:apiVersion|kind|metadata|name(?:space|Prefix|Suffix)|labels|common(?:Labels|Annotations)|images|replicas|(?:configMap|secret)Generator|(?:generator|sort)Options|buildMetadata|configurations|crds|openapi)$/;
 /** As kustomize tells them: a URL, `git@host:`, or GitHub without a scheme. One letter is a Windows drive. */
 const REMOTE = /^(?:git::)?(?:[a-z][a-z\d+.-]+:\/\/|[a-z][\w-]*@[\w.-]+[:/]|github\.com[:/])/i;
 
@@ -65,8 +69,11 @@ export function asGitInput(target: string): string | undefined {
   const [address = "", query = ""] = target.replace(/^git::/i, "").split("?");
   const url = address
     .replace(/^github\.com[:/]/i, "https://github.com/")
-    .replace(/^([a-z][\w-]*@[\w.-]+)[:/]/i, "ssh://$1/");
-  const [, start = "", path = ""] = /^([^/]*\/\/[^/]*\/)(.*)$/.exec(url) ?? [];
+    // In a URL, a number after the colon would be a port.
+    .replace(/^([a-z][\w-]*@[\w.-]+):(?=\d+\/)/i, "$1/")
+    .replace(/^(?=[a-z][\w-]*@[\w.-]+[:/])/i, "ssh://");
+  const [, start = "", path = ""] =
+    /^(ssh:\/\/[^/:]*:(?!\d+\/|[^/]*@)\/?|[^/]*\/\/[^/]*\/)(.*)$/.exec(url) ?? [];
   if (/^http/i.test(start) && /\.(?:ya?ml|json)$/i.test(path) && !/\.git\/|\/\//.test(path)) return undefined;
   // Where nothing marks the repository's end, it is the host's `owner/name`.
   const unmarked = start.startsWith("file:") ? /^(.*)()$/ : /^([^/]*\/?[^/]*)\/?(.*)$/;
@@ -76,6 +83,23 @@ export function asGitInput(target: string): string | undefined {
       .find((match) => match !== null) ?? [];
   const ref = /(?:^|&)ref=([^&]+)/.exec(query)?.[1] ?? /(?:^|&)version=([^&]+)/.exec(query)?.[1];
   return `git+${start}${repository}${inside ? `//${inside}` : ""}${ref ? `?ref=${ref}` : ""}`;
+}
+
+/** True for an http(s) reference that nothing marks as a repository. */
+export function mayBeFile(target: string): boolean {
+  return isUrl(target) && !/\.git(?:\/|$)|\/_git\/|[^:]\/\//.test(displayInput(target));
+}
+
+/** The first field that only kustomize can apply, and that may change a CRD's types. */
+export function fieldToBuild(
+  kustomization: Readonly<Record<string, unknown>>,
+  folder: string,
+): string | undefined {
+  return Object.keys(kustomization).find((field) => {
+    const entries = [kustomization[field] ?? []].flat();
+    if (field.startsWith("patches")) return entries.some((patch) => mayPatchCrd(patch, folder));
+    return entries.length > 0 && !RESOURCE_FIELDS.includes(field) && !LEAVES_TYPES.test(field);
+  });
 }
 
 export function mayPatchCrd(patch: unknown, folder: string): boolean {

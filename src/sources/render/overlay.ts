@@ -2,15 +2,21 @@
 // build a copy of the overlay that refers to what was fetched.
 import { cpSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { Diagnostics } from "../../model/diagnostics.js";
 import { isInside, realPath } from "../../paths.js";
-import { readFields } from "../documents/read.js";
+import { documentsIn, readFields } from "../documents/read.js";
+import { kindOf } from "../documents/lists.js";
 import { statOf } from "../folders.js";
+import { storeFile } from "../remote/cache.js";
+import { parseGitAddress } from "../remote/git-address.js";
+import { refuseOmitted } from "../remote/git-omitted.js";
+import { wantedOf } from "../remote/git.js";
 import { LeftOut } from "../remote/pins.js";
-import { fetchUrlToFile } from "../remote/url.js";
+import { downloadOnce, fetchUrl, sourceOf } from "../remote/url.js";
 import { enterRepository } from "../resolve/git.js";
 import { displayInput, nameOf } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
-import { asGitInput, kustomizationFileIn, type Reference, referencesIn } from "./kustomization.js";
+import { asGitInput, kustomizationFileIn, mayBeFile, type Reference, referencesIn } from "./kustomization.js";
 
 /** A file or folder that a reference leads to, on this machine. */
 export interface Part extends Reference {
@@ -24,7 +30,8 @@ export interface Layer {
   file: string;
   /** The folder's, for messages. */
   name: string;
-  isLocal: boolean;
+  /** The root of its repository, if it was fetched. */
+  boundary: string | undefined;
   content: Record<string, unknown>;
   parts: Part[];
 }
@@ -37,7 +44,7 @@ export async function gatherLayers(top: string, context: ResolveContext): Promis
     if (file === undefined || layers.has(folder)) return;
     const content = readFields(file);
     const name = nameOf(folder, within);
-    const layer: Layer = { folder, file, name, content, isLocal: within.checkout === undefined, parts: [] };
+    const layer: Layer = { folder, file, name, content, boundary: within.checkout?.folder, parts: [] };
     layers.set(folder, layer);
     const parts = referencesIn(content).map(async (reference) => {
       const found = await follow(reference, layer, within);
@@ -69,14 +76,17 @@ async function follow(
     const written = resolve(layer.folder, target);
     const path = realPath(written) === real ? written : real;
     if (context.checkout && !isInside(realPath(context.checkout.folder), real)) throw refuse();
+    if (context.checkout) refuseOmitted(context.checkout, written, "path");
     return { path, name: nameOf(path, context), context };
   }
   const input = asGitInput(target);
   if (input?.startsWith("git+file:") && context.checkout?.name.startsWith("git+file:") === false)
     throw refuse();
   try {
-    if (input === undefined)
-      return { path: await fetchUrlToFile(target, context), name: displayInput(target), context };
+    if (input === undefined || (await isFile(target, input, context))) {
+      const { path } = await storeFile(await fetchUrl(target, context));
+      return { path, name: displayInput(target), context };
+    }
     const inner = await enterRepository(input, context);
     const path = resolve(inner.context.cwd, inner.path);
     return { path, name: nameOf(path, inner.context), context: inner.context };
@@ -84,6 +94,16 @@ async function follow(
     if (error instanceof LeftOut) return undefined;
     throw error;
   }
+}
+
+/** As kustomize decides it: a URL that gives manifests is a file, and any other a repository. The lock remembers. */
+async function isFile(url: string, asGit: string, context: ResolveContext): Promise<boolean> {
+  const { pins, home } = context;
+  if (!mayBeFile(url)) return false;
+  if (pins.has({ source: sourceOf(url) })) return true;
+  if (pins.has(wantedOf(parseGitAddress(asGit, home)))) return false;
+  const bytes = await downloadOnce(url, context).catch(() => Buffer.of());
+  return documentsIn(bytes, { name: "" }, new Diagnostics()).some(({ value }) => kindOf(value) !== undefined);
 }
 
 /** Copies each layer into `staging`, with only local references. Gives the copies' folders, in the same order. */

@@ -1,12 +1,9 @@
 import { join, resolve } from "node:path";
-import { Diagnostics } from "../../model/diagnostics.js";
-import { isCrd } from "../crd/index.js";
-import { BlockYamlReader } from "../documents/block-yaml.js";
-import { unpackLists } from "../documents/lists.js";
 import { isUrl, readFields } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import type { HelmChart } from "../request.js";
-import { resolveFiles } from "./files.js";
+import { noKinds, refuseIfEmpty } from "./empty.js";
+import { manifestsOf } from "./files.js";
 import { enterRepository, isGitInput } from "./git.js";
 import { displayInput, nameOf } from "./names.js";
 import { packagesAt } from "./packages.js";
@@ -26,30 +23,23 @@ export const resolveChart: Resolver = async (input, context) => {
   if (!isChartFolder(path) || packagesAt(path) !== undefined) return undefined;
 
   const { programPath } = await import("../programs.js");
-  if (programPath("helm") === undefined) {
-    const files = await resolveFiles(input, context);
-    if (await needsNoRendering(files)) return files;
+  const { plainFilesOf } = await import("../render/plain-chart.js");
+  const files = programPath("helm") === undefined ? plainFilesOf(path) : undefined;
+  if (files !== undefined) {
+    const manifests = manifestsOf(files, context);
+    return {
+      type: "files",
+      manifests,
+      folder: path,
+      explainEmpty: () => noKinds(nameOf(path, context)),
+      watchPaths: [path],
+    };
   }
   return { ...(await render({ chart: input }, context)), folder: path };
 };
 
 function isChartFolder(path: string): boolean {
   return statOf(join(path, "Chart.yaml"))?.isFile() === true;
-}
-
-/** Whether a chart's files, read as they are, are sound YAML and give some kind. */
-async function needsNoRendering({ manifests = [], folder = "" }: Source): Promise<boolean> {
-  const diagnostics = new Diagnostics();
-  const shortcut = new BlockYamlReader();
-  const documents = await Promise.all(
-    manifests.map(async (manifest) => manifest.read(diagnostics, shortcut)),
-  );
-  if (diagnostics.hasErrors) return false;
-  const hasCrd = documents
-    .flat()
-    .flatMap(unpackLists)
-    .some(({ value }) => isCrd(value));
-  return hasCrd || packagesAt(join(folder, "...")) !== undefined;
 }
 
 async function render(settings: HelmChart, context: ResolveContext): Promise<Source> {
@@ -68,6 +58,8 @@ async function render(settings: HelmChart, context: ResolveContext): Promise<Sou
         return renderChart(chart, join(staging, "chart"));
       }));
   const local = within !== undefined && within.checkout === undefined ? [path, ...foldersOf(subcharts)] : [];
+  const { crdFilesOf } = await import("../render/plain-chart.js");
+  for (const file of local.flatMap(crdFilesOf)) refuseIfEmpty(file, nameOf(file, context));
   return { type: "chart", isRendered: true, ...rendered, watchPaths: [...local, ...valuesFiles] };
 }
 
@@ -91,8 +83,8 @@ async function locate(
     );
   }
   if (isUrl(chart)) {
-    const { fetchUrlToFile } = await import("../remote/url.js");
-    return { path: await fetchUrlToFile(chart, context), name: displayInput(chart) };
+    const { downloadChart } = await import("../remote/chart.js");
+    return { path: await downloadChart(chart, context), name: displayInput(chart) };
   }
   const inner = isGitInput(chart) ? await enterRepository(chart, context) : { path: chart, context };
   const path = resolve(inner.context.cwd, inner.path);

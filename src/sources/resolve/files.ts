@@ -1,13 +1,16 @@
 import { readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import type { Problem } from "../../model/diagnostics.js";
+import { basename, dirname, join, resolve } from "node:path";
 import { findFiles } from "../documents/find.js";
 import { MAX_INPUT_BYTES } from "../documents/limits.js";
 import { readDocumentsOfFile } from "../documents/read.js";
 import { statOf } from "../folders.js";
+import { noKinds } from "./empty.js";
 import { nameOf } from "./names.js";
 import { noPackage, packagesAt } from "./packages.js";
 import type { Manifest, ResolveContext, Source } from "./source.js";
+
+/** A chart's values and a kustomization never held a CRD. */
+const MAY_BE_EMPTY = /^(?:values\b.*|kustomization(?:\..*)?)$/i;
 
 /** A file, or every manifest under a folder, as it is written. */
 export async function resolveFiles(input: string, context: ResolveContext): Promise<Source> {
@@ -25,21 +28,19 @@ export async function resolveFiles(input: string, context: ResolveContext): Prom
     return { type: "files", manifests: manifestsOf(files, context), watchPaths };
   return {
     type: "files",
-    manifests: manifestsOf([...files, ...bareKustomizations([path, ...files.map(dirname)])], context),
+    manifests: manifestsOf([...files, ...bareKustomizations([path, ...files.map(dirname)])], context, path),
     folder: path,
-    explainEmpty: (): Problem => ({
-      location: { file: name },
-      message: "holds no CustomResourceDefinition and no annotated package",
-      fix: "check the path, or remove it from the inputs",
-    }),
+    explainEmpty: () => noKinds(name, "CustomResourceDefinition and no annotated package"),
     watchPaths,
   };
 }
 
-export function manifestsOf(files: readonly string[], context: ResolveContext): Manifest[] {
+export function manifestsOf(files: readonly string[], context: ResolveContext, folder?: string): Manifest[] {
   const boundary = context.checkout?.folder;
   return files.map((path) => ({
     id: path,
+    name: MAY_BE_EMPTY.test(basename(path)) ? undefined : nameOf(path, context),
+    folder,
     content: () => (isPlainFile(path) ? readFileSync(path) : undefined),
     read: (diagnostics, shortcut) =>
       readDocumentsOfFile({ name: nameOf(path, context), path, boundary }, diagnostics, shortcut),
@@ -51,7 +52,7 @@ function isPlainFile(path: string): boolean {
   return stats?.isFile() === true && stats.size <= MAX_INPUT_BYTES;
 }
 
-/** A kustomization may have no extension, and what it would change deserves a warning all the same. */
+/** A kustomization may have no extension, and what it would change must be reported all the same. */
 function bareKustomizations(folders: readonly string[]): string[] {
   return [...new Set(folders)]
     .map((folder) => join(folder, "Kustomization"))

@@ -1,6 +1,8 @@
 import { dirname, join } from "node:path";
 import { isGlob } from "../documents/find.js";
 import { isRecursive, statOf } from "../folders.js";
+import { refuseOmitted } from "../remote/git-omitted.js";
+import { kustomizationFileIn } from "../render/kustomization.js";
 import { nameOf } from "./names.js";
 import { type ResolveContext, type Resolver, SourceError } from "./source.js";
 
@@ -23,9 +25,11 @@ export async function enterRepository(
   outer: ResolveContext,
 ): Promise<{ path: string; context: ResolveContext }> {
   const { fetchGit } = await import("../remote/git.js");
-  const { checkout, path } = await fetchGit(input, outer);
+  const { checkout, path, scope } = await fetchGit(input, outer);
   const context = { ...outer, cwd: checkout.folder, checkout };
   const place = join(checkout.folder, path);
+  // A kustomization says which of the files below it count.
+  refuseOmitted(checkout, join(checkout.folder, scope), kustomizationFileIn(place) ? "path" : "below");
   if (!isGlob(path) && statOf(isRecursive(place) ? dirname(place) : place) === undefined) {
     const fix = "check the path after //, and the ref";
     throw new SourceError(nameOf(place, context), "the repository has no such file or folder", fix);

@@ -1,8 +1,10 @@
 import { dirname, join, resolve } from "node:path";
+import type { Problem } from "../../model/diagnostics.js";
 import { isInside } from "../../paths.js";
 import { isGlob, manifestsAmong, matchesOf, noMatch } from "../documents/find.js";
 import { isRecursive, statOf } from "../folders.js";
 import { fromImportPath } from "../go/discover.js";
+import { noKinds } from "./empty.js";
 import { manifestsOf } from "./files.js";
 import { nameOf } from "./names.js";
 import { combinePackages, noPackage, packagesAt } from "./packages.js";
@@ -37,5 +39,6 @@ export const resolveGlob: Resolver = async (input, context) => {
   const others = matches.filter((match) => byPlace.get(match) === undefined && !SOURCE_FILE.test(match));
   const files = manifestsAmong(others, pattern);
   if (files.length === 0 && !hasPackages) diagnostics.error(noMatch(name, checkout?.name ?? cwd));
-  return { ...source, manifests: manifestsOf(files, context), watchPaths: [found.root] };
+  const explainEmpty = hasPackages ? undefined : (): Problem => noKinds(name);
+  return { ...source, manifests: manifestsOf(files, context), explainEmpty, watchPaths: [found.root] };
 };

@@ -1,5 +1,6 @@
 // What messages call things.
 import { relative } from "node:path";
+import { unescape } from "node:querystring";
 import { displayPath, toPosix } from "../../model/paths.js";
 import type { Input } from "../request.js";
 import { type ResolveContext, SourceError } from "./source.js";
@@ -16,10 +17,22 @@ export function withoutLogin(url: string): string {
   return url.replace(/(?<=^[^/]*\/\/)(?:[^/:@[]*:(?!\d+[/?#]).*?|[^/?#]*?)@(?=[^/@]*(?:\/|$))/, "");
 }
 
+/** The login that a URL holds, unescaped. */
+export function loginOf(url: string): { username: string; password: string } | undefined {
+  const login = writtenLogin(url).slice(0, -1);
+  if (login === "") return undefined;
+  const [username = "", ...rest] = login.split(":").map((part) => unescape(part));
+  return { username, password: rest.join(":") };
+}
+
+/** With its `@`. */
+function writtenLogin(url: string): string {
+  return url.slice(url.indexOf("//") + 2).slice(0, url.length - withoutLogin(url).length);
+}
+
 /** Refuses a login that a program would misread, and might then quote in its error. */
 export function checkLogin(url: string): void {
-  const login = url.slice(url.indexOf("//") + 2).slice(0, url.length - withoutLogin(url).length);
-  if (!/[/?#\s]|%(?![\da-f]{2})/i.test(login)) return;
+  if (!/[/?#\s]|%(?![\da-f]{2})|%0[0ad]/i.test(writtenLogin(url))) return;
   const fix = "percent-encode the user and the password, as in %2F for /";
   throw new SourceError(displayInput(url), "the URL's login has a character that must be escaped", fix);
 }

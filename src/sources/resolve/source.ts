@@ -9,6 +9,10 @@ import type { Input } from "../request.js";
 export interface Manifest {
   /** The absolute path, if it is a file. Of two manifests with one id, the second is not read. */
   id: string;
+  /** For the error if it is empty. Absent if it may be. */
+  name?: string | undefined;
+  /** The input in which it was found, if that is a folder. */
+  folder?: string | undefined;
   /** Its bytes, unless looking at them would use them up. May throw. */
   content?: (() => Uint8Array | undefined) | undefined;
   read(diagnostics: Diagnostics, shortcut: BlockYamlReader): Promise<Document[]> | Document[];
@@ -40,6 +44,8 @@ export interface Source {
 export interface Checkout {
   folder: string;
   name: string;
+  /** Submodules, and links that lead out of the tree or nowhere. */
+  omitted: readonly { kind: string; path: string }[];
 }
 
 export interface ResolveContext {

@@ -1,4 +1,5 @@
 import { readDocuments } from "../documents/read.js";
+import { noKinds } from "./empty.js";
 import { noPackage } from "./packages.js";
 import type { Resolver } from "./source.js";
 
@@ -7,8 +8,13 @@ export const resolveStdin: Resolver = (input, { cwd, packagesOnly }) => {
   if (packagesOnly) throw noPackage("<stdin>", true);
   return {
     type: "stdin",
+    explainEmpty: () => noKinds("<stdin>"),
     manifests: [
-      { id: input, read: (diagnostics, shortcut) => readDocuments(input, cwd, diagnostics, shortcut) },
+      {
+        id: input,
+        name: "<stdin>",
+        read: (diagnostics, shortcut) => readDocuments(input, cwd, diagnostics, shortcut),
+      },
     ],
   };
 };

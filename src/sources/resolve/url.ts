@@ -1,4 +1,5 @@
 import { documentsIn, isUrl } from "../documents/read.js";
+import { noKinds } from "./empty.js";
 import { displayInput } from "./names.js";
 import { noPackage } from "./packages.js";
 import type { Resolver } from "./source.js";
@@ -11,9 +12,11 @@ export const resolveUrl: Resolver = async (input, context) => {
   const bytes = await fetchUrl(input, context);
   return {
     type: "url",
+    explainEmpty: () => noKinds(name),
     manifests: [
       {
         id: input,
+        name,
         content: () => bytes,
         read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut),
       },
