@@ -1,7 +1,30 @@
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 const source = (path: string): string => fileURLToPath(new URL(`./src/${path}`, import.meta.url));
+
+const CLUSTER_SETUP = "test/support/cluster-setup.ts";
+
+/** Needs Go, for the stand-in kubelet. */
+const STREAMS = "test/streams/cluster.test.ts";
+
+/** The fake and the validators copy one version, so their comparisons with a server are not here. */
+const FOR_EVERY_KUBERNETES = [
+  "test/cache/{faults,features,wait}.test.ts",
+  "test/client/verbs.test.ts",
+  "test/controller/operator.test.ts",
+  "test/{dynamic,rest}/cluster.test.ts",
+  "test/kinds/server.test.ts",
+  STREAMS,
+];
+
+function slowProject(
+  name: string,
+  test: TestProjectInlineConfiguration["test"],
+): TestProjectInlineConfiguration {
+  const defaults = { include: [`test/${name}/**/*.test.ts`], testTimeout: 600_000, hookTimeout: 600_000 };
+  return { extends: true, test: { name, ...defaults, ...test } };
+}
 
 export default defineConfig({
   resolve: {
@@ -14,14 +37,32 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/fixtures/**"],
-    globalSetup: ["test/support/cluster-setup.ts", "test/support/go-setup.ts"],
-    // Tests talk only to loopback, and this can add a tenth of a second to each Node that they start.
-    env: { NODE_EXTRA_CA_CERTS: "" },
     setupFiles: ["test/crd/freeze-shared.ts"],
     testTimeout: 120_000,
     hookTimeout: 300_000,
     maxWorkers: 2,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
+          exclude: ["test/{corpus,oracle,packed}/**", STREAMS],
+          globalSetup: CLUSTER_SETUP,
+          // These talk only to loopback, and this can add a tenth of a second to each Node that they start.
+          env: { NODE_EXTRA_CA_CERTS: "" },
+        },
+      },
+      slowProject("packed", { globalSetup: [CLUSTER_SETUP, "test/packed/setup.ts"] }),
+      slowProject("corpus", { globalSetup: [CLUSTER_SETUP, "test/corpus/setup.ts"] }),
+      slowProject("oracle", {}),
+      slowProject("streams", { include: [STREAMS], globalSetup: CLUSTER_SETUP }),
+      slowProject("oldest", {
+        include: FOR_EVERY_KUBERNETES,
+        globalSetup: CLUSTER_SETUP,
+        env: { KGEN_KUBERNETES_VERSION: process.env["KGEN_KUBERNETES_VERSION"] || "1.29" },
+      }),
+    ],
   },
 });

@@ -135,7 +135,7 @@ describe("--package", () => {
   });
 
   test("builds with those libraries, and runs a controller on the fake from both kinds of module", async () => {
-    const program = readFileSync(join(root, "hack/packaging/programs/whole-sdk.cjs"));
+    const program = readFileSync(join(root, "test/packed/programs/whole-sdk.cjs"));
     const cwd = scratch({ "whole-sdk.cjs": program });
     const packageExports = ["testing", "controller"] as const;
     await generate({

@@ -1,6 +1,6 @@
 // The verdicts, held against the compiler, the validator and a real server. SEED and PAIRS vary the sample.
 import { expect, test } from "vitest";
-import { Random } from "../../hack/random.js";
+import { Random } from "../support/random.js";
 import { emitClientset } from "../../src/emit/index.js";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import type { Schema } from "../../src/runtime/schema.js";

@@ -1,6 +1,6 @@
 // Random structural schemas, edits of them, and values that are likely to be valid. Few names and values are
 // used, so that edits and values meet often.
-import type { Random } from "../../hack/random.js";
+import type { Random } from "../support/random.js";
 import type { Schema } from "../../src/runtime/schema.js";
 
 const NAMES = ["a", "b", "c", "aB", "ab"];

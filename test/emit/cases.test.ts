@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { type Example, typedAssignment } from "../../hack/examples.js";
+import { type Example, typedAssignment } from "../support/examples.js";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import { readDocuments } from "../../src/sources/documents/read.js";
 import { compileSnippets } from "../support/compile.js";

@@ -100,7 +100,7 @@ describeWithCluster("on a real server", {}, (cluster) => {
   test("the CRDs of every marker are accepted, even with no module cache", async () => {
     const diagnostics = new Diagnostics();
     const options = {
-      cwd: join(root, "hack/tools"),
+      cwd: join(root, "test/oracle"),
       purpose,
       allowUnresolved: true,
       allowIgnoredMarkers: true,

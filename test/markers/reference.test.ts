@@ -14,7 +14,7 @@ test("docs/markers.md is written from the table (run with --update to rewrite it
 });
 
 test("the packages that are compared with controller-gen use every marker and every argument", () => {
-  const lines = globSync("hack/tools/fixtures/same/**/*.go", { cwd: root, absolute: true })
+  const lines = globSync("test/oracle/fixtures/same/**/*.go", { cwd: root, absolute: true })
     .flatMap((file) => readFileSync(file, "utf8").split("\n"))
     .map((line) => line.replace(/^\s*\/\/ ?/, ""));
   const unused = (name: string, { arguments: named = {} }: MarkerDefinition) => {

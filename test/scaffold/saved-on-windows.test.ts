@@ -14,9 +14,9 @@ function filesOf(folder: string, into: string): Record<string, string> {
 
 const FILES = {
   ...filesOf("test/scaffold/fixtures/format-1", "."),
-  ...filesOf("hack/tools/fixtures/operator", "go/operator"),
-  ...filesOf("hack/tools/fixtures/same/versions", "go/versions"),
-  "go/go.mod": "module kgen/hack/tools/fixtures/same\n",
+  ...filesOf("test/oracle/fixtures/operator", "go/operator"),
+  ...filesOf("test/oracle/fixtures/same/versions", "go/versions"),
+  "go/go.mod": "module kgen/test/oracle/fixtures/same\n",
 };
 
 const config = {

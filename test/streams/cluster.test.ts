@@ -14,7 +14,6 @@ import { eventually, failureOf, folder, listen, open, serve } from "../rest/mock
 import { httpProxy, socksProxy } from "../rest/proxies.js";
 import { hasCluster, kubernetesMinor } from "../support/cluster.js";
 import { generateInScratch, root, writeFiles } from "../support/generate.js";
-import { hasGo } from "../support/go.js";
 import { type ClusterWithNode, NODE_NAME, startClusterWithNode } from "./kubelet.js";
 import { measureStreams } from "./memory.js";
 
@@ -48,7 +47,7 @@ beforeAll(async () => {
 const podsOn = (transport: kgen.Transport): kgen.PodConnections =>
   new Clientset(transport).coreV1().pods("default");
 
-describe.skipIf(!hasCluster || !hasGo).each(PROTOCOLS)("through a real server, with %s", (protocol) => {
+describe.skipIf(!hasCluster).each(PROTOCOLS)("through a real server, with %s", (protocol) => {
   /** For what does not depend on the protocol. */
   const runsOnce = protocol === PROTOCOLS[0];
   let node: ClusterWithNode;
@@ -297,7 +296,12 @@ describe.skipIf(!hasCluster || !hasGo).each(PROTOCOLS)("through a real server, w
 
   if (runsOnce)
     test("more than may be held passes a slow reader, through spawn and a tunnel", async () => {
-      for (const { peakMegabytes, isExact } of await measureStreams(node.cluster.kubeconfig, "web", 120)) {
+      const megabytes = protocol === "v5" ? 1074 : 120;
+      for (const { peakMegabytes, isExact } of await measureStreams(
+        node.cluster.kubeconfig,
+        "web",
+        megabytes,
+      )) {
         expect(isExact).toBe(true);
         expect(peakMegabytes).toBeLessThan(150);
       }

@@ -10,7 +10,7 @@ declare module "vitest" {
 /** Finds or installs the servers once, before any test file needs them. */
 export default async function setup(project: TestProject): Promise<(() => void) | undefined> {
   try {
-    await findClusterBinaries();
+    await findClusterBinaries({ env: { ...process.env, ...project.config.env } });
     project.provide("hasCluster", true);
     return undefined;
   } catch (error) {

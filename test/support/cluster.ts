@@ -42,7 +42,7 @@ export async function createNamespace(transport: Transport, prefix = "test"): Pr
   return (response.body as { metadata: { name: string } }).metadata.name;
 }
 
-/** The server's minor version: 34, unless hack/verify-versions asks for another. */
+/** The server's minor version: 34, unless `KGEN_KUBERNETES_VERSION` asks for another. */
 export const kubernetesMinor = Number(process.env["KGEN_KUBERNETES_VERSION"]?.split(".")[1] ?? 34);
 
 /** Whether a custom resource can be selected by its own fields. */

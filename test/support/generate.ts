@@ -1,13 +1,12 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
 import { type EmitOptions, emitClientset } from "../../src/emit/index.js";
 import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
 import { loadModel, type SourceRequest } from "../../src/sources/index.js";
+import { root, sampleCrds } from "./paths.js";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const sampleCrds = join(root, "generated-samples/crd/crds");
+export { root, sampleCrds };
 
 const scratchFolders: string[] = [];
 afterAll(() => {

@@ -1,8 +1,5 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { findProgram, foldersOf } from "../../src/find-program.js";
-
-export const hasGo: boolean = findProgram("go", foldersOf(process.env["PATH"])) !== undefined;
 
 /** Builds a package of the module in the folder. Unoptimised, which makes a cold build a third shorter. */
 export async function buildGoProgram(folder: string, goPackage: string, program: string): Promise<void> {

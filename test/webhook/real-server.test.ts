@@ -3,7 +3,7 @@ import { Manager, type ManagerOptions } from "kgen/controller";
 import { clientFor, connect, getBigInt, isInvalid, setBigInt } from "kgen/runtime";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Barn, Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
-import { kubectl } from "../../hack/operator/cluster.js";
+import { kubectl } from "../support/operator.js";
 import { mutatePath, validatePath } from "../../src/controller/webhook/paths.js";
 import { eventually, gate } from "../controller/harness.js";
 import { describeWithCluster } from "../support/cluster.js";

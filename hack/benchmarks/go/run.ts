@@ -13,10 +13,10 @@ import {
 } from "../shared/index.js";
 import { FILES } from "./package.js";
 
-const TOOLS = join(ROOT, "hack/tools");
+const TOOLS = join(ROOT, "test/oracle");
 /** Inside that module, so that the peers can resolve the package's imports. */
 const WORK = join(TOOLS, ".tmp/bench");
-const WORK_PATH = "kgen/hack/tools/.tmp/bench";
+const WORK_PATH = "kgen/test/oracle/.tmp/bench";
 const PACKAGE = `${WORK_PATH}/apis/bench/v1`;
 const FOLDER = join(WORK, "apis/bench/v1");
 const OUTPUT = join(WORK, "out");

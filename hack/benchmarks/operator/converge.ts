@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { DynamicClient, type DynamicResourceClient } from "../../../src/runtime/index.js";
 import type { TestCluster } from "../../../src/testing/index.js";
-import { sumOf } from "../../operator/replica.js";
+import { sumOf } from "../../../test/support/replica.js";
 
 export const MANORS = 1000;
 

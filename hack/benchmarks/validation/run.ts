@@ -5,11 +5,12 @@ import { pathToFileURL } from "node:url";
 import type { KindDescriptor } from "../../../src/runtime/index.js";
 import type * as Cel from "../../../src/runtime/validation/cel/index.js";
 import type * as Validation from "../../../src/runtime/validation/index.js";
-import { generateSchemas } from "../../corpus/load.js";
+import { generateSchemas } from "../../../test/support/corpus.js";
+import { corpus } from "../../../test/support/paths.js";
 import { type Comparison, median, ROOT, type SuiteOptions } from "../shared/index.js";
 import { MANY_RULES, RUNAWAY_SPEC, RUNAWAYS, schemaWithRules } from "./runaways.js";
 
-const GATEWAY_CRDS = join(ROOT, "../shared/corpus/gateway-api/crds");
+const GATEWAY_CRDS = join(corpus, "gateway-api/crds");
 
 const built = (name: string): Promise<unknown> => import(pathToFileURL(join(ROOT, `dist/${name}.js`)).href);
 const { SchemaTable, validatorFor } = (await built("validation")) as typeof Validation;

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { listenOn } from "../../../src/controller/manager/endpoints.js";
 import { startTestCluster } from "../../../src/testing/index.js";
-import { Random } from "../../random.js";
+import { Random } from "../../../test/support/random.js";
 import { ROOT } from "../shared/index.js";
 
 export interface Workload {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { Random } from "../../../hack/random.js";
+import { Random } from "../../support/random.js";
 import { isApiError } from "../../../src/runtime/rest/errors.js";
 import { parseJson, stringifyJson } from "../../../src/runtime/rest/json.js";
 import { readLineBatches } from "../../../src/runtime/rest/lines.js";

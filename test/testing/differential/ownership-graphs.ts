@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Random } from "../../../hack/random.js";
+import { Random } from "../../support/random.js";
 import { isNotFound, type Transport } from "../../../src/runtime/index.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
 import { createNamespace } from "../../support/cluster.js";

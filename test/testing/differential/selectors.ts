@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Random } from "../../../hack/random.js";
+import { Random } from "../../support/random.js";
 import { apiVersionOf } from "../../../src/runtime/api-version.js";
 import { resourcePath } from "../../../src/runtime/client/paths.js";
 import { isApiError, type Transport } from "../../../src/runtime/index.js";

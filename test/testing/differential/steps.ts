@@ -1,4 +1,4 @@
-import type { Random } from "../../../hack/random.js";
+import type { Random } from "../../support/random.js";
 import type { ApiRequest } from "../../../src/runtime/rest/transport.js";
 import { someFields, type Subject, textMap } from "./subjects.js";
 

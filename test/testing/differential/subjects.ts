@@ -1,4 +1,4 @@
-import type { Random } from "../../../hack/random.js";
+import type { Random } from "../../support/random.js";
 
 /** A kind to exercise, and how to make random objects of it: mostly valid, and often overlapping. */
 export interface Subject {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dryRun } from "../../../hack/dry-run.js";
+import { dryRun } from "../../support/dry-run.js";
 import { LIBRARIES } from "../../../src/runtime/validation/cel/functions.js";
 import { MACROS } from "../../../src/runtime/validation/cel/macros.js";
 import type { Fault } from "../../../src/runtime/validation/index.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { dryRun, linesOf } from "../../../hack/dry-run.js";
+import { dryRun, linesOf } from "../../support/dry-run.js";
 import { describeWithCluster } from "../../support/cluster.js";
 import { crdFor, integer, object, text, withSpec } from "../../support/crds.js";
 import { generateKinds, listOf, mapOf, short, storeCrd, withRules } from "./support.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { collectionPath, dryRun, linesOf } from "../../../hack/dry-run.js";
-import { mutate } from "../../../hack/mutations.js";
-import { Random } from "../../../hack/random.js";
+import { collectionPath, dryRun, linesOf } from "../../support/dry-run.js";
+import { mutate } from "../../support/mutations.js";
+import { Random } from "../../support/random.js";
 import { connect } from "../../../src/runtime/index.js";
 import type { Fault } from "../../../src/runtime/validation/index.js";
 import { describeWithCluster } from "../../support/cluster.js";

@@ -1,4 +1,4 @@
-import { Random } from "../../../random.js";
+import { Random } from "../../../../test/support/random.js";
 
 export type Fields = Record<string, unknown>;
 
