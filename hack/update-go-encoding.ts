@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Schema } from "../src/model/model.js";
 import { builtinType, builtinTypeNames } from "../src/sources/builtin/snapshot.js";
-import type { GoEncoding } from "../src/testing/fake/builtin/encoding.js";
+import type { GoEncoding } from "../src/runtime/validation/builtin/encoding.js";
 import { moduleFolder } from "./builtin/go-module.js";
 
 interface Field {

@@ -1,23 +1,21 @@
 import { SchemaEntries } from "../emit/schemas-table.js";
 import { Diagnostics, type Problem } from "../model/diagnostics.js";
-import type { Kind, Model, Scope } from "../model/model.js";
+import type { Kind, Model } from "../model/model.js";
 import { closest, editDistance } from "../model/suggest.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import type { KindDescriptor } from "../runtime/client/descriptor.js";
 import { engine } from "../runtime/validation/cel/index.js";
-import { SchemaTable } from "../runtime/validation/kind-schema.js";
-import { type Validator, validatorFor } from "../runtime/validation/validate.js";
+import { type KindSchema, SchemaTable } from "../runtime/validation/kind-schema.js";
 import { readBuiltin } from "../sources/builtin/index.js";
 import { asOnTheWire } from "../sources/builtin/on-the-wire.js";
 import { builtinPackages, builtinRelease } from "../sources/builtin/snapshot.js";
 import { resolveModel } from "../sources/resolved-model.js";
 
 export interface KnownKind {
-  scope: Scope;
-  validate: Validator<unknown>;
+  schema: KindSchema;
 }
 
-/** Why there is no validator. `refused` if the server would refuse the object, whatever else it has installed. */
+/** Why there is no schema. `refused` if the server would refuse the object, whatever else it has installed. */
 export interface UnknownKind extends Problem {
   refused: boolean;
 }
@@ -27,7 +25,7 @@ interface Definition {
   types: Model["types"];
 }
 
-/** Finds the validator of a kind, and builds only those that are asked for. */
+/** Finds the schema of a kind, and builds only those that are asked for. */
 export class Catalog {
   /** `<group> <Kind>` → its versions. */
   readonly #definitions = new Map<string, Definition[]>();
@@ -50,7 +48,7 @@ export class Catalog {
     const versions = this.#definitions.get(`${group} ${name}`) ?? [];
     const served = versions.filter(({ kind }) => kind.served);
     const exact = served.find(({ kind }) => apiVersionOf(kind) === apiVersion);
-    if (exact !== undefined) return { scope: exact.kind.scope, validate: validatorOf(exact) };
+    if (exact !== undefined) return { schema: schemaOf(exact) };
     if (versions.length > 0) {
       const isBuiltin = versions[0]!.kind.builtin === true;
       return {
@@ -108,10 +106,10 @@ function isNear(a: string, b: string): boolean {
 }
 
 /** Through the table that generated code holds, so that the two cannot disagree. */
-function validatorOf({ kind, types }: Definition): Validator<unknown> {
+function schemaOf({ kind, types }: Definition): KindSchema {
   const entries = new SchemaEntries(types);
   const id = entries.addKind(kind);
   const { methods: _, ...described } = kind;
   const descriptor = { ...described, apiVersion: apiVersionOf(kind) } as KindDescriptor;
-  return validatorFor(new SchemaTable(entries.entries, engine).kind(descriptor, id));
+  return new SchemaTable(entries.entries, engine).kind(descriptor, id);
 }

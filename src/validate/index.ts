@@ -1,11 +1,13 @@
 // `kgen validate`: manifests in, the server's verdict on each out.
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
+import type { PortRange } from "../runtime/validation/builtin/services.js";
 import { isCrd, readCrd } from "../sources/crd/index.js";
+import { unpackLists } from "../sources/documents/lists.js";
 import type { Document } from "../sources/documents/parse.js";
 import { Catalog } from "./catalog.js";
 import { type Finding, judge, type Verdict } from "./judge.js";
-import { LiveObjects } from "./live.js";
+import { LiveObjects, readOld } from "./live.js";
 import { readManifests } from "./manifests.js";
 import { loadSchemas, type SchemaChoice } from "./schemas.js";
 
@@ -14,24 +16,28 @@ export interface ValidateRequest extends SchemaChoice {
   old?: readonly string[] | undefined;
   namespace?: string | undefined;
   ignoreMissingSchemas?: boolean | undefined;
+  allowUnevaluatedRules?: boolean | undefined;
+  allowEmptyOld?: boolean | undefined;
+  nodePorts?: PortRange | undefined;
 }
 
 export interface ValidateReport {
   ok: boolean;
-  /** Counts of objects. Updates are among the valid and the invalid. */
+  /** Counts of objects. Updates are also counted under their outcomes. */
   summary: Record<Verdict["outcome"] | "updates", number>;
   diagnostics: Finding[];
 }
 
 export async function validateManifests(request: ValidateRequest): Promise<ValidateReport> {
-  const { cwd, manifests, old = [], namespace, ignoreMissingSchemas = false } = request;
+  const { cwd, manifests, old = [], namespace, nodePorts } = request;
+  const { ignoreMissingSchemas = false, allowUnevaluatedRules = false, allowEmptyOld = false } = request;
   const problems = new Diagnostics();
   const schemas = await loadSchemas(request, problems);
-  const live = new LiveObjects(await readManifests(old, cwd, problems), namespace);
+  const live = new LiveObjects(await readOld(old, cwd, allowEmptyOld, problems), namespace);
   // Without them, every verdict would be in doubt.
   if (problems.hasErrors) return reportOf(problems, []);
 
-  const documents = await readManifests(manifests, cwd, problems);
+  const documents = (await readManifests(manifests, cwd, problems)).flatMap(unpackLists);
   if (documents.length === 0 && !problems.hasErrors)
     problems.error({
       message: "found no manifest",
@@ -41,7 +47,13 @@ export async function validateManifests(request: ValidateRequest): Promise<Valid
   // A CRD that is applied with its objects replaces the one that the server has.
   const catalog = new Catalog([...[...crds.values()].map(({ model }) => model).toReversed(), ...schemas]);
   const verdicts = documents.map((document): Verdict => {
-    const verdict = judge(document, { catalog, live, ignoreMissingSchemas });
+    const verdict = judge(document, {
+      catalog,
+      live,
+      ignoreMissingSchemas,
+      allowUnevaluatedRules,
+      nodePorts,
+    });
     const { findings = [] } = crds.get(document) ?? {};
     const isBroken = findings.some(({ severity }) => severity === "error");
     return isBroken && verdict.outcome !== "invalid" ? { ...verdict, outcome: "invalid", findings } : verdict;
@@ -64,7 +76,7 @@ async function readCrds(
 }
 
 function reportOf(problems: Diagnostics, verdicts: readonly Verdict[]): ValidateReport {
-  const summary = { valid: 0, invalid: 0, skipped: 0, updates: 0 };
+  const summary = { valid: 0, schemaOnly: 0, invalid: 0, skipped: 0, updates: 0 };
   for (const { outcome, isUpdate } of verdicts) {
     summary[outcome]++;
     if (isUpdate) summary.updates++;

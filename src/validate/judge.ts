@@ -1,8 +1,12 @@
 import { basename } from "node:path";
 import type { Diagnostic, Problem } from "../model/diagnostics.js";
+import { rulesOf } from "../runtime/validation/builtin/rules.js";
+import type { PortRange } from "../runtime/validation/builtin/services.js";
 import type { Fault, FaultReason } from "../runtime/validation/faults.js";
 import { segmentsOf } from "../runtime/validation/paths.js";
+import { validatorFor } from "../runtime/validation/validate.js";
 import type { Document, ValuePath } from "../sources/documents/parse.js";
+import { asInManifest, builtinFaults } from "./builtin.js";
 import type { Catalog } from "./catalog.js";
 import type { LiveObjects } from "./live.js";
 import { groupOf, type Identity, identityOf } from "./manifests.js";
@@ -16,7 +20,8 @@ export interface Finding extends Diagnostic {
 }
 
 export interface Verdict {
-  outcome: "valid" | "invalid" | "skipped";
+  /** `schemaOnly` fits the schema of a built-in kind whose other rules kgen does not know. */
+  outcome: "valid" | "schemaOnly" | "invalid" | "skipped";
   isUpdate?: boolean;
   findings: Finding[];
 }
@@ -25,13 +30,17 @@ export interface Judging {
   catalog: Catalog;
   live: LiveObjects;
   ignoreMissingSchemas: boolean;
+  allowUnevaluatedRules: boolean;
+  nodePorts: PortRange | undefined;
 }
 
 /** These lie among manifests, and are never sent to a server. */
 const TOOL_FILE = /^(?:kustomization\.(?:ya?ml|json)|kgen\.config\.\w+)$/;
 const TOOL_GROUP = "kustomize.config.k8s.io";
+const NODE_PORT_FIX = "if your cluster has another range, pass it with --node-port-range";
 
-export function judge(document: Document, { catalog, live, ignoreMissingSchemas }: Judging): Verdict {
+export function judge(document: Document, judging: Judging): Verdict {
+  const { catalog, live, ignoreMissingSchemas, allowUnevaluatedRules, nodePorts } = judging;
   const object = identityOf(document);
   const { apiVersion, kind } = object;
   const group = groupOf(object);
@@ -55,17 +64,27 @@ export function judge(document: Document, { catalog, live, ignoreMissingSchemas 
     });
   }
   const known = catalog.find(apiVersion, group, kind);
-  if (!("validate" in known)) {
+  if (!("schema" in known)) {
     if (ignoreMissingSchemas && !known.refused) return skipped;
     return refuse(["apiVersion"], { message: `${subject}: ${known.message}`, fix: known.fix });
   }
-  const { old, problem } = live.match(object, known.scope);
+  const { descriptor } = known.schema;
+  const { old, problem } = live.match(object, descriptor.scope);
   if (problem) return refuse(["metadata", "name"], { ...problem, message: `${subject} ${problem.message}` });
 
-  const result = known.validate(document.value, old && { old: old.value });
+  const result = descriptor.builtin
+    ? {
+        faults: builtinFaults(document.value, old?.value, known.schema, nodePorts),
+        warnings: [],
+        unevaluatedRules: [],
+      }
+    : validatorFor(known.schema)(document.value, old && { old: old.value });
   const about = (severity: Finding["severity"], path: string, message: string): Finding => ({
     severity,
-    location: document.locate(segmentsOf(path, document.value), "column"),
+    location: document.locate(
+      segmentsOf(descriptor.builtin ? asInManifest(path, kind) : path, document.value),
+      "column",
+    ),
     message: `${subject}${path && ` ${path}`}: ${message}`,
     object,
     path,
@@ -73,22 +92,25 @@ export function judge(document: Document, { catalog, live, ignoreMissingSchemas 
   const ofFault = (severity: Finding["severity"], { path, reason, message }: Fault): Finding => ({
     ...about(severity, path, message),
     reason,
+    ...(descriptor.builtin &&
+      path.endsWith(".nodePort") &&
+      message.includes("between") && { fix: NODE_PORT_FIX }),
   });
   // The server too leaves the rules of a faulty object alone, which is no news.
-  const unevaluated = result.valid ? result.unevaluatedRules : [];
+  const unevaluated = result.faults.length === 0 ? result.unevaluatedRules : [];
   const findings = [
     ...result.faults.map((fault) => ofFault("error", fault)),
     ...result.warnings.map((fault) => ofFault("warning", fault)),
-    ...unevaluated.map(({ path, rule, cause }) =>
-      about(
-        "warning",
-        path,
-        `the rule ${JSON.stringify(rule)} was not evaluated${cause ? `: ${cause}` : ""}`,
-      ),
-    ),
+    ...unevaluated.map(({ path, rule, cause }): Finding => {
+      const message = `the rule ${JSON.stringify(rule)} was not evaluated${cause ? `: ${cause}` : ""}`;
+      if (allowUnevaluatedRules) return about("warning", path, message);
+      const fix = "mend the rule, or leave it to the server with --allow-unevaluated-rules";
+      return { ...about("error", path, message), fix };
+    }),
   ];
+  const passed = descriptor.builtin && rulesOf(descriptor) === undefined ? "schemaOnly" : "valid";
   return {
-    outcome: result.valid ? "valid" : "invalid",
+    outcome: findings.some(({ severity }) => severity === "error") ? "invalid" : passed,
     isUpdate: old !== undefined,
     findings: findings.sort((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0)),
   };

@@ -1,7 +1,9 @@
-import type { Problem } from "../model/diagnostics.js";
+import type { Diagnostics, Problem } from "../model/diagnostics.js";
 import type { Scope } from "../model/model.js";
+import { unpackLists } from "../sources/documents/lists.js";
 import type { Document } from "../sources/documents/parse.js";
-import { groupOf, type Identity, identityOf } from "./manifests.js";
+import { isUrl } from "../sources/documents/read.js";
+import { groupOf, type Identity, identityOf, readManifests } from "./manifests.js";
 
 interface LiveObject extends Identity {
   value: unknown;
@@ -11,6 +13,28 @@ interface LiveObject extends Identity {
 export interface Match {
   old?: LiveObject;
   problem?: Problem;
+}
+
+/** An input that is empty, or holds something else, would have every update judged as a create. */
+export async function readOld(
+  inputs: readonly string[],
+  cwd: string,
+  allowEmpty: boolean,
+  diagnostics: Diagnostics,
+): Promise<Document[]> {
+  const objects: Document[][] = [];
+  for (const input of new Set(inputs)) {
+    const documents = await readManifests([input], cwd, diagnostics);
+    // A List with no items counts: it is kubectl's answer when nothing exists yet.
+    const isEmpty = documents.every((document) => identityOf(document).kind === undefined);
+    if (isEmpty && !allowEmpty && !diagnostics.hasErrors)
+      diagnostics.error({
+        message: `${isUrl(input) ? "a URL of --old" : `--old ${input}`} holds no Kubernetes object, not even an empty List`,
+        fix: "check the command that wrote it, or judge the manifests as new with --allow-empty-old",
+      });
+    objects.push(documents.flatMap(unpackLists));
+  }
+  return objects.flat();
 }
 
 /** The objects as they are now, which make a manifest an update. */

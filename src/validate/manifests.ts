@@ -3,7 +3,6 @@ import { parseApiVersion } from "../runtime/api-version.js";
 import { fieldAt } from "../runtime/json-values.js";
 import { BlockYamlReader } from "../sources/documents/block-yaml.js";
 import { findFiles } from "../sources/documents/find.js";
-import { unpackLists } from "../sources/documents/lists.js";
 import type { Document } from "../sources/documents/parse.js";
 import { isUrl, readDocuments } from "../sources/documents/read.js";
 
@@ -30,7 +29,7 @@ export async function readManifests(
   const files: Document[][] = [];
   for (const source of sources)
     files.push(await readDocuments(source, cwd, diagnostics, shortcut, { exactIntegers: true }));
-  return files.flat().flatMap(unpackLists);
+  return files.flat();
 }
 
 export function identityOf({ value }: Document): Identity {

@@ -1,4 +1,5 @@
 import { getEventListeners } from "node:events";
+import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { Clientset, InformerFactory } from "../../generated-samples/crd/gen/index.js";
 import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
@@ -7,7 +8,6 @@ import { Webhooks } from "../../src/controller/index.js";
 import { type ApiRequest, isConflict, isNetworkError, isTransportClosed } from "../../src/runtime/index.js";
 import { stringifyJson } from "../../src/runtime/rest/json.js";
 import { SchemaTable } from "../../src/runtime/validation/index.js";
-import { canonicalQuantity } from "../../src/testing/fake/builtin/quantity.js";
 import { FakeServer, type FakeServerOptions } from "../../src/testing/index.js";
 import { crdFor, text, withSpec } from "../support/crds.js";
 import { generateInScratch, scratch } from "../support/generate.js";
@@ -87,7 +87,10 @@ describe("objects", () => {
 
 test("requests are recorded with their outcome", async () => {
   const { server, manors } = start();
-  await manors.create({ ...web, spec: { ...web.spec, ...({ stray: 1 } as object) } });
+  await manors.create(
+    { ...web, spec: { ...web.spec, ...({ stray: 1 } as object) } },
+    { fieldValidation: "Warn" },
+  );
   await manors.applyStatus({ metadata: { name: "gone" } }).catch(() => {});
   expect(server.requests).toMatchObject([
     { verb: "create", resource: "manors", namespace: "default", name: "web", code: 201, body: web },
@@ -334,17 +337,33 @@ describe("what is not modelled is refused by name", () => {
   });
 });
 
-test.each([
-  ["0.5", "500m"],
-  ["1000m", "1"],
-  ["2000", "2k"],
-  ["1.5Gi", "1536Mi"],
-  ["1024Mi", "1Gi"],
-  ["0.5Ki", "512"],
-  ["1e3", "1e3"],
-  ["-0.0000000001", "-1n"],
-  ["0Gi", "0"],
-  ["1 cpu", undefined],
-])("the quantity %s is written %s", (given, canonical) => {
-  expect(canonicalQuantity(given)).toBe(canonical);
+test("no error of the fake or of a validator holds a Secret's values", async () => {
+  const { validateSecret } = await (
+    await generateInScratch({ builtin: ["core/v1"], include: ["Secret"] })
+  ).load("core/v1/schemas.ts");
+  const server = new FakeServer();
+  const path = "/api/v1/namespaces/default/secrets";
+  const apply = { headers: { "content-type": "application/apply-patch+yaml" }, query: { fieldManager: "a" } };
+  const head = { apiVersion: "v1", kind: "Secret", metadata: { name: "a" } };
+  for (const fields of [
+    { data: { a: "hunter2!" } },
+    { data: "hunter2" },
+    { stringData: { a: ["hunter2"] } },
+  ]) {
+    const body = { ...head, ...fields };
+    const refusals = await Promise.allSettled([
+      server.transport.request({ method: "POST", path, body }),
+      server.transport.request({ method: "PATCH", path: `${path}/a`, body, ...apply }),
+      (async () => server.add(body))(),
+    ]);
+    const result = validateSecret(body);
+    expect([result.valid, ...refusals.map(({ status }) => status)]).toEqual([
+      false,
+      "rejected",
+      "rejected",
+      "rejected",
+    ]);
+    expect(inspect([result, refusals], { depth: null, showHidden: true })).not.toContain("hunter2");
+  }
+  expect(validateSecret({ ...head, data: { a: "aGVs\nbG8=\n" } }).faults).toEqual([]);
 });

@@ -41,7 +41,7 @@ describe.concurrent("kgen validate", () => {
     expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
     expect(JSON.parse(stdout)).toEqual({
       ok: false,
-      summary: { valid: 0, invalid: 1, skipped: 0, updates: 0 },
+      summary: { valid: 0, schemaOnly: 0, invalid: 1, skipped: 0, updates: 0 },
       diagnostics: [
         {
           severity: "error",
@@ -81,24 +81,74 @@ describe.concurrent("kgen validate", () => {
     expect([code, stderr.match(/^deploy\/\w/gm)]).toEqual([1, ["deploy/a", "deploy/b"]]);
   });
 
-  test("warns of a rule that it cannot evaluate", async () => {
+  test("fails on a rule that it cannot evaluate, unless that is allowed", async () => {
     const app = farm({
       "crds/sheds.yaml": sheds.replace("self <= 10", "self.isNew()"),
       "deploy/a.yaml": shed("a"),
     });
     expect(await app.kgen(RUN)).toEqual({
-      code: 0,
-      stdout: "1 valid\n",
+      code: 1,
+      stdout: "0 valid, 1 invalid\n",
       stderr: expect.stringMatching(
-        /^deploy\/a.yaml:6:3: warning: .*"self.isNew\(\)" was not evaluated: .*isNew/,
+        /^deploy\/a.yaml:6:3: error: .*"self.isNew\(\)" was not evaluated: .*\n.*--allow-unevaluated-rules/,
       ),
     });
+    expect(await app.kgen(`${RUN} --allow-unevaluated-rules`)).toEqual({
+      code: 0,
+      stdout: "1 valid\n",
+      stderr: expect.stringMatching(/^deploy\/a.yaml:6:3: warning: /),
+    });
+  });
+
+  test("counts apart the kinds of which it checks only the schema", async () => {
+    const policy = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: { name: a }\nspec: {}\n";
+    const app = farm({ "deploy/a.yaml": `${policy}---\n${configMap("a: b")}` });
+    expect(await app.kgen(RUN)).toEqual({
+      code: 0,
+      stdout: "1 valid, 1 checked by schema only\n",
+      stderr: "",
+    });
+  });
+
+  test("takes a cluster's own range of node ports", async () => {
+    const spec = "{ type: NodePort, ports: [{ port: 80, nodePort: 8080 }] }";
+    const app = farm({
+      "deploy/a.yaml": `apiVersion: v1\nkind: Service\nmetadata: { name: a }\nspec: ${spec}\n`,
+    });
+    expect((await app.kgen(RUN)).stderr).toMatch(/nodePort.*between 30000 and 32767.*\n.*--node-port-range/);
+    expect((await app.kgen(`${RUN} --node-port-range 80-9000`)).code).toBe(0);
+  });
+
+  test("never prints a Secret's values", async () => {
+    const secret = (body: string) => `apiVersion: v1\nkind: Secret\nmetadata: { name: s }\n${body}\n`;
+    const bodies = [
+      "data: { a: hunter2! }",
+      "data: hunter2",
+      "stringData: { a: [hunter2], b: 271828 }",
+      "stringdata: { a: hunter2 }",
+      "type: kubernetes.io/dockerconfigjson\nstringData: { .dockerconfigjson: hunter2 }",
+      "stringData:\n  a: hunter2: b",
+      'stringData:\n  a: "hunter2',
+      "stringData:\n  a: *hunter2",
+      "stringData:\n  a: !hunter2!x b",
+      "stringData:\n  a: hunter2\n  a: hunter22",
+    ];
+    const app = farm({
+      ...Object.fromEntries(bodies.map((body, index) => [`deploy/${index}.yaml`, secret(body)])),
+      "deploy/a.json": '{"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "hunter2" "b"}}',
+    });
+    for (const flags of ["", " --json"]) {
+      const { stdout, stderr } = await app.kgen(RUN + flags);
+      expect(new Set((stdout + stderr).match(/deploy\/\w/g)).size).toBe(bodies.length + 1);
+      expect(stdout + stderr).not.toMatch(/hunter2|aHVudGVyMg|271828/);
+    }
   });
 
   test.each([
     ["validate", 2, "no manifests were given"],
     ["validate - --old -", 2, "only one of"],
     ["validate a -s crds -c kgen.config.json", 2, "exclude each other"],
+    ["validate a --node-port-range 9-1", 2, "must be two ports"],
     ["validate absent", 1, "absent: error: no such file or folder"],
     ["validate empty", 1, "found no manifest"],
     ["validate crds -s absent", 1, "absent: error: no such file or folder"],
@@ -132,6 +182,13 @@ describe.concurrent("schemas", () => {
       stdout: "0 valid, 1 invalid\n",
       stderr: expect.stringMatching(/^deploy\/z.yaml:\d+:\d+: error: .*text/),
     });
+  });
+
+  test("among the manifests have their faults placed, whatever the server calls the field", async () => {
+    const single = sheds.replace(/ +- \{ name: v1alpha1.*\n/, "").replace("self <= 10", "self <=");
+    expect((await farm({ "deploy/z.yaml": single }).kgen("validate deploy")).stderr).toMatch(
+      /^deploy\/z.yaml:24:25: error: \S+ spec.validation.openAPIV3Schema.*compilation failed/,
+    );
   });
 
   test.each([
@@ -182,5 +239,16 @@ describe.concurrent("--old", () => {
     });
     expect(stderr).toMatch(message);
     expect(code).toBe(stderr === "" ? 0 : 1);
+  });
+
+  test.each([
+    ["", "", 1],
+    ["# nothing\n---\n", "", 1],
+    ["error: You must be logged in to the server\n", "", 1],
+    ["", "--allow-empty-old", 0],
+    ["apiVersion: v1\nkind: List\nitems: []\n", "", 0],
+  ])("that holds %j %s", async (input, flags, code) => {
+    const result = await farm({ "deploy/a.yaml": moved() }).kgen(`${RUN} --old - ${flags}`, { input });
+    expect([result.code, result.stderr.includes("--allow-empty-old")]).toEqual([code, code === 1]);
   });
 });

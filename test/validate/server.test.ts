@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { execute } from "../build/project.js";
 import { describeWithCluster } from "../support/cluster.js";
+import { describeRules } from "./rules/compare.js";
 import { farm, shed, sheds } from "./project.js";
 
 describeWithCluster("kgen validate beside a real server", {}, (cluster) => {
@@ -36,6 +37,8 @@ describeWithCluster("kgen validate beside a real server", {}, (cluster) => {
       expect(ours.stderr.match(/spec\..*/g), ours.stderr).toEqual(theirs.stderr.match(/spec\..*/g));
     }
   });
+
+  describeRules(cluster);
 });
 
 function configMap(data: string): string {

@@ -28,6 +28,18 @@ export const validate = defineCommand({
       description: "The namespace of manifests that name none, for --old",
     },
     ignoreMissingSchemas: { type: "boolean", description: "Skip the kinds that have no schema" },
+    allowUnevaluatedRules: {
+      type: "boolean",
+      description: "Only warn of a CEL rule that kgen cannot evaluate",
+    },
+    allowEmptyOld: {
+      type: "boolean",
+      description: "Let --old hold no document, and judge the manifests as new",
+    },
+    nodePortRange: {
+      type: "string",
+      description: "The cluster's range of node ports (default: 30000-32767)",
+    },
     quiet: { type: "boolean", short: "q", description: runFlags.quiet.description },
     json: { type: "boolean", description: runFlags.json.description },
   },
@@ -36,7 +48,7 @@ export const validate = defineCommand({
     ["kgen validate deploy/ --old live.yaml", "As updates, with the schemas of kgen.config.ts"],
     ["helm template ./chart | kgen validate - --ignore-missing-schemas", "What a chart renders"],
   ],
-  async run(manifests, { quiet = false, json = false, ...flags }) {
+  async run(manifests, { quiet = false, json = false, nodePortRange, ...flags }) {
     if (manifests.length === 0)
       throw new UsageError(
         "no manifests were given",
@@ -46,21 +58,33 @@ export const validate = defineCommand({
       throw new UsageError("only one of the manifests, --schemas and --old can be standard input");
     if (flags.schemas !== undefined && flags.config !== undefined)
       throw new UsageError("--schemas and --config exclude each other");
+    const nodePorts = nodePortRange === undefined ? undefined : parsePortRange(nodePortRange);
 
     const { validateManifests } = await import("../../validate/index.js");
-    const report = await validateManifests({ ...flags, manifests, cwd: process.cwd() });
+    const report = await validateManifests({ ...flags, manifests, nodePorts, cwd: process.cwd() });
     if (json) {
       process.stdout.write(`${JSON.stringify(report)}\n`);
     } else {
       printDiagnostics(report.diagnostics.filter(({ severity }) => !quiet || severity === "error"));
-      const { valid, invalid, skipped, updates } = report.summary;
-      const counts = Object.entries({ invalid, skipped, "judged as updates": updates }).filter(
-        ([, n]) => n > 0,
-      );
+      const { valid, schemaOnly, invalid, skipped, updates } = report.summary;
+      const counts = Object.entries({
+        "checked by schema only": schemaOnly,
+        invalid,
+        skipped,
+        "judged as updates": updates,
+      }).filter(([, n]) => n > 0);
       const line = [`${valid} valid`, ...counts.map(([what, count]) => `${count} ${what}`)].join(", ");
-      if (!quiet && valid + invalid + skipped > 0)
+      if (!quiet && valid + schemaOnly + invalid + skipped > 0)
         process.stdout.write(`${painterFor(process.stdout)(report.ok ? "green" : "red", line)}\n`);
     }
     return report.ok ? EXIT.ok : EXIT.failed;
   },
 });
+
+function parsePortRange(text: string): [first: number, last: number] {
+  const [first = NaN, last = NaN] = /^\d+-\d+$/.test(text) ? text.split("-").map(Number) : [];
+  if (first <= last && last <= 65_535) return [first, last];
+  throw new UsageError(
+    `--node-port-range must be two ports such as 30000-32767, not ${JSON.stringify(text)}`,
+  );
+}

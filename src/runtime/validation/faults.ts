@@ -36,6 +36,11 @@ export function invalid(path: string, value: unknown, detail: string): Fault {
   return { path, reason: "FieldValueInvalid", message: `Invalid value: ${quote(value)}: ${detail}` };
 }
 
+/** For a value that may be a secret. */
+export function withoutValue(path: string, detail: string, reason: FaultReason = "FieldValueInvalid"): Fault {
+  return { path, reason, message: `Invalid value: ${detail}` };
+}
+
 /** A value that breaks a keyword of its schema. */
 export function violation(path: string, value: unknown, rule: string): Fault {
   return invalid(path, value, `${path} in body ${rule}`.trimStart());

@@ -51,9 +51,14 @@ function isDateTime(text: string): boolean {
   return isDate(date) && /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:.\d+)?(?:z|[+-]\d\d:\d\d)$/.test(time);
 }
 
-/** Go's syntax (`1h30m`), or any text with a count and a unit in it (`3 days`). */
+/** Such as `1h30m`. */
+export function isGoDuration(text: string): boolean {
+  return /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+)$/.test(text);
+}
+
+/** Go's syntax, or any text with a count and a unit in it (`3 days`). */
 function isDuration(text: string): boolean {
-  if (/^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+)$/.test(text)) return true;
+  if (isGoDuration(text)) return true;
   const unit = /^(?:(?:[nuµm]?s|m|hr?|d|wk?)$|nano|micro|milli|sec|min|hour|day|week)/i;
   return [...text.matchAll(/\d[ \t\n\f\r]*([A-Za-zµ]+)/g)].some(([, word = ""]) => unit.test(word));
 }

@@ -46,7 +46,7 @@ export function checkLabels(path: string, labels: Record<string, string>): Fault
   ]);
 }
 
-function checkAnnotations(path: string, annotations: Record<string, string>): Fault[] {
+export function checkAnnotations(path: string, annotations: Record<string, string>): Fault[] {
   const faults = Object.keys(annotations).flatMap((key) =>
     checkName(path, key, (name) => qualifiedNameRule(name.toLowerCase())),
   );

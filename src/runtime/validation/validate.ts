@@ -122,7 +122,7 @@ function read(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchem
 }
 
 /** The value as the server would receive it: a copy, with no `undefined`, `Date` or class in it. */
-function overTheWire(
+export function overTheWire(
   value: unknown,
 ): { object: JsonObject; fault?: never } | { object?: never; fault: Fault } {
   let copy: unknown;
@@ -151,7 +151,7 @@ function checkTypeMeta(object: JsonObject, descriptor: KindDescriptor): Fault[] 
 }
 
 /** The object that a create goes on to check. */
-function asCreated(object: JsonObject, { scope, subresources }: KindDescriptor): JsonObject {
+export function asCreated(object: JsonObject, { scope, subresources }: KindDescriptor): JsonObject {
   const metadata: ObjectMeta = { ...(object["metadata"] as ObjectMeta | undefined), generation: 1 };
   if (metadata.generateName) metadata.name ??= generatedName(metadata.generateName, () => "x");
   if (scope === "Cluster") delete metadata.namespace;

@@ -4,7 +4,6 @@ import type { KindDescriptor, KubernetesObject } from "../../runtime/index.js";
 import { stringifyJson } from "../../runtime/rest/json.js";
 import type { KindSchema } from "../../runtime/validation/index.js";
 import { type Loss, lossOf } from "./round-trip.js";
-import { shrink, sizeOf } from "./shrink.js";
 import type { Specimens } from "./specimens.js";
 
 export interface CheckConversionOptions {
@@ -121,22 +120,27 @@ async function counterexamplesAmong(
   specimens: Specimens,
   away: KindSchema,
 ): Promise<Counterexample[]> {
+  const { shrink } = await import("./shrink.js");
   const home = specimens.schema;
   const found: Counterexample[] = [];
   for (const candidate of objects) {
-    let loss = await lossOf(handlers, candidate, home, away);
-    if (loss === undefined) continue;
-    const losses = new WeakMap<object, Loss>([[candidate, loss]]);
-    const object = await shrink(candidate, async (smaller) => {
-      const admitted = specimens.admit(smaller);
-      loss = admitted && (await lossOf(handlers, admitted, home, away));
-      if (loss) losses.set(admitted!, loss);
-      return loss && admitted;
+    const first = await lossOf(handlers, candidate, home, away);
+    if (first === undefined) continue;
+    let smallest = { object: candidate, loss: first };
+    await shrink(candidate, async (smaller) => {
+      const object = specimens.admit(smaller);
+      const loss = object && (await lossOf(handlers, object, home, away));
+      if (object && loss) smallest = { object, loss };
+      return loss !== undefined;
     });
-    found.push({ object, loss: losses.get(object)!, home: home.descriptor, away: away.descriptor });
+    found.push({ ...smallest, home: home.descriptor, away: away.descriptor });
     if (found.length === MOST_SHRUNK) break;
   }
   return found;
+}
+
+function sizeOf(object: object): number {
+  return stringifyJson(object).length;
 }
 
 function errorOf({ object, home, away, loss }: Counterexample, seed: number): ConversionLossError {

@@ -1,8 +1,8 @@
 import type { ObjectMeta } from "../../runtime/meta.js";
+import { checkBuiltin } from "../../runtime/validation/builtin/rules.js";
 import { engine } from "../../runtime/validation/cel/index.js";
 import { type Fault, forbidden, invalid } from "../../runtime/validation/faults.js";
 import { checkWrite, RULES_SKIPPED, type WriteFindings } from "../../runtime/validation/write.js";
-import { checkGoObject } from "./builtin/checks.js";
 import { type Call, warn } from "./call.js";
 import { CRDS } from "./crds/crd.js";
 import type { ApiObject } from "./objects.js";
@@ -67,7 +67,7 @@ export function validate(call: Call, object: ApiObject, old: ApiObject | undefin
 function checkSchema(call: Call, object: ApiObject, old: ApiObject | undefined): WriteFindings {
   const { descriptor, shape } = call.resource;
   if (descriptor.builtin) {
-    const faults = checkGoObject(object, descriptor, shape);
+    const faults = checkBuiltin(object, old, descriptor, shape);
     return { faults, warnings: [], unevaluatedRules: [], rulesSkipped: false };
   }
   const subresource = call.subresource === "status" ? "status" : undefined;

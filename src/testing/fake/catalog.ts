@@ -7,9 +7,11 @@ import {
   builtinPackages,
   builtinSchema,
 } from "../../sources/builtin/snapshot.js";
-import { CRDS, isEstablished, servedPartOf } from "./crds/crd.js";
+import { isEqual } from "../../runtime/json-values.js";
+import { isEstablished } from "../../runtime/validation/builtin/crd.js";
+import { CRDS, servedPartOf } from "./crds/crd.js";
 import { resourcesOfCrd } from "./crds/resources.js";
-import { type ApiObject, isEqual } from "./objects.js";
+import type { ApiObject } from "./objects.js";
 import { Resource } from "./resource.js";
 import type { Storage } from "./storage.js";
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../runtime/json-values.js";
-import { objectsAt } from "./builtin/defaults.js";
+import { objectsAt } from "../../runtime/validation/builtin/objects.js";
 import { type ApiObject, setAt } from "./objects.js";
 
 export interface NewCondition extends JsonObject {

@@ -1,10 +1,10 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { invalid, unsupported } from "../../runtime/validation/faults.js";
-import { fieldAt, isEmpty, isObject } from "../../runtime/json-values.js";
+import { fieldAt, isEmpty, isEqual, isObject } from "../../runtime/json-values.js";
 import { type Call, checkUndisturbed, findStored, getStored, isDryRun, untilUndisturbed } from "./call.js";
 import { checkDryRun } from "./edits.js";
 import { integerParameter, list } from "./list.js";
-import { type ApiObject, formatTime, isEqual, setAt, timestamp } from "./objects.js";
+import { type ApiObject, formatTime, setAt, timestamp } from "./objects.js";
 import { isTrue } from "./request.js";
 import { checkOptions, conflict, detailsOf, failure, notModelled, refused } from "./status.js";
 import { keyOf, withRevision } from "./storage.js";

@@ -8,10 +8,10 @@ import {
   tooLong,
   unsupported,
 } from "../../runtime/validation/faults.js";
-import { fieldAt, isObject, type JsonObject } from "../../runtime/json-values.js";
+import { fieldAt, isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { decodeResources } from "../../runtime/validation/normalize.js";
 import { type Call, warn } from "./call.js";
-import { type ApiObject, isEqual, storedUntidily, timestamp } from "./objects.js";
+import { type ApiObject, storedUntidily, timestamp } from "./objects.js";
 import { schemaMismatchesOf } from "./ownership/conformity.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";

@@ -2,6 +2,7 @@ import { onAbort } from "../../runtime/abort.js";
 import { ApiError, isApiError, isNetworkError, NetworkError } from "../../runtime/rest/errors.js";
 import { subjectOf } from "../../runtime/rest/failures.js";
 import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
+import { statusWithoutSecretValues, withoutSecretValues } from "../../runtime/rest/secret-values.js";
 import type {
   ApiRequest,
   ApiResponse,
@@ -96,7 +97,7 @@ export class FakeTransport implements Transport {
         aborted.catch((reason: unknown) => reply.feed.abort(reason));
         void reply.feed.ended.then(release);
       } else release();
-      return answer;
+      return { reply, warnings: answer.warnings.map((text) => withoutSecretValues(text, request)) };
     } catch (error) {
       release();
       throw error === request.signal?.reason ? error : describe(error, request);
@@ -127,7 +128,8 @@ function closedError(): NetworkError {
 function describe(error: unknown, request: ApiRequest): unknown {
   const { operation } = request;
   const subject = subjectOf(request);
-  if (isApiError(error)) return new ApiError(error.status, operation, subject);
+  if (isApiError(error))
+    return new ApiError(statusWithoutSecretValues(error.status, request), operation, subject);
   return isNetworkError(error)
     ? new NetworkError(`${subject}: ${error.message}`, { code: error.code, operation })
     : error;

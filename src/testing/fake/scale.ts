@@ -1,12 +1,12 @@
 import { deepCopy } from "../../runtime/client/deep-copy.js";
 import { formatLabelSelector, type LabelSelector } from "../../runtime/client/selectors.js";
 import { invalid } from "../../runtime/validation/faults.js";
-import { fieldAt } from "../../runtime/json-values.js";
+import { fieldAt, isEqual } from "../../runtime/json-values.js";
 import { splitJsonPath } from "../../runtime/validation/rules.js";
 import type { Call } from "./call.js";
 import { builtinShape } from "./catalog.js";
 import type { Edit } from "./edits.js";
-import { type ApiObject, isEqual, setAt } from "./objects.js";
+import { type ApiObject, setAt } from "./objects.js";
 import { setOwners } from "./ownership/field-manager.js";
 import { decodeOwners, isSameOwner, type Owner } from "./ownership/owners.js";
 import { difference, intersection, pathOf } from "./ownership/paths.js";

@@ -27,6 +27,7 @@ export interface Strategy {
   prepare?: (object: ApiObject, old: ApiObject | undefined, storage: Storage) => void;
   /** The same, for a write to the status. */
   prepareStatus?: (object: ApiObject, old: ApiObject) => void;
+  /** What it takes a cluster to know. The other rules are shared with `kgen validate`. */
   check?: (object: ApiObject, old: ApiObject | undefined) => Fault[];
 }
 

@@ -1,17 +1,14 @@
-import { duplicate, type Fault, forbidden, invalid, required } from "../../../runtime/validation/faults.js";
 import type { JsonObject } from "../../../runtime/json-values.js";
-import type { ApiObject } from "../objects.js";
+import { type ApiObject, fill, objectsAt } from "../../../runtime/validation/builtin/objects.js";
+import { checkNodePorts, hasNodePorts, NODE_PORTS } from "../../../runtime/validation/builtin/services.js";
+import { invalid } from "../../../runtime/validation/faults.js";
 import { invalidObject, unclassified } from "../status.js";
 import type { Strategy } from "../strategy.js";
-import { checkPresent, checkRange } from "./checks.js";
-import { fill, objectsAt } from "./defaults.js";
 
-const NODE_PORTS = { first: 30_000, last: 32_767 };
 const ADDRESS_FIELDS = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "internalTrafficPolicy"];
 
 const specOf = (service: ApiObject | undefined): JsonObject => (service?.["spec"] ?? {}) as JsonObject;
 const portsOf = (service: ApiObject | undefined): JsonObject[] => objectsAt(service, "spec", "ports");
-const hasNodePorts = ({ type }: JsonObject): boolean => type === "NodePort" || type === "LoadBalancer";
 
 export const SERVICE: Strategy = {
   createOnUpdate: true,
@@ -21,7 +18,7 @@ export const SERVICE: Strategy = {
     assignAddress(service, old, others);
     assignNodePorts(service, old, others);
   },
-  check: checkService,
+  check: (service) => checkNodePorts(service),
 };
 
 function assignAddress(service: ApiObject, old: ApiObject | undefined, others: ApiObject[]): void {
@@ -74,36 +71,8 @@ function assignNodePorts(service: ApiObject, old: ApiObject | undefined, others:
     if (spec["allocateLoadBalancerNodePorts"] === false) continue;
     const taken = new Set([...foreign, ...portsOf(service).map(({ nodePort }) => nodePort)]);
     const earlier = portsOf(old).find(({ name }) => name === port["name"])?.["nodePort"];
-    let free = NODE_PORTS.first;
+    let [free] = NODE_PORTS;
     while (taken.has(free) || oldPorts.includes(free)) free++;
     fill(port, { nodePort: earlier !== undefined && !taken.has(earlier) ? earlier : free });
   }
-}
-
-function checkService(service: ApiObject, old: ApiObject | undefined): Fault[] {
-  const spec = specOf(service);
-  if (spec["type"] === "ExternalName") return checkPresent(spec, ["externalName"], "spec.");
-  const ports = portsOf(service);
-  const faults: Fault[] = ports.length === 0 && spec["clusterIP"] !== "None" ? [required("spec.ports")] : [];
-  const earlier = specOf(old)["clusterIP"];
-  if (earlier !== undefined && earlier !== spec["clusterIP"]) {
-    faults.push(invalid("spec.clusterIPs[0]", spec["clusterIPs"], "may not change once set"));
-  }
-  for (const [index, { name, port, protocol, nodePort, targetPort }] of ports.entries()) {
-    const [path, before] = [`spec.ports[${index}]`, ports.slice(0, index)];
-    if (name === undefined && ports.length > 1) faults.push(required(`${path}.name`));
-    if (name !== undefined && before.some((other) => other["name"] === name))
-      faults.push(duplicate(`${path}.name`, name));
-    if (before.some((other) => other["port"] === port && other["protocol"] === protocol))
-      faults.push(duplicate(path, port));
-    faults.push(
-      ...checkRange(`${path}.port`, port, 1, 65_535),
-      ...checkRange(`${path}.targetPort`, targetPort, 1, 65_535),
-    );
-    if (hasNodePorts(spec))
-      faults.push(...checkRange(`${path}.nodePort`, nodePort, NODE_PORTS.first, NODE_PORTS.last));
-    else if (nodePort)
-      faults.push(forbidden(`${path}.nodePort`, "may not be used when `type` is 'ClusterIP'"));
-  }
-  return faults;
 }

@@ -1,8 +1,9 @@
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
+import { isEqual } from "../../../runtime/json-values.js";
 import type { Backend, Call } from "../call.js";
 import { type DeleteOptions, deleteOne } from "../deletion.js";
 import { replacement } from "../edits.js";
-import { type ApiObject, isEqual } from "../objects.js";
+import type { ApiObject } from "../objects.js";
 import { notFound } from "../status.js";
 import type { Change } from "../storage.js";
 import { view } from "../versions.js";

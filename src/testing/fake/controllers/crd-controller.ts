@@ -1,6 +1,7 @@
+import type { Crd } from "../../../runtime/validation/builtin/crd.js";
 import type { Backend } from "../call.js";
 import { conditionOf, setCondition } from "../conditions.js";
-import { CLEANUP_FINALIZER, type Crd, CRDS } from "../crds/crd.js";
+import { CLEANUP_FINALIZER, CRDS } from "../crds/crd.js";
 import { establish } from "../crds/naming.js";
 import { type ApiObject, timestamp } from "../objects.js";
 import { type Change, keyOf } from "../storage.js";

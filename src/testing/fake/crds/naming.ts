@@ -1,7 +1,8 @@
+import { type Crd, type CrdNames, isEstablished } from "../../../runtime/validation/builtin/crd.js";
 import type { Backend } from "../call.js";
 import { setCondition } from "../conditions.js";
 import { type ApiObject, timestamp } from "../objects.js";
-import { type Crd, CRDS, type CrdNames, isEstablished } from "./crd.js";
+import { CRDS } from "./crd.js";
 
 const NAMES = [
   ["plural", "PluralConflict"],

@@ -1,7 +1,7 @@
 import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
+import { type Crd, shapeOf } from "../../../runtime/validation/builtin/crd.js";
 import type { ApiObject } from "../objects.js";
 import { Resource } from "../resource.js";
-import { type Crd, shapeOf } from "./crd.js";
 
 /** One for each version of an established CRD, served or not. */
 export function resourcesOfCrd(crd: ApiObject): Resource[] {

@@ -1,9 +1,9 @@
 import { compareText } from "../../../model/text.js";
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import { type ApiError, isApiError } from "../../../runtime/rest/errors.js";
-import type { JsonObject } from "../../../runtime/json-values.js";
+import { isEqual, type JsonObject } from "../../../runtime/json-values.js";
 import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
-import { type ApiObject, isEqual, setAt } from "../objects.js";
+import { type ApiObject, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";
 import { schemaMismatchesOf } from "./conformity.js";

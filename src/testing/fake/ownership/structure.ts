@@ -1,10 +1,9 @@
-import { canonicalJson, fieldOf, isObject } from "../../../runtime/json-values.js";
+import { canonicalJson, fieldOf, isEqual, isObject } from "../../../runtime/json-values.js";
 import {
   objectMetaShape,
   type LinkedSchema,
   shapeOfField,
 } from "../../../runtime/validation/linked-schema.js";
-import { isEqual } from "../objects.js";
 import { type FieldPath, type FieldSet, fieldStep, nameOf, stepsOf } from "./paths.js";
 
 /** A part of an object that can have an owner of its own. Without a shape, its value decides its structure. */

@@ -1,7 +1,6 @@
 import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import type { ApiError } from "../../../runtime/rest/errors.js";
-import { fieldOf, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
-import { isEqual } from "../objects.js";
+import { fieldOf, isEqual, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
 import { failure } from "../status.js";
 
 /** A place in a document, which need not hold a value. */

@@ -2,7 +2,7 @@ import { deepCopy } from "../../../runtime/client/deep-copy.js";
 import { labelMatcher, type LabelSelector } from "../../../runtime/client/selectors.js";
 import { fieldOf, isObject } from "../../../runtime/json-values.js";
 import type { ApiError } from "../../../runtime/rest/errors.js";
-import { valueAt } from "../builtin/checks.js";
+import { valueAt } from "../../../runtime/validation/builtin/objects.js";
 import { type Call, getStored, isDryRun, type WholeReply } from "../call.js";
 import { conditionOf, setCondition } from "../conditions.js";
 import { ControllerClient } from "../controllers/controller.js";

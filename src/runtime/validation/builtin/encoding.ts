@@ -1,17 +1,11 @@
 import { readDataFile } from "../../../data-files.js";
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { type Fault, invalid } from "../../../runtime/validation/faults.js";
-import { checkGoValue, isQuantity } from "../../../runtime/validation/go-types.js";
-import { childPath, isEmpty, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
-import { decode, zeroNulls } from "../../../runtime/validation/normalize.js";
-import {
-  OBJECT_META_ID,
-  type LinkedSchema,
-  shapeOfField,
-  walk,
-} from "../../../runtime/validation/linked-schema.js";
-import { formatTime } from "../objects.js";
-import { canonicalQuantity } from "./quantity.js";
+import { childPath, copyJson, isEmpty, isObject, type JsonObject, setField } from "../../json-values.js";
+import { formatQuantity, readQuantity } from "../../quantity.js";
+import { type Fault, invalid } from "../faults.js";
+import { checkGoValue, isBase64, isQuantity, isScalar } from "../go-types.js";
+import { OBJECT_META_ID, type LinkedSchema, shapeOfField, walk } from "../linked-schema.js";
+import { decode, zeroNulls } from "../normalize.js";
+import { formatTime } from "./objects.js";
 
 /** How Go writes one struct as JSON. A field that is in neither `always` nor `pointers` is left out when empty. */
 export interface GoEncoding {
@@ -50,21 +44,28 @@ export function readAsGo(object: JsonObject, shape: LinkedSchema): Fault[] {
   return faults;
 }
 
-/** Rewrites an object's quantities and times as the server spells them. */
+/** Rewrites an object's quantities, times and bytes as the server spells them. */
 function respell(object: JsonObject, shape: LinkedSchema, path: string): Fault[] {
   return Object.entries(object).flatMap(([key, value]) => {
     const field = shapeOfField(shape, key);
-    if (field === undefined || (typeof value !== "string" && typeof value !== "number")) return [];
-    const isMicro = encodingOf(shape)?.microTimes?.includes(key) === true;
-    const expected = isQuantity(field)
-      ? "a quantity"
-      : isMicro
-        ? "a time with six fractional digits"
-        : "a time";
-    if (!isQuantity(field) && field.format !== "date-time") return [];
-    const text = isQuantity(field) ? canonicalQuantity(String(value)) : canonicalTime(String(value), isMicro);
-    if (text === undefined) return [invalid(childPath(path, key), value, `must be ${expected}`)];
-    setField(object, key, text);
+    if (field === undefined || !isScalar(value)) return [];
+    const rewrite = (text: string | undefined, expected: string): Fault[] => {
+      if (text === undefined) return [invalid(childPath(path, key), value, `must be ${expected}`)];
+      setField(object, key, text);
+      return [];
+    };
+    if (isQuantity(field)) {
+      const quantity = readQuantity(value);
+      return rewrite(quantity && formatQuantity(quantity), "a quantity, such as 500m or 2Gi");
+    }
+    if (field.format === "date-time") {
+      const isMicro = encodingOf(shape)?.microTimes?.includes(key) === true;
+      return rewrite(
+        canonicalTime(String(value), isMicro),
+        isMicro ? "a time with six fractional digits" : "a time",
+      );
+    }
+    if (field.format === "byte" && isBase64(String(value))) setField(object, key, btoa(atob(String(value))));
     return [];
   });
 }
@@ -87,7 +88,7 @@ export function writeAsGo(
     omitEmpty(struct, encoding);
     adjust?.(struct, inner);
     omitEmpty(struct, encoding);
-    for (const [key, zero] of Object.entries(encoding?.always ?? {})) struct[key] ??= deepCopy(zero);
+    for (const [key, zero] of Object.entries(encoding?.always ?? {})) struct[key] ??= copyJson(zero);
   });
 }
 

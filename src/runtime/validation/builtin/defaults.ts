@@ -1,21 +1,13 @@
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { fieldAt, isEmpty, isObject, type JsonObject } from "../../../runtime/json-values.js";
-import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
-import { setAt } from "../objects.js";
+import { copyJson, fieldAt, isEmpty, isObject, type JsonObject, setField } from "../../json-values.js";
+import { formatQuantity, MILLI, readQuantity } from "../../quantity.js";
+import { isQuantity } from "../go-types.js";
+import type { LinkedSchema } from "../linked-schema.js";
 import { writeAsGo } from "./encoding.js";
+import { fill, objectsAt, setAt } from "./objects.js";
+import { hasNodePorts } from "./services.js";
 
 /** Values for the fields that are not set, or a function that sets them. */
 type Defaults = JsonObject | ((struct: JsonObject) => void);
-
-export function fill(struct: JsonObject, defaults: JsonObject): void {
-  for (const [key, value] of Object.entries(defaults))
-    if (value !== undefined) struct[key] ??= deepCopy(value);
-}
-
-export function objectsAt(value: unknown, ...path: string[]): JsonObject[] {
-  const items = fieldAt(value, path);
-  return Array.isArray(items) ? items.filter(isObject) : [];
-}
 
 function child(struct: JsonObject, key: string): JsonObject {
   return (struct[key] ??= {}) as JsonObject;
@@ -118,11 +110,24 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
 /** Fills in a built-in object's defaults, and gives it the form in which Go writes it. */
 export function applyGoDefaults(object: JsonObject, shape: LinkedSchema): void {
   writeAsGo(object, shape, (struct, { id = "", properties = [] }) => {
-    for (const [key, field] of properties) fill(struct, { [key]: field.default });
+    for (const [key, { default: value, additionalProperties: values }] of properties) {
+      fill(struct, { [key]: value });
+      if (id.includes("/core/") && typeof values === "object" && isQuantity(values))
+        roundResources(struct[key]);
+    }
     const defaults = DEFAULTS[/^k8s\.io\/(?:api|.*\/pkg\/apis)\/(.*)/.exec(id)?.[1] ?? ""];
     if (typeof defaults === "function") defaults(struct);
     else fill(struct, defaults ?? {});
   });
+}
+
+/** Requests, limits and capacities are rounded up to thousandths. */
+function roundResources(resources: unknown): void {
+  if (!isObject(resources)) return;
+  for (const [name, amount] of Object.entries(resources)) {
+    const quantity = readQuantity(amount as string);
+    if (quantity) setField(resources, name, formatQuantity(quantity, MILLI));
+  }
 }
 
 function defaultContainer(container: JsonObject): void {
@@ -179,7 +184,7 @@ function defaultJob(job: JsonObject): void {
     suspend: false,
   });
   const labels = fieldAt(spec, ["template", "metadata", "labels"]);
-  if (isEmpty(fieldAt(job, ["metadata", "labels"]))) setAt(job, ["metadata", "labels"], deepCopy(labels));
+  if (isEmpty(fieldAt(job, ["metadata", "labels"]))) setAt(job, ["metadata", "labels"], copyJson(labels));
 }
 
 function defaultSecret(secret: JsonObject): void {
@@ -197,6 +202,6 @@ function defaultService(spec: JsonObject): void {
   else fill(child(child(spec, "sessionAffinityConfig"), "clientIP"), { timeoutSeconds: 10_800 });
   if (type === "ExternalName") return;
   fill(spec, { internalTrafficPolicy: "Cluster" });
-  if (type !== "ClusterIP" || externalIPs) fill(spec, { externalTrafficPolicy: "Cluster" });
+  if (hasNodePorts(spec) || externalIPs) fill(spec, { externalTrafficPolicy: "Cluster" });
   if (type === "LoadBalancer") fill(spec, { allocateLoadBalancerNodePorts: true });
 }
