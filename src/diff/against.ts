@@ -6,7 +6,7 @@ import { loadTargetModel, type Project } from "../config/models.js";
 import { type Diagnostic, Diagnostics } from "../model/diagnostics.js";
 import { toPosix } from "../model/paths.js";
 import type { SourceRequest } from "../sources/request.js";
-import { asCrds } from "./as-crds.js";
+import { asCrdsOfTarget } from "./as-crds.js";
 import { withCheckout } from "./checkout.js";
 import { type Api, type ApiDiff, compareApis } from "./index.js";
 import { type Filter, loadSides } from "./sides.js";
@@ -61,8 +61,11 @@ export async function diffTargetsAgainst(
   const before = await withCheckout(ref, dirname(configFile), diagnostics, async (cwd) => {
     const config = formerConfig(cwd, basename(configFile));
     if (config === undefined) {
-      diagnostics.warn({ message: `there was no config at ${ref}, so every kind counts as new` });
-      return [];
+      // The API may be older than its config, or the config may have moved.
+      return void diagnostics.error({
+        message: `there was no ${basename(configFile)} here at ${ref}, so there is no telling what the API was`,
+        fix: `name the input to compare, as in \`kgen diff --against ${ref} config/crd\``,
+      });
     }
     const past = new Diagnostics();
     const outputs = new Set(jobs.map(outputOf));
@@ -104,7 +107,7 @@ async function loadTargets(
     if (diagnostics.hasErrors) continue;
     const api =
       job.command === "crd"
-        ? { model: asCrds(model, (job as Job<"crd">).target) }
+        ? { model: asCrdsOfTarget(model, (job as Job<"crd">).target) }
         : { model, overrides: (job as Job<"clientset">).target.overrides };
     targets.push({ command: job.command, name: job.target.name, output: outputOf(job), ...api });
   }

@@ -1,7 +1,9 @@
 // A package and a CRD say one API in different terms, so the package is first turned into its CRDs.
+import type { CrdTarget } from "../config/config.js";
 import { type SchemaOptions, structuralSchema } from "../emit/crd/structural.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Kind, Model, Schema } from "../model/model.js";
+import { filterModel } from "../sources/filter.js";
 import { reachableTypes, typesUsedBy } from "../sources/type-graph.js";
 
 /** Whether the kind was read from a Go or TypeScript package of the user's. */
@@ -37,9 +39,22 @@ export function asCrds(model: Model, { embeddedObjectMeta, maxDescriptionLength 
   return { kinds, types: reachableTypes(kinds.flatMap(typesUsedBy), (id) => model.types.get(id)) };
 }
 
+/** The model as a `crd` target writes it, with the webhook that it names. */
+export function asCrdsOfTarget(model: Model, target: CrdTarget): Model {
+  const { conversionService: url, conversionKinds: include } = target;
+  const chosen = url === undefined ? [] : filterModel(model, { include }, new Diagnostics()).kinds;
+  const crds = asCrds(model, target);
+  const kinds = crds.kinds.map((kind): Kind => {
+    const isVersion = (other: Kind): boolean => other.group === kind.group && other.kind === kind.kind;
+    const isConverted = chosen.some(isVersion) && model.kinds.filter(isVersion).length > 1;
+    const conversion = isConverted ? { strategy: "Webhook", webhook: { clientConfig: { url } } } : undefined;
+    return { ...kind, crd: { document: { spec: { conversion } }, stored: undefined, hasReferences: false } };
+  });
+  return { ...crds, kinds };
+}
+
 function declaresNestedMetadata({ properties = {}, items, additionalProperties: values }: Schema): boolean {
-  if (["annotations", "finalizers", "labels", "name", "namespace"].every((key) => key in properties))
-    return true;
+  if (["annotations", "finalizers", "labels"].every((name) => Object.hasOwn(properties, name))) return true;
   return [...Object.values(properties), items, values].some(
     (child) => typeof child === "object" && declaresNestedMetadata(child),
   );

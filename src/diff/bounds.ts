@@ -5,6 +5,7 @@ import { canonicalJson } from "../runtime/json-values.js";
 import { matchesFormat } from "../runtime/validation/formats.js";
 import { excerpt, type Finding, fromTo, major, minor, patch, type Verdict, without } from "./change.js";
 import { type FlatSchema, type JsonType, typesOf, valuesOf } from "./flat-schema.js";
+import { compareIntegerRanges } from "./integer-range.js";
 
 const SIZES = [
   ["string", "minLength", "maxLength"],
@@ -27,7 +28,9 @@ export function compareBounds(before: FlatSchema, after: FlatSchema): Omit<Findi
   if (fitsLengths(before, after)) verdicts = verdicts.map(({ message }) => minor(message));
   if (shared("integer")) verdicts.push(...compareNumbers(before, after, !shared("fraction")));
   if (shared("string")) verdicts.push(...comparePatterns(before, after));
-  if (shared("string") || shared("integer")) verdicts.push(...compareFormats(before, after));
+  verdicts.push(...compareFormats(before, after));
+  if (shared("integer") && !verdicts.some(({ breaks }) => breaks.length > 0))
+    verdicts.push(...compareIntegerRanges(before, after));
   return [...compareEnums(before, after), ...verdicts];
 }
 
@@ -146,7 +149,8 @@ function compareFormats(before: FlatSchema, after: FlatSchema): Verdict[] {
       .map((format) => (format === "datetime" ? "date-time" : format));
   const [old, now] = [formats(before), formats(after)];
   const [verdict] = compareDemands("format", old, now);
-  if (verdict === undefined) return [];
+  if (verdict === undefined)
+    return before.format === after.format || old.join() !== "date-time" ? [] : [patch("format respelt")];
   if (without(now, old).some(isChecked)) return [verdict];
   return [without(old, now).some(isChecked) ? minor(verdict.message) : patch(verdict.message)];
 }

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { PlannedKind } from "../model/declarations.js";
 import { Diagnostics } from "../model/diagnostics.js";
 import type { Kind, Model } from "../model/model.js";
@@ -6,13 +5,17 @@ import type { Overrides } from "../model/overrides.js";
 import { type Plan, planClientset } from "../model/plan.js";
 import { compareText } from "../model/text.js";
 import { apiVersionOf } from "../runtime/api-version.js";
+import { isEqual } from "../runtime/json-values.js";
 import { referencesOf } from "../sources/type-graph.js";
 import { asCrds, meetsItsCrds, optionsBehind } from "./as-crds.js";
 import { type ApiDiff, BUMPS, type Change, type Finding, highestBump, major } from "./change.js";
 import { compareKinds, compareServing } from "./kinds.js";
 import { compareKindNames, TypeNames } from "./names.js";
+import { serverSchemaOf } from "./pruning.js";
 import { SchemaComparer } from "./schemas.js";
+import { compareStorage, compareUnserved, type Versions } from "./storage.js";
 import { type CodeBreak, type Placed, TypeComparer } from "./types.js";
+import { compareUnknownParts } from "./unknown-parts.js";
 
 export type { ApiDiff, Bump, Change } from "./change.js";
 
@@ -48,7 +51,7 @@ function sideOf({ model, overrides }: Api): Side {
   const plan = planClientset(model, overrides, new Diagnostics());
   return {
     plan,
-    kinds: new Map(model.kinds.map((kind) => [`${apiVersionOf(kind)}/${kind.kind}`, kind])),
+    kinds: new Map(model.kinds.map((kind) => [nameOf(kind), kind])),
     planned: new Map(
       plan.modules.flatMap((module) => module.kinds.map((value) => [value.kind, { module, value }])),
     ),
@@ -65,12 +68,14 @@ function findChanges(oldApi: Api, newApi: Api): Change[] {
     hasNamedTypes && (kind.typeId !== undefined || referencesOf(kind.schema).length > 0);
 
   const compareVersions = (old: Kind, now: Kind): Finding[] => {
+    const [oldSchema, newSchema] = [serverSchemaOf(old), serverSchemaOf(now)];
     // Most kinds of a release are as they were, and this is the quickest way to tell.
-    const isSame = !hasNamedTypes && isDeepStrictEqual(old.schema, now.schema);
+    const isSame = !hasNamedTypes && isEqual(oldSchema, newSchema);
     const findings: Finding[] = [
       ...compareKinds(old, now).map((verdict) => ({ path: "", ...verdict })),
-      ...(isSame ? [] : schemas.compare(old.schema, now.schema)),
+      ...(isSame ? [] : schemas.compare(oldSchema, newSchema)),
     ];
+    if (!old.served) return compareUnserved(findings);
     const [oldCode, newCode] = [before.planned.get(old), after.planned.get(now)];
     if (oldCode === undefined || newCode === undefined) return findings;
     const { breaks, uses } = types.compare(oldCode, newCode);
@@ -82,24 +87,53 @@ function findChanges(oldApi: Api, newApi: Api): Change[] {
     ];
   };
 
-  const [oldKinds, newKinds] = [servedKinds(oldApi.model), servedKinds(newApi.model)];
-  return [...new Map([...before.kinds, ...after.kinds])].flatMap(([kind, either]) => {
-    const [old, now] = [before.kinds.get(kind), after.kinds.get(kind)];
-    const hasOtherVersion = oldKinds.has(groupKindOf(either)) && newKinds.has(groupKindOf(either));
+  const [oldKinds, newKinds] = [versionsByKind(oldApi.model), versionsByKind(newApi.model)];
+  const changeOf = (kind: string, { path, message, bump, breaks }: Finding): Change => ({
+    kind,
+    path,
+    message,
+    bump,
+    breaks,
+  });
+  const ofVersions = [...new Map([...before.kinds, ...after.kinds])].flatMap(([name, either]) => {
+    const [old, now] = [before.kinds.get(name), after.kinds.get(name)];
+    const hasOtherVersion = [oldKinds, newKinds].every((side) =>
+      side.get(groupKindOf(either))?.kinds.some(({ served }) => served),
+    );
     const findings =
-      old?.served && now?.served
+      old && now && old.served === now.served
         ? compareVersions(old, now)
         : compareServing(old, now, hasOtherVersion).map((verdict) => ({ path: "", ...verdict }));
-    return findings.map(({ path, message, bump, breaks }) => ({ kind, path, message, bump, breaks }));
+    // A version that comes into service may hold objects already.
+    if (old && now && !old.served && now.served)
+      findings.push(...compareVersions(old, now).filter(({ path }) => path !== ""));
+    if (old && now) findings.push(...compareUnknownParts(old, now));
+    return findings.map((finding) => changeOf(name, finding));
   });
+  const ofStorage = [...oldKinds].flatMap(([key, old]) => {
+    const now = newKinds.get(key);
+    return (now ? compareStorage(old, now) : []).map(({ version, ...finding }) =>
+      changeOf(nameOf({ ...old.kinds[0], version }), finding),
+    );
+  });
+  return [...ofVersions, ...ofStorage];
+}
+
+function nameOf(kind: Kind): string {
+  return `${apiVersionOf(kind)}/${kind.kind}`;
 }
 
 function groupKindOf({ group, kind }: Kind): string {
   return `${kind}.${group}`;
 }
 
-function servedKinds({ kinds }: Model): Set<string> {
-  return new Set(kinds.filter(({ served }) => served).map(groupKindOf));
+function versionsByKind(model: Model): Map<string, Versions> {
+  const byKind = new Map<string, Versions>();
+  for (const kind of model.kinds) {
+    const others = byKind.get(groupKindOf(kind))?.kinds ?? [];
+    byKind.set(groupKindOf(kind), { model, kinds: [kind, ...others] });
+  }
+  return byKind;
 }
 
 /** Marks the change that explains each break. One that nothing explains becomes a change of its own. */

@@ -2,10 +2,11 @@
 import type { Kind, Method } from "../model/model.js";
 import { canonicalJson } from "../runtime/json-values.js";
 import { excerpt, major, minor, patch, type Verdict, without } from "./change.js";
+import { compareSubresources } from "./subresources.js";
 
 const STANDARD_VERBS = "create get list watch update patch apply delete deleteCollection".split(" ");
 
-/** For a kind that is served on at most one side. */
+/** For a kind that is only on one side, or served only on one. */
 export function compareServing(
   before: Kind | undefined,
   after: Kind | undefined,
@@ -14,7 +15,9 @@ export function compareServing(
   const noun = hasOtherVersion ? "version" : "kind";
   if (before?.served) return [major(after ? "no longer served" : `${noun} removed`, "code", "objects")];
   if (after?.served) return [minor(before ? "now served" : `${noun} added`)];
-  return before && after ? [] : [patch(`unserved version ${before ? "removed" : "added"}`)];
+  // A whole CRD takes its objects with it.
+  if (before?.storage && !hasOtherVersion) return [major("kind removed", "objects")];
+  return [patch(`unserved version ${before ? "removed" : "added"}`)];
 }
 
 export function compareKinds(before: Kind, after: Kind): Verdict[] {
@@ -55,22 +58,6 @@ function compareLists(
     ...without(before, after).map((name) => major(`${noun} ${excerpt(name)} removed`, ...breaks)),
     ...without(after, before).map((name) => addition(`${noun} ${excerpt(name)} added`)),
   ];
-}
-
-function compareSubresources({ subresources: before }: Kind, { subresources: after }: Kind): Verdict[] {
-  const names = ({ status, scale }: Kind["subresources"]): string[] => [
-    ...(status ? ["status"] : []),
-    ...(scale ? ["scale"] : []),
-  ];
-  const paths = (["specReplicasPath", "statusReplicasPath", "labelSelectorPath"] as const).flatMap((key) => {
-    // OpenAPI and built-in kinds do not say what the paths are.
-    if (!before.scale?.specReplicasPath || !after.scale?.specReplicasPath) return [];
-    const [old, now] = [before.scale[key], after.scale[key]];
-    if (old === now) return [];
-    if (old === undefined) return [minor(`scale's ${key} added`)];
-    return [major(`scale's ${key} changed from ${excerpt(old)} to ${excerpt(now ?? "none")}`)];
-  });
-  return [...compareLists("subresource", names(before), names(after), minor, "code"), ...paths];
 }
 
 function compareMethods(before: Kind, after: Kind): Verdict[] {

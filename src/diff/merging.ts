@@ -4,6 +4,16 @@ import type { FlatSchema } from "./flat-schema.js";
 
 export function compareMerging(before: FlatSchema, after: FlatSchema): Verdict[] {
   if (before.type !== after.type) return [];
+  return [...compareApplying(before, after), ...comparePatching(before, after)];
+}
+
+function comparePatching(before: FlatSchema, after: FlatSchema): Verdict[] {
+  return (["x-kubernetes-patch-strategy", "x-kubernetes-patch-merge-key"] as const)
+    .filter((key) => before[key] !== after[key])
+    .map((key) => major(`${key} changed, so a strategic patch merges it differently`));
+}
+
+function compareApplying(before: FlatSchema, after: FlatSchema): Verdict[] {
   if (before.type === "array")
     return [...compareListTypes(before, after), ...compareUniqueness(before, after)];
   const [old, now] = [before, after].map((schema) => schema["x-kubernetes-map-type"] ?? "granular");

@@ -30,16 +30,6 @@ export function compareRules(before: FlatSchema, after: FlatSchema, known: Known
   return [...verdicts, ...removed.map((rule) => minor(`rule removed: ${labelOf(rule)}`))];
 }
 
-/** Whether a rule of this schema may look at a field of this name, at any depth. */
-export function rulesMention(schema: FlatSchema, field: string): boolean {
-  const escaped = field.replaceAll("__", "__underscores__").replaceAll(/[-./]/g, (sign) => ESCAPES[sign]!);
-  return [...rulesOf(schema).values()].some(({ rule }) =>
-    tokensOf(rule).some((token) => token === escaped || token === `__${escaped}__`),
-  );
-}
-
-const ESCAPES: Readonly<Record<string, string>> = { "-": "__dash__", ".": "__dot__", "/": "__slash__" };
-
 /** By their meaning, which spaces, comments and the choice of quotes do not change. */
 function rulesOf(schema: FlatSchema): Map<string, CelRule> {
   const rules = valuesOf(schema, "x-kubernetes-validations").flat();
@@ -48,7 +38,7 @@ function rulesOf(schema: FlatSchema): Map<string, CelRule> {
   );
 }
 
-function tokensOf(rule: string): string[] {
+export function tokensOf(rule: string): string[] {
   return (rule.match(TOKEN) ?? [])
     .filter((token) => !token.startsWith("//"))
     .map((token) => token.replace(/^'([^'"\\]*)'$/, '"$1"'));

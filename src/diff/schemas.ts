@@ -27,17 +27,18 @@ import {
 } from "./flat-schema.js";
 import { compareMerging } from "./merging.js";
 import { PairWalk } from "./pair-walk.js";
-import { compareRules, rulesMention } from "./rules.js";
+import { celTypeOf, type Difference, rulesReach, type Step } from "./rule-reach.js";
+import { compareRules } from "./rules.js";
 
-const ANYTHING: Schema = { [PRESERVES]: true };
+const ANYTHING: Schema = { [PRESERVES]: true, nullable: true };
 
 export class SchemaComparer {
   readonly #before: Flattener;
   readonly #after: Flattener;
   readonly #walk = new PairWalk<Schema>();
   #findings: Finding[] = [];
-  /** The new schemas around the place that is being compared, outermost first. */
-  readonly #enclosing: FlatSchema[] = [];
+  /** The new schemas around the place that is being compared, outermost first, and the step to each. */
+  readonly #enclosing: { schema: FlatSchema; step: Step }[] = [];
 
   constructor(before: Model, after: Model) {
     this.#before = new Flattener(before.types);
@@ -48,7 +49,7 @@ export class SchemaComparer {
     this.#findings = [];
     this.#walk.restart();
     // The server treats a kind as it treats an embedded resource.
-    this.#compare({ ...before, [EMBEDDED]: true }, { ...after, [EMBEDDED]: true }, "");
+    this.#compare({ ...before, [EMBEDDED]: true }, { ...after, [EMBEDDED]: true }, "", "");
     return this.#findings;
   }
 
@@ -59,20 +60,20 @@ export class SchemaComparer {
     }
   }
 
-  /** `field` is undefined for the elements of a list or map. */
-  #compare(oldSchema: Schema, newSchema: Schema, path: string, field?: string): void {
+  #compare(oldSchema: Schema, newSchema: Schema, path: string, step: Step): void {
     this.#walk.visit(oldSchema, newSchema, () => {
       const [before, after] = [this.#before.flatten(oldSchema), this.#after.flatten(newSchema)];
       this.#report(path, compareTypes(before, after), "type");
       // Between unrelated types, or from a value that was free to one that is not, the details add nothing.
       if (!typesOf(before).some((type) => typesOf(after).includes(type))) return;
       if (takesAnything(oldSchema) && after.type !== undefined) return;
-      this.#report(path, this.#compareDefaults(before, after, field), "default");
+      this.#report(path, this.#compareDefaults(before, after, step), "default");
+      this.#report(path, this.#compareAsSeenByRules(before, after, step));
       this.#compareValue(before, after, path);
       const descend = (): void => {
-        this.#enclosing.push(after);
+        this.#enclosing.push({ schema: after, step });
         if (mayBe("array", before, after) && (before.items ?? after.items))
-          this.#compare(itemsOf(before), itemsOf(after), `${path}[]`);
+          this.#compare(itemsOf(before), itemsOf(after), `${path}[]`, { into: "list" });
         if (mayBe("object", before, after)) this.#compareFields(before, after, path);
         this.#enclosing.pop();
       };
@@ -107,7 +108,7 @@ export class SchemaComparer {
     };
   }
 
-  #compareDefaults(before: FlatSchema, after: FlatSchema, name: string | undefined): Verdict[] {
+  #compareDefaults(before: FlatSchema, after: FlatSchema, step: Step): Verdict[] {
     const [old, now] = [before, after].map(({ default: value }) => canonicalJson(value)) as [string, string];
     if (old === now) return [];
     const message =
@@ -116,29 +117,43 @@ export class SchemaComparer {
         : now === "null"
           ? `default ${excerpt(old)} removed`
           : `default changed ${fromTo(old, now)}`;
-    const parent = this.#enclosing.at(-1);
-    const needed = now === "null" && (name === undefined || parent?.required?.includes(name) === true);
+    const parent = this.#enclosing.at(-1)?.schema;
+    const needed = now === "null" && (typeof step !== "string" || parent?.required?.includes(step) === true);
     if (needed) return [major(message, "objects")];
     const count = old === "null" ? "maxProperties" : now === "null" ? "minProperties" : undefined;
-    if (this.#isWatched(name, count))
+    if (this.#isWatched(step, old === "null" ? "added" : "replaced", count))
       return [major(`${message}, which a rule further out can see`, "objects")];
     return [old === "null" ? minor(message) : major(message)];
   }
 
-  /** Whether filling in a value here, or another value, or none, can upset a rule further out, or the `count` of fields. */
-  #isWatched(field: string | undefined, count?: "minProperties" | "maxProperties"): boolean {
-    const parent = this.#enclosing.at(-1);
-    if (count && parent && valuesOf(parent, count).length > 0) return true;
-    return this.#enclosing.some(
-      (outer) =>
-        enumOf(outer) !== undefined ||
-        outer["x-kubernetes-list-type"] === "set" ||
-        valuesOf(outer, "uniqueItems").includes(true) ||
-        (field !== undefined &&
-          (outer["x-kubernetes-list-map-keys"]?.includes(field) === true ||
-            alternativesMention(outer, field) ||
-            rulesMention(outer, field))),
+  /** An unchanged rule can give another result: 5 / 2 is 2 for integers, and "30s" is before "1m" for durations. */
+  #compareAsSeenByRules(before: FlatSchema, after: FlatSchema, step: Step): Verdict[] {
+    const [old, now] = [celTypeOf(before), celTypeOf(after)];
+    if (old !== now && (rulesReach(after, [], "retyped") || this.#rulesReach(step, "retyped")))
+      return [major(`a rule now sees it as ${now}, not as ${old}`, "objects")];
+    return after.nullable && !before.nullable && this.#isWatched(step, "replaced", "maxProperties")
+      ? [major("a null is now kept, which a rule further out can see", "objects")]
+      : [];
+  }
+
+  #rulesReach(last: Step, difference: Difference): boolean {
+    const steps = [...this.#enclosing.map(({ step }) => step), last];
+    return this.#enclosing.some(({ schema }, depth) =>
+      rulesReach(schema, steps.slice(depth + 1), difference),
     );
+  }
+
+  /** Whether filling in a value here, or another value, or none, can upset a rule further out, or the `count` of fields. */
+  #isWatched(step: Step, difference: Difference, count?: "minProperties" | "maxProperties"): boolean {
+    const parent = this.#enclosing.at(-1)?.schema;
+    if (count && parent && valuesOf(parent, count).length > 0) return true;
+    const constrains = (outer: FlatSchema): boolean =>
+      enumOf(outer) !== undefined ||
+      outer["x-kubernetes-list-type"] === "set" ||
+      valuesOf(outer, "uniqueItems").includes(true) ||
+      (typeof step === "string" &&
+        (outer["x-kubernetes-list-map-keys"]?.includes(step) === true || alternativesMention(outer, step)));
+    return this.#enclosing.some(({ schema }) => constrains(schema)) || this.#rulesReach(step, difference);
   }
 
   #compareFields(before: FlatSchema, after: FlatSchema, path: string): void {
@@ -163,9 +178,22 @@ export class SchemaComparer {
       );
     }
 
+    const needsMetadata = ({ required }: Schema): boolean => required?.includes("metadata") === true;
+    if (isResource && path !== "" && needsMetadata(before) !== needsMetadata(after)) {
+      const verdict = needsMetadata(after) ? major("now required", "objects") : minor("now optional");
+      this.#report(fieldPath(path, "metadata"), [verdict], "required");
+    }
+
+    const refusesUnknown = ({ additionalProperties }: Schema): boolean => additionalProperties === false;
+    if (refusesUnknown(before) !== refusesUnknown(after)) {
+      const verdict = refusesUnknown(after)
+        ? major("unknown fields are now refused", "objects")
+        : minor("unknown fields are no longer refused");
+      this.#report(path, [verdict]);
+    }
     const [old, now] = [restOf(before), restOf(after)];
     if (old !== undefined && now !== undefined) {
-      if (old !== now) this.#compare(old, now, `${path}{}`);
+      if (old !== now) this.#compare(old, now, `${path}{}`, { into: "map" });
     } else if (old !== undefined)
       this.#report(path, [major("unknown fields are no longer kept", "objects")], "open");
     else if (now !== undefined) this.#report(path, [minor("unknown fields are now kept")], "open");
@@ -178,18 +206,21 @@ export class SchemaComparer {
     );
     const hasDefault = now !== undefined && this.#after.flatten(now).default != null;
     if (old === undefined && now !== undefined) {
+      const rest = restOf(before);
+      const isMissed = isRequired && !wasRequired && !hasDefault;
+      if (isMissed && rest === undefined)
+        return this.#report(path, [major("required field added", "objects")], "required");
       const verdict =
-        isRequired && !wasRequired && !hasDefault
-          ? major("required field added", "objects")
-          : restOf(before) !== undefined && !takesAnything(now)
-            ? major("field declared where it used to be free", "objects")
-            : hasDefault && this.#isWatched(name, "maxProperties")
-              ? major("field added, with a default that a rule further out can see", "objects")
-              : minor("field added");
+        rest !== undefined && (isMissed || !takesAnything(now) || (rest.nullable && !now.nullable))
+          ? major("field declared where it used to be free", "objects")
+          : hasDefault && this.#isWatched(name, "added", "maxProperties")
+            ? major("field added, with a default that a rule further out can see", "objects")
+            : minor("field added");
       return this.#report(path, [verdict], "field");
     }
     if (old !== undefined && now === undefined) {
-      const isKept = restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name, "minProperties");
+      const isKept =
+        restOf(after) === ANYTHING && !isRequired && !this.#isWatched(name, "replaced", "minProperties");
       const verdict = isKept
         ? major("field is no longer declared, but still kept")
         : major("field removed", "objects");
@@ -219,7 +250,7 @@ function itemsOf(list: Schema): Schema {
 }
 
 /** The schema of the fields that an object does not declare; undefined if it drops them. */
-function restOf({ additionalProperties: values, [PRESERVES]: preserves }: Schema): Schema | undefined {
+export function restOf({ additionalProperties: values, [PRESERVES]: preserves }: Schema): Schema | undefined {
   if (typeof values === "object") return values;
   if (values !== undefined) return values ? PRUNED : undefined;
   return preserves ? ANYTHING : undefined;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, symlinkSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { crd, project } from "../build/project.js";
@@ -223,6 +223,16 @@ describe("--against", () => {
     );
   });
 
+  test("a crd target that loses its conversion webhook", async () => {
+    const target = (more: string) => `crd: [{ inputs: [api/...], output: made, ${more} }]`;
+    const repo = repository({ "kgen.config.yaml": target("conversionService: farm/webhook") });
+    cpSync(join(root, "generated-samples/operator/api"), repo.path("api"), { recursive: true });
+    symlinkSync(join(root, "node_modules"), repo.path("node_modules"));
+    repo.commit();
+    repo.write({ "kgen.config.yaml": target("") });
+    expect((await repo.kgen("diff --against main")).stdout).toMatch(/nothing converts it: .*breaks objects/);
+  });
+
   test("what cannot be read is named with its ref", async () => {
     const repo = repository({ "a.yaml": "a: [" });
     repo.write({ "kgen.config.ts": config("a") });
@@ -238,9 +248,8 @@ describe("--against", () => {
       stderr: expect.stringMatching(/^main:a\.yaml:\d/),
     });
     expect(await repo.kgen("diff --against main~1")).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining("there was no config at main~1"),
-      stdout: expect.stringContaining("kind added"),
+      code: 1,
+      stderr: expect.stringContaining("there was no kgen.config.ts here at main~1"),
     });
   });
 });

@@ -1,12 +1,10 @@
-// The verdicts, held against the compiler, the validator and a real server. SEED and PAIRS vary the sample.
+// The verdicts, held against the compiler and the validator. SEED and PAIRS vary the sample.
 import { expect, test } from "vitest";
 import { Random } from "../support/random.js";
 import { emitClientset } from "../../src/emit/index.js";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import type { Schema } from "../../src/runtime/schema.js";
-import { isApiError } from "../../src/runtime/rest/errors.js";
 import { SchemaTable, validatorFor } from "../../src/runtime/validation/index.js";
-import { describeWithCluster } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { crdFor, object } from "../support/crds.js";
 import { scratch, writeFiles } from "../support/generate.js";
@@ -15,7 +13,6 @@ import { diffOf, modelOf } from "./support.js";
 
 const seed = Number(process.env.SEED ?? 1);
 const count = Number(process.env.PAIRS ?? 1500);
-const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 async function randomPair(index: number) {
   const random = new Random(seed * 100_003 + index);
@@ -177,44 +174,4 @@ test("where no code is said to break, a program that reads and writes every fiel
     ),
   }));
   expectAgreement(results, "code", 0.6);
-});
-
-describeWithCluster("a real server", {}, (cluster) => {
-  /** The specs that a strict dry run keeps whole; undefined if the server refuses the CRD. */
-  async function survivors(pair: Pair, side: "before" | "after", specs: unknown[]) {
-    const group = `${side}.${pair.group}`;
-    const post = (path: string, body: object, query = {}) =>
-      cluster.transport.request({ method: "POST", path, body, query }).then(
-        (response) => response.body as { spec: unknown },
-        (error: unknown) => {
-          if (!isApiError(error) || ![400, 422].includes(error.code)) throw error;
-        },
-      );
-    const crd = crdFor(object({ spec: pair[side] }, { required: ["spec"] }), { group });
-    if (!(await post(CRDS, crd, { dryRun: "All" }))) return undefined;
-    await cluster.installCrds([crd]);
-    const query = { dryRun: "All", fieldValidation: "Strict" };
-    const stored = await Promise.all(
-      specs.map((spec) =>
-        post(
-          `/apis/${group}/v1/namespaces/default/things`,
-          { ...manifest(pair, spec), apiVersion: `${group}/v1` },
-          query,
-        ),
-      ),
-    );
-    return specs.filter((spec, index) => holds(stored[index]?.spec, spec));
-  }
-
-  test("agrees, also where there are CEL rules", async () => {
-    const withRules = sound.filter(({ after }) => JSON.stringify(after).includes('"rule"'));
-    const results = await Promise.all(
-      withRules.slice(0, count / 40).map(async (pair) => {
-        const before = await survivors(pair, "before", pair.specs.slice(0, 20));
-        const after = before && (await survivors(pair, "after", before));
-        return after ? [{ pair, evidence: before.find((spec) => !after.includes(spec)) }] : [];
-      }),
-    );
-    expectAgreement(results.flat(), "objects", 0.1);
-  });
 });

@@ -4,9 +4,9 @@ import type { Random } from "../support/random.js";
 import type { Schema } from "../../src/runtime/schema.js";
 
 const NAMES = ["a", "b", "c", "aB", "ab"];
-const TEXTS = ["", "a", "b", "ab", "abc", "1", "2030-01-02"];
+const TEXTS = ["", "a", "b", "ab", "abc", "1", "2030-01-02", "30s", "1m", "60s"];
 const NUMBERS = [-1, 0, 1, 2, 3, 4, 6];
-const ANYTHING = [true, 1, 1.5, "a", [], [1], {}, { a: 1 }, { a: { b: "a" } }];
+const ANYTHING = [true, 1, 1.5, "a", [], [1], {}, { a: 1 }, { a: { b: "a" } }, { a: null }];
 const OPEN = "x-kubernetes-preserve-unknown-fields";
 
 export function randomSchema(
@@ -84,6 +84,12 @@ function editsOf(random: Random, schema: Schema, mayRetype: boolean): (() => unk
     set("exclusiveMaximum", () => true),
     set("multipleOf", () => 1 + size()),
     set("enum", () => [1, ...random.some([2, 3])]),
+    set(random.pick(["minimum", "maximum"] as const), () => random.pick([-0.5, 2.5, 2 ** 31, 1e20])),
+    set("format", () => random.pick(["int32", "int64"])),
+    set("x-kubernetes-validations", () => [
+      { rule: random.pick(["self / self == self", "string(self).size() < 2"]) },
+    ]),
+    () => (schema.type = schema.type === "number" ? "integer" : "number"),
     set("allOf", () => [{ maximum: random.pick(NUMBERS) }]),
   ];
   const counted = [set("minProperties", size), set("maxProperties", size)];
@@ -96,7 +102,8 @@ function editsOf(random: Random, schema: Schema, mayRetype: boolean): (() => unk
       set("minLength", size),
       set("maxLength", size),
       set("pattern", () => random.pick(["^a", "b$"])),
-      set("format", () => random.pick(["date", "password"])),
+      set("format", () => random.pick(["date", "password", "duration", "byte"])),
+      set("x-kubernetes-validations", () => [{ rule: "string(self).size() != 2" }]),
       set("enum", () => ["a", ...random.some(TEXTS.slice(2))]),
       () => schema.enum?.push("new"),
       set("anyOf", () => [{ pattern: "a" }, ...random.some([{ pattern: "b" }, { maxLength: 1 }])]),
@@ -146,6 +153,8 @@ function addRule(random: Random, schema: Schema, name: string | undefined): void
     `${x} ? ${y} : true`,
     `${x} != ${y}`,
     `!${x} == ${y}`,
+    `!${x} || !${y} || dyn(${x!.slice(4, -1)}) ${random.pick(["==", "!=", "<="])} dyn(${y!.slice(4, -1)})`,
+    "self == oldSelf",
   ]);
   (schema["x-kubernetes-validations"] ??= []).push({ rule });
 }

@@ -234,6 +234,75 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     ": minor",
     ".a: minor",
   ],
+  "integers made numbers under a rule": [
+    object({ a: integer }, rules("self.a / self.a == self.a")),
+    object({ a: { type: "number" } }, rules("self.a / self.a == self.a")),
+    ".a: major objects",
+    ".a: minor",
+  ],
+  "integers made numbers beside a rule": [
+    object({ a: integer, b: text }, rules("has(self.a) || self.b == 'a'")),
+    object({ a: { type: "number" }, b: text }, rules("has(self.a) || self.b == 'a'")),
+    ".a: minor",
+  ],
+  "a format dropped under its own rule": [
+    { ...text, format: "date-time", ...rules("self >= oldSelf") },
+    { ...text, ...rules("self >= oldSelf") },
+    ": major objects",
+    ": minor",
+  ],
+  "a format respelt under a rule": [
+    { ...text, format: "date-time", ...rules("self >= oldSelf") },
+    { ...text, format: "datetime", ...rules("self >= oldSelf") },
+    ": major objects",
+    ": patch",
+  ],
+  "a format dropped in objects that a rule compares whole": [
+    list(object({ a: { ...text, format: "duration" } }), rules("self.all(x, self.all(y, x == y))")),
+    list(object({ a: text }), rules("self.all(x, self.all(y, x == y))")),
+    "[].a: major objects",
+    "[].a: minor",
+  ],
+  "a default in objects that a rule compares whole": [
+    object({ a: object(ab), b: object(ab) }, rules("self.a != self.b")),
+    object({ a: object({ ...ab, c: { ...text, default: "c" } }), b: object(ab) }, rules("self.a != self.b")),
+    ".a.c: major objects",
+  ],
+  "a default beside what a rule reads, in a list that cannot change": [
+    list(object({ a: text }), rules("self.all(x, x.a != '') && size(self) > 0", "self == oldSelf")),
+    list(
+      object({ a: text, b: { ...text, default: "b" } }),
+      rules("self.all(x, x.a != '') && size(self) > 0", "self == oldSelf"),
+    ),
+    "[].b: minor",
+  ],
+  "a maximum raised past int64": [
+    { ...integer, maximum: 5 },
+    { ...integer, maximum: 2 ** 63 },
+    ": major objects",
+    ": minor",
+  ],
+  "a maximum raised past int32": [
+    { ...integer, format: "int32", maximum: 5 },
+    { ...integer, format: "int32", maximum: 2 ** 32 },
+    ": major objects",
+    ": minor",
+  ],
+  "a default beyond 2^53": [
+    { ...integer, default: 9007199254740993n },
+    { ...integer, default: 9007199254740992n },
+    ": major",
+  ],
+  "unknown fields refused": [object({}), object({}, { additionalProperties: false }), ": major objects"],
+  "a keyword of the future": [text, { ...text, "x-kubernetes-immutable": true }, ": major"],
+  "one that stays": [{ ...text, future: [1] }, { ...text, future: [1], title: "a" }, ": patch"],
+  "one in a list's items": [list({ ...text, const: "a" }), list({ ...text, const: "b" }), "[]: major"],
+  "one in an alternative": [{ ...text, not: { const: "a" } }, { ...text, not: {} }, ": major"],
+  "one in a rule": [
+    { ...text, ...rules("true") },
+    { ...text, "x-kubernetes-validations": [{ rule: "true", onDelete: true }] },
+    ": major",
+  ],
   "a description": [text, { ...text, description: "Words." }, ": patch"],
 };
 
@@ -337,7 +406,7 @@ describe("a kind", () => {
     ["serving", version({ served: false }), "major code objects", "minor"],
     ["the scope", (spec) => (spec.scope = "Cluster"), "major code objects", "major code objects"],
     ["a status subresource", version({ subresources: { status: {} } }), "minor", "major code"],
-    ["a scale subresource", version({ subresources: { scale } }), "minor", "major code"],
+    ["a scale subresource", version({ subresources: { scale } }), "major objects", "major code"],
     ["a selectable field", version({ selectableFields: [{ jsonPath: ".spec.a" }] }), "minor", "major code"],
     [
       "a printer column",
@@ -348,6 +417,10 @@ describe("a kind", () => {
     ["a deprecation", version({ deprecated: true, deprecationWarning: "use v2" }), "patch", "patch"],
     ["a short name", names({ shortNames: ["th"] }), "patch", "major"],
     ["a category", names({ categories: ["all"] }), "patch", "major"],
+    ["an unknown key of the spec", (spec) => (spec.future = {}), "major", "major"],
+    ["an unknown key of the names", names({ future: "a" }), "major", "major"],
+    ["an unknown key of a version", version({ future: false }), "major", "major"],
+    ["an unknown subresource", version({ subresources: { future: {} } }), "major", "major"],
     ["the singular", names({ singular: "other" }), "major", "major"],
   ])("%s, there and back", async (_, edit, there, back) => {
     const edited = base();
@@ -377,6 +450,129 @@ describe("a kind", () => {
     expect((await diffOf(both, base())).changes).toEqual([
       { ...change, message: "kind removed", bump: "major", breaks: ["code", "objects"] },
     ]);
+  });
+});
+
+describe("a CRD", () => {
+  const version = (name: string, schema: object, rest: object = {}) => ({
+    name,
+    served: true,
+    storage: false,
+    schema: { openAPIV3Schema: schema },
+    ...rest,
+  });
+  const crd = (versions: object[], spec: object = {}, rest: object = {}) => {
+    const base = crdFor({});
+    return { ...base, spec: { ...base.spec, versions, ...spec }, ...rest };
+  };
+  const [full, lacking] = [withSpec(ab), withSpec({ a: text })];
+  const [stored, hidden] = [{ storage: true }, { served: false }];
+  const webhook = (service: object = {}, caBundle?: string) => ({
+    conversion: {
+      strategy: "Webhook",
+      webhook: {
+        conversionReviewVersions: ["v1"],
+        clientConfig: { caBundle, service: { namespace: "a", name: "b", ...service } },
+      },
+    },
+  });
+  const inV1 = [version("v1", full, stored), version("v2", lacking)];
+  const inV2 = [version("v1", full), version("v2", lacking, stored)];
+  const only = (schema: object, rest: object = {}) => crd([version("v1", schema, { ...stored, ...rest })]);
+  const scaled = (path: string) => ({
+    subresources: { scale: { specReplicasPath: path, statusReplicasPath: ".status.n" } },
+  });
+  const counts = withSpec({ n: { ...integer, minimum: 0, maximum: 9 }, m: integer });
+  const legacy = (schema: object, spec: object = {}) =>
+    crd(
+      [],
+      { version: "v1", validation: { openAPIV3Schema: schema }, ...spec },
+      { apiVersion: "apiextensions.k8s.io/v1beta1" },
+    );
+
+  test.each<[string, object, object, ...string[]]>([
+    [
+      "storage moves to a version that lacks a field",
+      crd(inV1),
+      crd(inV2),
+      "v1 spec.b: major objects",
+      "v2 : patch",
+    ],
+    ["storage moves to a version that has them all", crd(inV2), crd(inV1), "v1 : patch"],
+    ["storage moves behind a webhook", crd(inV1, webhook()), crd(inV2, webhook()), "v2 : patch"],
+    [
+      "an unserved stored version loses a field",
+      crd([version("v1", full), version("v2", full, { ...stored, ...hidden })]),
+      crd([version("v1", full), version("v2", lacking, { ...stored, ...hidden })]),
+      "v1 spec.b: major objects",
+      "v2 spec.b: major objects",
+    ],
+    [
+      "every version gains a field",
+      crd([version("v1", lacking), version("v2", lacking, stored)]),
+      crd([version("v1", full), version("v2", full, stored)]),
+      "v1 spec.b: minor",
+      "v2 spec.b: minor",
+    ],
+    ["a new version would erase a field", only(full), crd(inV1), "v2 spec.b: major objects", "v2 : minor"],
+    ["a new version comes with a webhook", only(full), crd(inV1, webhook()), "v1 : minor", "v2 : minor"],
+    ["the webhook goes", crd(inV1, webhook()), crd(inV1), "v1 : major", "v2 spec.b: major objects"],
+    ["the webhook moves", crd(inV1, webhook()), crd(inV1, webhook({ name: "c" })), "v1 : major"],
+    ["the webhook is respelt, with a CA", crd(inV1, webhook()), crd(inV1, webhook({ port: 443 }, "Y2E="))],
+    ["no webhook is spelt out", crd(inV1), crd(inV1, { conversion: { strategy: "None" } })],
+    [
+      "the unserved stored version goes",
+      crd([version("v1", full), version("v2", full, { ...stored, ...hidden })]),
+      only(full),
+      "v1 : patch",
+      "v2 : major objects",
+      "v2 : patch",
+    ],
+    [
+      "a version goes that a cluster once stored",
+      crd(
+        [version("v1", full, stored), version("v2", full, hidden)],
+        {},
+        { status: { storedVersions: ["v1", "v2"] } },
+      ),
+      only(full),
+      "v2 : major objects",
+      "v2 : patch",
+    ],
+    [
+      "a status becomes a subresource",
+      only(object({ status: object(ab) })),
+      only(object({ status: object(ab) }), { subresources: { status: {} } }),
+      "v1 : major objects",
+    ],
+    ["a bounded count is scaled", only(counts), only(counts, scaled(".spec.n")), "v1 : minor"],
+    [
+      "another field is scaled",
+      only(counts, scaled(".spec.n")),
+      only(counts, scaled(".spec.m")),
+      "v1 : major objects",
+    ],
+    ["pruning is turned on", legacy(full), only(full), "v1 : major objects", "v1 spec: major objects"],
+    ["pruning was on already", legacy(full, { preserveUnknownFields: false }), only(full)],
+    [
+      "a field is declared where nothing is pruned",
+      legacy(lacking),
+      legacy(full),
+      "v1 spec.b: major objects",
+    ],
+    ["its metadata changes", crd(inV1), crd(inV1, {}, { metadata: { annotations: { a: "b" } } })],
+  ])("%s", async (_, before, after, ...expected) => {
+    const diff = await diffOf(before, after);
+    const lines = verdictsOf(diff).map((line, index) => `${diff.changes[index]!.kind.split("/")[1]} ${line}`);
+    expect(lines).toEqual(expected);
+  });
+
+  test("the stored version counts though a filter leaves it out", async () => {
+    const v1 = async (versions: object[]) => {
+      const model = await modelOf(crd(versions));
+      return { model: { ...model, kinds: model.kinds.slice(0, 1) } };
+    };
+    expect(verdictsOf(compareApis(await v1(inV1), await v1(inV2)))).toEqual(["spec.b: major objects"]);
   });
 });
 

@@ -3,7 +3,7 @@ import { clientsetKeys } from "../../config/schema.js";
 import type { TargetDiff } from "../../diff/against.js";
 import { type ApiDiff, type Bump, highestBump, reaches } from "../../diff/change.js";
 import { compareApis } from "../../diff/index.js";
-import { renderMarkdown, renderText } from "../../diff/report.js";
+import { renderMarkdown, renderText } from "../diff-report.js";
 import { loadSides } from "../../diff/sides.js";
 import { Diagnostics } from "../../model/diagnostics.js";
 import type { SourceRequest } from "../../sources/request.js";

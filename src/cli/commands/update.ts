@@ -1,4 +1,4 @@
-import { renderMarkdown, renderText } from "../../diff/report.js";
+import { renderMarkdown, renderText } from "../diff-report.js";
 import type { Move } from "../../update/moves.js";
 import type { TargetUpdate, Update } from "../../update/update.js";
 import type { Pin } from "../../sources/remote/pins.js";

@@ -1,6 +1,6 @@
 // A diff for people: on a terminal, or as Markdown.
-import { type Paint, printable } from "../cli/terminal.js";
-import type { ApiDiff, Change, Verdict } from "./change.js";
+import { type Paint, printable } from "./terminal.js";
+import type { ApiDiff, Change, Verdict } from "../diff/change.js";
 
 /** One change, and every path that has it. */
 interface Line extends Verdict {
