@@ -1,6 +1,6 @@
 import type { Diagnostics } from "../model/diagnostics.js";
 import { checkName } from "../scaffold/names.js";
-import { EXIT, UsageError } from "./command.js";
+import { EXIT, type Flags, type FlagValues, UsageError } from "./command.js";
 import { printDiagnostics, printReport } from "./report.js";
 import { printable } from "./terminal.js";
 
@@ -9,6 +9,24 @@ export function requireName(flag: Parameters<typeof checkName>[0], value: string
   const problem = checkName(flag, value);
   if (problem === undefined && value !== undefined) return value;
   throw new UsageError(problem?.message ?? "", problem?.fix);
+}
+
+/** The flags that both `create` commands have. */
+export const createFlags = {
+  group: { type: "string", description: "The API group, without the project's domain (required)" },
+  version: { type: "string", description: "The API version, such as v1 or v1alpha1 (required)" },
+  kind: { type: "string", description: "The kind, such as Manor (required)" },
+  generate: { type: "boolean", description: "--no-generate leaves `kgen generate` for later" },
+} as const satisfies Flags;
+
+export function requireKind(
+  flags: FlagValues<typeof createFlags>,
+): Record<"group" | "version" | "kind", string> {
+  return {
+    group: requireName("group", flags.group),
+    version: requireName("version", flags.version),
+    kind: requireName("kind", flags.kind),
+  };
 }
 
 /** Returns false if there were errors. */

@@ -20,6 +20,12 @@ import { displayPath, isInside, realPath } from "./paths.js";
 import type { Plan } from "./plan.js";
 import { isAbandoned, temporaryName } from "./temporary.js";
 
+/** A plan's work. Scaffolding also writes bytes. */
+interface Changes extends Pick<Plan, "folder" | "extra" | "abandoned"> {
+  missing: readonly { path: string; text: string | Uint8Array }[];
+  stale: Plan["stale"];
+}
+
 /** In characters. Every file system takes a name of this length. */
 const SHORT_NAME = 64;
 
@@ -28,7 +34,7 @@ const SHORT_NAME = 64;
  * or a missing permission changes nothing, and a killed run leaves each file either old or new.
  * Synchronous, which for small files is several times faster than the thread pool.
  */
-export function writePlans(plans: readonly Plan[], cwd: string, diagnostics: Diagnostics): void {
+export function writePlans(plans: readonly Changes[], cwd: string, diagnostics: Diagnostics): void {
   const transaction = new Transaction();
   try {
     for (const plan of plans) transaction.stage(plan);
@@ -67,7 +73,7 @@ class Transaction {
   readonly #readyFolders = new Set<string>();
   readonly #madeFolders: string[] = [];
 
-  stage({ folder, missing, stale, extra }: Plan): void {
+  stage({ folder, missing, stale, extra }: Changes): void {
     for (const { path, text } of [...missing, ...stale]) {
       // The plan's paths are already normal, and path.join would cost as much as the writing.
       this.current = `${folder}/${path}`;
@@ -87,7 +93,7 @@ class Transaction {
     }
   }
 
-  commit(plans: readonly Plan[]): void {
+  commit(plans: readonly Changes[]): void {
     // Pruning comes first: where case is ignored, an extra file may be a new one under its old spelling.
     for (const { folder, extra, abandoned } of plans) {
       for (const path of [...extra, ...abandoned]) {

@@ -5,8 +5,8 @@ import type { Diagnostics, Problem } from "../model/diagnostics.js";
 import type { Kind, Schema } from "../model/model.js";
 import { readTextFile } from "../text-file.js";
 import { checkFree, createFiles, type ScaffoldFile } from "./files.js";
-import { manualSteps, readSetup } from "./manual-steps.js";
 import type { Project } from "./project.js";
+import { configSteps, readSetup } from "./setup.js";
 import { findSubject, type FoundSubject, type KindName } from "./subject.js";
 import { webhookServingFiles } from "./templates/deployment.js";
 import {
@@ -27,7 +27,7 @@ export interface CreateWebhookOptions extends KindName {
 
 export interface CreatedWebhook {
   files: string[];
-  /** What the user must still do. Each may have several lines. */
+  /** What the user must still do. */
   steps: string[];
 }
 
@@ -60,10 +60,9 @@ export async function createWebhook(
   if (diagnostics.hasErrors) return NOTHING;
   // Read again, since a config may find its converters by their files.
   const after = (await readSetup(project, cwd, diagnostics)) ?? setup;
-  const wanted = { kind: subject.kind, admission: defaulting || validation, conversion };
   return {
     files: created,
-    steps: [...manualSteps(after, wanted), ...converters.flatMap(({ step }) => step ?? [])],
+    steps: [...configSteps(after, subject.kind, conversion), ...converters.flatMap(({ step }) => step ?? [])],
   };
 }
 

@@ -1,8 +1,10 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Diagnostics } from "../model/diagnostics.js";
-import { causeOf } from "../output/errors.js";
 import { displayPath } from "../output/paths.js";
+import { isAbandoned } from "../output/temporary.js";
+import { writePlans } from "../output/write.js";
+import { entriesOf } from "../sources/folders.js";
 
 export interface ScaffoldFile {
   /** From the project's root, with forward slashes. */
@@ -36,32 +38,20 @@ export function checkFree(
   }
 }
 
-/** Creates all the files or none, and never replaces one. Returns those that it created. */
+/** Creates all the files or none, each of them whole. Returns those that it created. Call `checkFree` first. */
 export function createFiles(
   files: readonly ScaffoldFile[],
   { root, cwd }: Destination,
   diagnostics: Diagnostics,
 ): string[] {
-  const created: string[] = [];
-  const folders: string[] = [];
-  for (const { path, content, optional } of files) {
-    const absolute = join(root, path);
-    if (optional && exists(absolute)) continue;
-    try {
-      const folder = mkdirSync(dirname(absolute), { recursive: true });
-      if (folder !== undefined) folders.push(folder);
-      writeFileSync(absolute, content, { flag: "wx" });
-      created.push(absolute);
-    } catch (error) {
-      for (const made of [...created, ...folders]) rmSync(made, { recursive: true, force: true });
-      diagnostics.error({
-        location: { file: displayPath(cwd, absolute) },
-        message: `cannot be created: ${causeOf(error)}`,
-      });
-      return [];
-    }
-  }
-  return created.map((path) => displayPath(cwd, path));
+  const missing = files.flatMap(({ path, content }) =>
+    exists(join(root, path)) ? [] : { path, text: content },
+  );
+  const abandoned = [...new Set(missing.map(({ path }) => dirname(path)))].flatMap((folder) =>
+    entriesOf(join(root, folder)).flatMap(({ name }) => (isAbandoned(name) ? join(folder, name) : [])),
+  );
+  writePlans([{ folder: root, missing, stale: [], extra: [], abandoned }], cwd, diagnostics);
+  return diagnostics.hasErrors ? [] : missing.map(({ path }) => displayPath(cwd, join(root, path)));
 }
 
 /** True for a link that leads nowhere too. */

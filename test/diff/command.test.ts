@@ -103,7 +103,7 @@ major: 4 changes in 2 kinds; 1 breaks objects
 describe("packages", () => {
   test.each([
     ["generated-samples/go", "api/...", ""],
-    ["generated-samples/operator", "api/...", "--embedded-object-meta"],
+    ["generated-samples/operator", "api/...", "--allow-unconverted"],
   ])("%s equals the CRDs made from it", async (folder, input, flags) => {
     const { kgen } = project();
     const api = join(root, folder, input);

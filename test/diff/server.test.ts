@@ -1,6 +1,6 @@
 // The verdicts, held against a real server on which each CRD is upgraded in place. SEED and CRDS vary the sample.
 import { expect, test, vi } from "vitest";
-import { Random } from "../../hack/random.js";
+import { Random } from "../support/random.js";
 import { isApiError } from "../../src/runtime/rest/errors.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { type RandomCrd, randomCrds, randomObject } from "./random-crds.js";
@@ -9,7 +9,7 @@ import { diffOf } from "./support.js";
 const seed = Number(process.env.SEED ?? 1);
 const count = Number(process.env.CRDS ?? 50);
 const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-const AT_ONCE = 50;
+const AT_ONCE = 25;
 
 /** Every scalar and empty container, with its path. */
 function leavesOf(value: unknown, path = ""): string[] {
@@ -47,7 +47,7 @@ describeWithCluster("a real server", {}, (cluster) => {
         path,
         body,
         query,
-        ...(method === "PATCH" && { contentType: "application/merge-patch+json" }),
+        ...(method === "PATCH" && { headers: { "content-type": "application/merge-patch+json" } }),
       })
       .then(
         (response) => response.body,

@@ -17,7 +17,7 @@ async function expectToCompileAndPass(app: ReturnType<typeof newProject>, tests:
   expect(stdout + stderr).toMatch(new RegExp(`Tests +${tests} passed`));
 }
 
-test("a project of the first release gets webhooks, by doing what is printed and with no file changed", async () => {
+test("a project of the first release gets webhooks by a few edits, and kgen changes no file of it", async () => {
   const app = format1Project();
   // Its own fields, and a sample that is older than they are.
   app.edit(
@@ -39,30 +39,33 @@ test("a project of the first release gets webhooks, by doing what is printed and
   app.createApi({ version: "v2" });
   await app.generate();
   const before = app.snapshot();
-  const { code, stdout, stderr } = await app.kgen(
+  const { code, stderr } = await app.kgen(
     "create webhook --group farm --version v1 --kind Manor --defaulting --validation --conversion",
   );
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   expect(app.snapshot()).toMatchObject(before);
 
-  const printed = (step: string) => {
-    const text = stdout.split(/^\d+\. /m).find((item) => item.includes(step))!;
-    return text
-      .split("\n")
-      .filter((line) => line.startsWith("     "))
-      .map((line) => line.trim());
-  };
-  const [imported, option, call] = printed("src/main.ts");
-  app.edit("src/main.ts", /^/, `${imported}\n`);
-  app.edit("src/main.ts", "  healthAddress", `${option}\n  healthAddress`);
-  app.edit("src/main.ts", "await manager.run()", `${call}\nawait manager.run()`);
-  app.edit("kgen.config.ts", "  rbac: [", `${printed("beside the rbac targets").join("\n")}\n  rbac: [`);
+  app.edit("src/main.ts", /^/, 'import { addWebhooks } from "./webhooks/index.js";\n');
+  app.edit(
+    "src/main.ts",
+    "  healthAddress",
+    "  webhooks: process.env.WEBHOOK_CERT_PATH ? { certDir: process.env.WEBHOOK_CERT_PATH } : undefined,\n  healthAddress",
+  );
+  app.edit("src/main.ts", "await manager.run()", "await addWebhooks(manager);\nawait manager.run()");
+  const name = `"${app.yaml("config/manager/manager.yaml")[0].metadata.name}/webhook"`;
+  app.edit(
+    "kgen.config.ts",
+    "  rbac: [",
+    `  webhook: [{ inputs: ["src"], output: "config/webhook", kustomization: true, service: ${name}, injectCaFrom: ${name} }],\n  rbac: [`,
+  );
   app.edit(
     "kgen.config.ts",
     'output: "config/crd"',
-    `output: "config/crd", ${printed("to the crd target").join(" ")}`,
+    `output: "config/crd", conversionKinds: ["Manor"], conversionService: ${name}, injectCaFrom: ${name}`,
   );
-  const [env, mounts, volumes] = printed("manager.yaml");
+  const env = "env: [{ name: WEBHOOK_CERT_PATH, value: /etc/webhook-cert }]";
+  const mounts = "volumeMounts: [{ name: webhook-cert, mountPath: /etc/webhook-cert, readOnly: true }]";
+  const volumes = "volumes: [{ name: webhook-cert, secret: { secretName: webhook-cert } }]";
   app.edit("config/manager/manager.yaml", "      containers:\n", `      ${volumes}\n      containers:\n`);
   app.edit(
     "config/manager/manager.yaml",
@@ -87,7 +90,7 @@ test("a project of the first release gets webhooks, by doing what is printed and
     clientConfig,
   });
 
-  // With that done, nothing more is asked, except for a built-in kind that has no client yet.
+  // Only a built-in kind that has no client yet asks for a further edit.
   expect(await app.createWebhook({ group: "core", kind: "Pod", defaulting: true })).toMatchObject({
     steps: [],
     errors: "",

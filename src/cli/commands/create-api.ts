@@ -1,17 +1,14 @@
 import { Diagnostics } from "../../model/diagnostics.js";
 import { defineCommand, EXIT } from "../command.js";
-import { generateProject, printCreated, requireName } from "../scaffolding.js";
+import { createFlags, generateProject, printCreated, requireKind, requireName } from "../scaffolding.js";
 
 export const createApi = defineCommand({
   summary: "Add a kind and its controller to an operator project",
   flags: {
-    group: { type: "string", description: "The API group, without the project's domain (required)" },
-    version: { type: "string", description: "The API version, such as v1 or v1alpha1 (required)" },
-    kind: { type: "string", description: "The kind, such as Manor (required)" },
+    ...createFlags,
     plural: { type: "string", description: "The resource's name in URLs (default: the English plural)" },
     namespaced: { type: "boolean", description: "--no-namespaced makes the kind cluster-scoped" },
     controller: { type: "boolean", description: "--no-controller writes only the type and a sample" },
-    generate: { type: "boolean", description: "--no-generate leaves `kgen generate` for later" },
   },
   examples: [
     ["kgen create api --group farm --version v1 --kind Manor", "A namespaced kind"],
@@ -21,10 +18,8 @@ export const createApi = defineCommand({
     const cwd = process.cwd();
     const options = {
       ...flags,
+      ...requireKind(flags),
       cwd,
-      group: requireName("group", flags.group),
-      version: requireName("version", flags.version),
-      kind: requireName("kind", flags.kind),
       plural: flags.plural && requireName("plural", flags.plural),
     };
     const { findProject } = await import("../../scaffold/project.js");

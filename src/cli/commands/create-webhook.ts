@@ -1,18 +1,15 @@
 import { Diagnostics } from "../../model/diagnostics.js";
 import { defineCommand, EXIT, UsageError } from "../command.js";
-import { generateProject, printCreated, requireName } from "../scaffolding.js";
+import { createFlags, generateProject, printCreated, requireKind } from "../scaffolding.js";
 import { printable } from "../terminal.js";
 
 export const createWebhook = defineCommand({
   summary: "Add a kind's webhooks and their tests to an operator project",
   flags: {
-    group: { type: "string", description: "The API group, without the project's domain (required)" },
-    version: { type: "string", description: "The API version, such as v1 (required)" },
-    kind: { type: "string", description: "One of the project's kinds, or a built-in one (required)" },
+    ...createFlags,
     defaulting: { type: "boolean", description: "Write a mutating webhook" },
     validation: { type: "boolean", description: "Write a validating webhook" },
     conversion: { type: "boolean", description: "Write converters between this version and the others" },
-    generate: { type: "boolean", description: "--no-generate leaves `kgen generate` for later" },
   },
   examples: [
     ["kgen create webhook --group farm --version v1 --kind Manor --defaulting --validation", "Admission"],
@@ -21,13 +18,7 @@ export const createWebhook = defineCommand({
   ],
   async run(_, { generate = true, ...flags }) {
     const cwd = process.cwd();
-    const options = {
-      ...flags,
-      cwd,
-      group: requireName("group", flags.group),
-      version: requireName("version", flags.version),
-      kind: requireName("kind", flags.kind),
-    };
+    const options = { ...flags, ...requireKind(flags), cwd };
     if (!flags.defaulting && !flags.validation && !flags.conversion) {
       throw new UsageError("no webhook was chosen", "add --defaulting, --validation or --conversion");
     }
@@ -45,8 +36,6 @@ export const createWebhook = defineCommand({
 
 function printSteps(steps: readonly string[]): void {
   if (steps.length === 0) return;
-  const items = steps.map((step, index) => `${index + 1}. ${step.split("\n").map(printable).join("\n   ")}`);
-  process.stdout.write(
-    `\nkgen changes no file of yours, so this is left for you:\n\n${items.join("\n\n")}\n`,
-  );
+  const items = steps.map((step, index) => `${index + 1}. ${printable(step)}`);
+  process.stdout.write(`\nkgen changes no file of yours, so this is left for you:\n\n${items.join("\n")}\n`);
 }

@@ -37,6 +37,11 @@ const diffFlags = {
     group: INPUT,
     description: clientsetKeys.allowUnresolved.description ?? "",
   },
+  allowIgnoredMarkers: {
+    type: "boolean",
+    group: INPUT,
+    description: clientsetKeys.allowIgnoredMarkers.description ?? "",
+  },
   format: {
     type: "string",
     group: REPORT,
@@ -110,7 +115,11 @@ function checkFlags(inputs: readonly string[], flags: DiffFlags): void {
     if (key !== undefined) throw new UsageError(`--${flagName(key)} ${reason}`);
   };
   const readsCluster = flags.fromCluster === true || inputs.some((input) => input.startsWith(CLUSTER));
-  if (sides === 0) refuse(["include", "exclude", "allowUnresolved"], "is set in the config, for each target");
+  if (sides === 0)
+    refuse(
+      ["include", "exclude", "allowUnresolved", "allowIgnoredMarkers"],
+      "is set in the config, for each target",
+    );
   else refuse(["config", "target"], "needs --against and no inputs");
   if (!readsCluster) refuse(["kubeconfig", "context"], "is used only for a side that is a cluster");
   if (readsCluster || inputs.includes("-")) refuse(["against"], "needs an input that is in the repository");
@@ -145,9 +154,10 @@ async function compare(
   return { bump: highestBump(targets), changes: [...changes.values()], targets };
 }
 
-function requestFor(input: string, { kubeconfig, context, allowUnresolved }: DiffFlags): SourceRequest {
+function requestFor(input: string, flags: DiffFlags): SourceRequest {
+  const { kubeconfig, context, allowUnresolved, allowIgnoredMarkers } = flags;
   const cwd = process.cwd();
-  if (!input.startsWith(CLUSTER)) return { inputs: [input], cwd, allowUnresolved };
+  if (!input.startsWith(CLUSTER)) return { inputs: [input], cwd, allowUnresolved, allowIgnoredMarkers };
   const cluster = {
     kubeconfig: kubeconfig && resolve(kubeconfig),
     context: input.slice(CLUSTER.length) || context,

@@ -42,7 +42,7 @@ ${webhookTargets(operator)}
 `;
 }
 
-export function webhookTargets(operator: Operator): string {
+function webhookTargets(operator: Operator): string {
   return `  webhook: [
     {
       inputs: ["src"],
@@ -56,6 +56,6 @@ export function webhookTargets(operator: Operator): string {
 }
 
 /** Of both the Service and the Certificate. */
-export function webhookNameOf({ namespace }: Operator): string {
+function webhookNameOf({ namespace }: Operator): string {
   return `${namespace}/webhook`;
 }

@@ -4,8 +4,8 @@ import type { ScaffoldFile } from "../files.js";
 import type { Operator } from "../project.js";
 import type { ProjectSettings } from "./project.js";
 
-export const CERT_SECRET = "webhook-cert";
-export const CERT_PATH = "/etc/webhook-cert";
+const CERT_SECRET = "webhook-cert";
+const CERT_PATH = "/etc/webhook-cert";
 
 export function deploymentFiles({ name }: ProjectSettings): ScaffoldFile[] {
   return [
