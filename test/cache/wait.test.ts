@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import {
   clientFor,
   DynamicClient,
@@ -93,7 +94,9 @@ describe("waitFor", () => {
         "conditions [Ready=False (Pulling: the image is large), Scheduled=True]",
     );
     expect([isTimeout(error), error.name, error.lastSeen]).toEqual([true, "WaitTimeoutError", web]);
-    expect(JSON.stringify(error)).not.toContain("hunter2");
+    expect(inspect(error, { depth: Infinity, showHidden: true }) + JSON.stringify(error)).not.toContain(
+      "hunter2",
+    );
   });
 
   test.for<[string, (server: SimulatedServer) => void, (server: SimulatedServer) => void]>([

@@ -1,5 +1,12 @@
 import { inspect } from "node:util";
-import { clientFor, connect, createFetchTransport, DynamicClient, labelMatcher } from "kgen/runtime";
+import {
+  clientFor,
+  connect,
+  createFetchTransport,
+  DynamicClient,
+  DynamicInformerFactory,
+  labelMatcher,
+} from "kgen/runtime";
 import { expect, test } from "vitest";
 import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { failureOf, json, open, serve } from "../rest/mocks.js";
@@ -78,6 +85,38 @@ test("a transport refuses an option that it does not know", async () => {
   const server = "http://127.0.0.1:1";
   await expect(connect({ server, contex: "staging" } as object)).rejects.toThrow('no option "contex"');
   expect(() => createFetchTransport({ server, ca: "x" } as { server: string })).toThrow('no option "ca"');
+  const impersonate = { user: "jane", group: "dev" };
+  await expect(connect({ server, impersonate })).rejects.toThrow('no option "group"');
+});
+
+test("an informer refuses an option that it does not know", async () => {
+  const { mock, dynamic } = await setUp();
+  const wrong = { misspelt: 1 } as object;
+  await using informers = new DynamicInformerFactory(dynamic);
+  const informer = informers.forResource(Manor);
+  for (const call of [
+    () => new DynamicInformerFactory(dynamic, wrong),
+    () => new DynamicInformerFactory(dynamic, { backoff: wrong }),
+    () => informers.forResource(Manor, wrong),
+    () => informers.start(wrong),
+    () => informer.start(wrong),
+    () => informer.events(wrong),
+    () => informer.addEventHandler({ onAdd() {} }, wrong),
+    () => informer.lister().list(wrong),
+  ]) {
+    expect(call).toThrow('no option "misspelt"');
+  }
+  expect(mock.requests).toEqual([]);
+});
+
+test("a Map or a Set in a body is refused, not written as an empty object", async () => {
+  const { mock, untyped } = await setUp();
+  for (const matchLabels of [new Map([["app", "web"]]), new Set(["web"])]) {
+    await expect(untyped.create({ ...fresh, spec: { podSelector: { matchLabels } } })).rejects.toThrow(
+      "spec.podSelector.matchLabels is a Map or a Set",
+    );
+  }
+  expect(mock.requests).toEqual([]);
 });
 
 test("deleteCollection refuses a selector that selects nothing in particular", async () => {
@@ -101,6 +140,7 @@ test.each([
   { fieldSelector: new Map([["metadata.name", "web"]]) },
   { labelSelector: { tier: undefined } },
   { labelSelector: { matchLabels: undefined } },
+  { labelSelector: { matchLabels: null } },
   { labelSelector: { matchLabels: { tier: undefined } } },
   { labelSelector: new Map([["tier", "web"]]) },
 ])("%o widens no list or watch", async (options) => {
@@ -121,11 +161,16 @@ test("every write is strict unless it asks otherwise", async () => {
   }
 });
 
-test("a selector with 100,000 values is read and matched", () => {
+test("a selector with 100,000 values is read and matched, and shares an informer with its reordering", async () => {
   const values = Array.from({ length: 100_000 }, (_, index) => `v${index}`);
   const matches = labelMatcher(`a,tier in (${values.join()}),!b`);
   expect(values.every((tier) => matches({ a: "", tier }))).toBe(true);
   expect(matches({ a: "", tier: "other" })).toBe(false);
+  await using informers = new DynamicInformerFactory((await setUp()).dynamic);
+  const informerOf = (labelSelector: string) => informers.forResource(Manor, { labelSelector });
+  expect(informerOf(`a,tier in (${values.join()})`)).toBe(
+    informerOf(`tier in (${values.reverse().join()}),a`),
+  );
 });
 
 test("what a webhook or a gateway quotes of a Secret is hidden, in errors, hooks and warnings", async () => {

@@ -2,7 +2,7 @@ import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
 import { checkOptions } from "../known-options.js";
 import type { Transport } from "../rest/transport.js";
 import { type Filter, filterFor, identityOf } from "./filter.js";
-import { SharedInformer } from "./informer.js";
+import { SharedInformer, START_OPTIONS } from "./informer.js";
 import type { InformerFactoryOptions, InformerOptions, InformerStartOptions } from "./options.js";
 import { type Settings, settingsFrom } from "./settings.js";
 import type { Informer, MetadataOnly } from "./types.js";
@@ -63,6 +63,7 @@ export class SharedInformerFactory implements AsyncDisposable {
    * An unreachable or overloaded server is retried for as long as it takes.
    */
   start(options: InformerStartOptions = {}): Promise<void> {
+    checkOptions("start", options, START_OPTIONS);
     const started = this.#startAll(options).finally(() => this.#pendingStarts.delete(started));
     this.#pendingStarts.add(started);
     return started;

@@ -3,6 +3,7 @@ import {
   formatFieldSelector,
   formatLabelSelector,
   labelMatcher,
+  labelTerms,
   parseFieldSelector,
 } from "../client/selectors.js";
 import type { InformerOptions } from "./options.js";
@@ -57,7 +58,7 @@ export function describeFilter(filter: Filter): string {
 
 /** Equal for filters that differ only in how their selectors are ordered or spelt. */
 export function identityOf(filter: Filter): string {
-  const labels = filter.labelSelector?.split(/,(?![^()]*\))/).map(normalLabelTerm) ?? [];
+  const labels = labelTerms(filter.labelSelector ?? "").map(normalLabelTerm);
   const fields = parseFieldSelector(filter.fieldSelector ?? "").map((term) => JSON.stringify(term));
   return describeFilter({
     ...filter,

@@ -1,3 +1,4 @@
+import { checkOptions } from "../known-options.js";
 import type { StoredObject } from "../meta.js";
 import { isTransportClosed } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
@@ -19,6 +20,8 @@ import { iterate, Subscription } from "./subscription.js";
 import { SyncWaiters } from "./sync-waiters.js";
 import { applyTransform, keepsPlainData } from "./transform.js";
 import type { Cached, Index, IndexFunction, IndexValue, Informer, InformerStats, Lister } from "./types.js";
+
+export const START_OPTIONS = ["wait", "signal"];
 
 interface Feed {
   readonly source: ListWatch;
@@ -103,6 +106,7 @@ export class SharedInformer implements Informer {
   }
 
   start(options: InformerStartOptions = {}): Promise<void> {
+    checkOptions("start", options, START_OPTIONS);
     if (this.#isStopped) return Promise.reject(this.#stopped());
     if (options.signal?.aborted) return Promise.reject(options.signal.reason);
     this.run();

@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "../clock.js";
+import { checkOptions } from "../known-options.js";
 import type { InformerErrorListener, InformerFactoryOptions, Transform } from "./options.js";
 
 /** A factory's options, checked and with the defaults filled in. */
@@ -18,6 +19,7 @@ export interface Settings {
 }
 
 export function settingsFrom(options: InformerFactoryOptions): Settings {
+  checkOptions("backoff", options.backoff ?? {}, ["initialMs", "maxMs"]);
   return {
     transform: options.transform,
     freeze: options.freeze ?? true,

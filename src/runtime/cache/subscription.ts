@@ -1,4 +1,5 @@
 import { onAbort } from "../abort.js";
+import { checkOptions } from "../known-options.js";
 import type { StoredObject } from "../meta.js";
 import { Backlog } from "./backlog.js";
 import type { EventOptions, InformerEvent } from "./events.js";
@@ -18,6 +19,7 @@ export class Subscription {
 
   /** Stays in `members` until it closes. */
   constructor(members: Set<Subscription>, store: Store, settings: Settings, options: EventOptions) {
+    checkOptions("informer events", options, ["resyncPeriodMs", "maxBacklog", "signal"]);
     const { signal, maxBacklog = settings.maxBacklog, resyncPeriodMs = settings.resyncPeriodMs } = options;
     this.backlog = new Backlog(atLeast(0, "maxBacklog", maxBacklog));
     if (atLeast(0, "resyncPeriodMs", resyncPeriodMs) > 0) {

@@ -2,6 +2,7 @@ import { fieldOf, isObject } from "../json-values.js";
 import type { StoredObject } from "../meta.js";
 import { describeOperation, messageOf, NetworkError } from "../rest/errors.js";
 import type { Operation } from "../rest/transport.js";
+import { withUnprinted } from "../unprinted.js";
 
 const LONGEST_TEXT = 300;
 
@@ -13,7 +14,7 @@ export interface Sighting {
 
 /** `waitFor` or `waitUntilGone` ran out of time. `isTimeout` is true of it, and its message says what was last seen. */
 export class WaitTimeoutError extends NetworkError {
-  /** The object's last state, if it was ever seen. */
+  /** The object's last state, if it was ever seen. Left out when the error is printed, since it may be a Secret. */
   declare readonly lastSeen: StoredObject | undefined;
 
   /** `failure` is what kept the watch from running, if it was not. */
@@ -21,8 +22,7 @@ export class WaitTimeoutError extends NetworkError {
     const trouble = failure === undefined ? "" : `; the last request failed: ${messageOf(failure)}`;
     const message = `${describeOperation(operation)}: timed out after ${timeoutMs} ms; ${describe(sighting)}${trouble}`;
     super(message, { code: "ETIMEDOUT", operation, cause: failure });
-    // Not enumerable, so that logging the error does not print a Secret.
-    Object.defineProperty(this, "lastSeen", { value: sighting?.object });
+    withUnprinted(this, "lastSeen", sighting?.object);
     this.name = "WaitTimeoutError";
   }
 }

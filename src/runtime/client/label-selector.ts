@@ -109,8 +109,8 @@ function readObject(selector: Labels | StructuredLabelSelector): Requirement[] {
     return [equality(key, value as string)];
   });
   // One half of the structured form may be undefined, as long as the other selects something.
-  const [missing] = entries.find(([, value]) => value === undefined) ?? [];
-  if (missing !== undefined && requirements.length === 0) throw new Error(`${missing} is undefined`);
+  const [missing] = entries.find(([, value]) => value == null) ?? [];
+  if (missing !== undefined && requirements.length === 0) throw new Error(`${missing} has no value`);
   return requirements;
 }
 

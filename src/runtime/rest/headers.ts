@@ -1,3 +1,4 @@
+import { checkOptions } from "../known-options.js";
 import { ConfigError } from "./errors.js";
 import type { Impersonation, TransportOptions } from "./options.js";
 import type { RequestHeaders } from "./wire.js";
@@ -41,7 +42,9 @@ export function commonHeaders(options: TransportOptions): RequestHeaders {
   return headers;
 }
 
-function addImpersonation(headers: RequestHeaders, { user, uid, groups, extra }: Impersonation): void {
+function addImpersonation(headers: RequestHeaders, impersonation: Impersonation): void {
+  checkOptions("impersonate", impersonation, ["user", "uid", "groups", "extra"]);
+  const { user, uid, groups, extra } = impersonation;
   if (!user) throw new ConfigError("impersonation needs a user, also when it names a uid, groups or extras");
   const add = (name: string, values: readonly string[]): void => {
     if (values.length > 0) headers[name] = values.map((value) => headerValue(name, value));

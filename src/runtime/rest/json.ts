@@ -42,7 +42,7 @@ export function parseJsonObject(text: string): object | undefined {
 /**
  * `JSON.stringify`, except that a bigint, and a large integer unchanged since `parseJson`, are written with all
  * their digits. NaN and infinities are refused: they would become null, which in a patch deletes the field.
- * So is a number beyond 2^53 whose digits are not known.
+ * So are a Map, a Set, and a number beyond 2^53 whose digits are not known.
  */
 export function stringifyJson(value: unknown): string {
   return isOrdinary(value, 0) ? (JSON.stringify(value) ?? "null") : writeExactly(value);
@@ -108,11 +108,16 @@ function recordDigits(root: JsonObject, rootTwin: JsonObject): void {
 function isOrdinary(value: unknown, depth: number): boolean {
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   if (!isContainer(value)) return typeof value !== "bigint";
-  if (depth > NATIVE_DEPTH) return false;
+  if (depth > NATIVE_DEPTH || isCollection(value)) return false;
   for (const member of Array.isArray(value) ? value : Object.values(value)) {
     if (typeof member !== "string" && !isOrdinary(member, depth + 1)) return false;
   }
   return true;
+}
+
+/** JSON would write it as `{}`, which as a selector matches everything. */
+function isCollection(value: object): boolean {
+  return (value instanceof Map || value instanceof Set) && !("toJSON" in value);
 }
 
 /** An object or array that is being written. */
@@ -142,6 +147,7 @@ function writeExactly(root: unknown): string {
     if (typeof value === "number" && !Number.isFinite(value)) throw refusal(`is ${value}`);
     if (needsDigits(value)) throw unknownDigits(place());
     if (!isContainer(value)) return JSON.stringify(value);
+    if (isCollection(value)) throw refusal("is a Map or a Set");
     if (ancestors.has(value)) throw refusal("contains itself");
     ancestors.add(value);
     const start = { container: value, index: -1, separator: "" };

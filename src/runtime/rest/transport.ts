@@ -75,7 +75,7 @@ export interface ApiSocket {
   close(): Promise<void>;
 }
 
-/** The one seam under every client. Its calls reject with an `ApiError` when the server reports a failure. */
+/** What every client sends its requests through. Its calls reject with an `ApiError` when the server reports a failure. */
 export interface Transport {
   /** The namespace of the kubeconfig context or of the pod; `default` if neither names one. */
   readonly namespace: string;

@@ -37,7 +37,7 @@ export class ExecPlugin implements CredentialSource {
   #stopCommand: (() => void) | undefined;
 
   constructor(settings: ExecSettings) {
-    checkOptions(settings.exec);
+    checkPlugin(settings.exec);
     this.#settings = settings;
   }
 
@@ -117,7 +117,7 @@ function pluginError(exec: ExecOptions, fault: string): ConfigError {
   return new ConfigError(`the exec plugin ${JSON.stringify(exec.command)} ${fault}`);
 }
 
-function checkOptions(exec: ExecOptions): void {
+function checkPlugin(exec: ExecOptions): void {
   const { command, apiVersion, interactiveMode } = exec;
   if (!command) throw new ConfigError("the exec plugin has no command");
   // Node would refuse it too, and quote the argument.
