@@ -92,12 +92,16 @@ test("discovery adds short names, and untyped clients for kinds without a schema
   expect(messages).toEqual([expect.stringContaining("1.json: warning: no OpenAPI v3 schema describes Wind")]);
 });
 
-test("a resource whose kind has no schema is reported", async () => {
+test.each([
+  ["whose kind has no schema", "Wind", /^0\.json: error: the paths of winds .* name no kind/],
+  ["that serves another's kind", "Cloud", /^0\.json: error: .* served as both clouds and winds/],
+])("a resource %s is an error, until it is excluded", async (_, kind, message) => {
   const document = sky();
-  document.paths[`${ROOT}/winds/{name}`] = { get: operation("Wind") };
-  expect((await read(document)).messages).toEqual([
-    expect.stringMatching(/^0\.json: warning: skipped winds/),
-  ]);
+  document.paths[`${ROOT}/winds/{name}`] = { get: operation(kind) };
+  const { cwd, messages } = await read(document);
+  expect(messages).toEqual([expect.stringMatching(message)]);
+  const rest = await emit({ inputs: ["."], cwd, exclude: [/--exclude ([\w./]+)/.exec(messages[0])[1]] });
+  expect([rest.messages, rest.files]).toEqual([[], (await read(sky())).files]);
 });
 
 test("a type that the document lacks is unknown, with a warning", async () => {

@@ -1,6 +1,6 @@
 // The snapshot, and the readers of OpenAPI and clusters, against a server with every API switched on.
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { apiVersionOf } from "../../src/runtime/api-version.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
 import { builtinType } from "../../src/sources/builtin/snapshot.js";
@@ -8,6 +8,7 @@ import { wellKnownSchema } from "../../src/sources/markers/well-known.js";
 import { typeIdOf } from "../../src/sources/openapi/type-ids.js";
 import { describeWithCluster, kubernetesMinor } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
+import { crdFor } from "../support/crds.js";
 import { emit, sampleCrds, scratch, writeFiles } from "../support/generate.js";
 
 const apiServerFlags = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
@@ -202,11 +203,19 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       ]);
     });
 
-    test("reads custom resources from OpenAPI for a user who may not list CRDs", async () => {
+    test("refuses custom resources to a user who may not list CRDs, and reads them from a saved document", async () => {
       await expect.poll(() => get("/openapi/v3/apis/farm.example.com/v1"), { timeout: 60_000 }).toBeDefined();
       const kubeconfig = cluster.kubeconfigFor({ name: "visitor" });
-      const { model, messages } = await emit({ cluster: { kubeconfig }, include: ["Manor"] });
-      expect(messages).toEqual([expect.stringContaining("warning: cannot list CRDs")]);
+      const refused = await emit({ cluster: { kubeconfig }, include: ["Manor"] });
+      expect(refused.messages).toEqual([expect.stringContaining("error: cannot list CRDs")]);
+      expect((await emit({ cluster: { kubeconfig }, include: ["Pod"] })).messages).toEqual([]);
+
+      const saved = scratch({
+        "farm.json": JSON.stringify(await get("/openapi/v3/apis/farm.example.com/v1")),
+        "discovery.json": JSON.stringify(await get("/apis/farm.example.com/v1")),
+      });
+      const { model, messages } = await emit({ inputs: [saved], include: ["Manor"] });
+      expect(messages).toEqual([]);
       expect(model.kinds).toMatchObject([
         {
           builtin: false,
@@ -223,7 +232,38 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       expect(messages).toEqual([expect.stringMatching(/^error: cannot read the cluster: .*nope/s)]);
     });
 
-    test("skips an aggregated API that is down", async () => {
+    test("reads a CRD whose names came to clash under those that the server accepted", async () => {
+      const crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+      const conditionOf = async (plural, wanted) =>
+        (await get(`${crds}/${plural}.clash.example.com`)).status?.conditions?.find(
+          ({ type }) => type === wanted,
+        )?.status;
+      const create = async (kind, plural, isServed) => {
+        await post(crds, crdFor({ type: "object" }, { group: "clash.example.com", kind, plural }));
+        onTestFinished(async () => {
+          await cluster.transport.request({ method: "DELETE", path: `${crds}/${plural}.clash.example.com` });
+          await expect
+            .poll(async () => JSON.stringify((await get(crds)).items.map(({ spec }) => spec.names.plural)), {
+              timeout: 60_000,
+            })
+            .not.toContain(plural);
+        });
+        await expect.poll(() => conditionOf(plural, "Established"), { timeout: 60_000 }).toBe(isServed);
+      };
+      await create("Ant", "ants", "True");
+      await create("Bee", "bees", "True");
+      await create("Ant", "emmets", "False");
+      const bees = await get(`${crds}/bees.clash.example.com`);
+      bees.spec.names.shortNames = ["ants"];
+      await cluster.transport.request({ method: "PUT", path: `${crds}/${bees.metadata.name}`, body: bees });
+      await expect.poll(() => conditionOf("bees", "NamesAccepted"), { timeout: 60_000 }).toBe("False");
+
+      const { model, messages } = await fromCluster({ include: ["clash.example.com"] });
+      expect(messages).toEqual([expect.stringMatching(/emmets.*warning: .*does not serve this CRD/)]);
+      expect(model.kinds).toMatchObject([{ plural: "ants" }, { plural: "bees", shortNames: [] }]);
+    });
+
+    test("stops at an aggregated API that is down, until it is excluded", async () => {
       const spec = {
         group: "metrics.example.com",
         version: "v1",
@@ -235,8 +275,11 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       });
       const groups = async () => (await get("/apis")).groups.map(({ name }) => name);
       await expect.poll(groups, { timeout: 60_000 }).toContain(spec.group);
-      const { model, messages } = await fromCluster();
-      expect(messages).toEqual([expect.stringContaining("warning: skipped metrics.example.com/v1")]);
+      expect((await fromCluster()).messages).toEqual([
+        expect.stringMatching(/error: cannot read metrics.*--exclude metrics.example.com\/v1/s),
+      ]);
+      const { model, messages } = await fromCluster({ exclude: ["metrics.example.com/v1"] });
+      expect(messages).toEqual([]);
       expect(model.kinds.map(nameOf)).toEqual(live.model.kinds.map(nameOf));
     });
   });

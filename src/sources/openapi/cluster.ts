@@ -36,7 +36,8 @@ interface Page {
   metadata?: { continue?: string };
   items?: {
     metadata?: { name?: string };
-    status?: { conditions?: { type: string; status: string }[] | null };
+    spec?: object;
+    status?: { acceptedNames?: object; conditions?: { type: string; status: string }[] | null };
   }[];
 }
 
@@ -123,13 +124,18 @@ class ClusterReader {
 
   async #readCrd(item: NonNullable<Page["items"]>[number]): Promise<Model[]> {
     const location = locationOf(`${CRDS}/${item.metadata?.name}`);
-    const accepted = item.status?.conditions?.find(({ type }) => type === "NamesAccepted");
-    if (accepted?.status === "False") {
+    const { acceptedNames, conditions } = item.status ?? {};
+    const has = (type: string, status: string): boolean =>
+      conditions?.some((condition) => condition.type === type && condition.status === status) === true;
+    const namesClash = has("NamesAccepted", "False");
+    if (namesClash && !has("Established", "True")) {
       const message = "skipped: the server does not serve this CRD, because its names clash with another's";
       this.#diagnostics.warn({ location, message, fix: "rename or delete one of them" });
       return [];
     }
-    const value = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...item };
+    // A CRD whose names came to clash later is still served, under those that were accepted.
+    const spec = namesClash ? { ...item.spec, names: acceptedNames } : item.spec;
+    const value = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...item, spec };
     return [await readCrd({ value, locate: () => location }, this.#diagnostics)];
   }
 

@@ -23,7 +23,7 @@ export function readOpenApi(
       const listed = discovery.find(({ value }) => value.groupVersion === apiVersion)?.value.resources;
       const discovered = listed?.find(({ name }) => name === resource.plural);
       const kind = documentedKind(resource, document, components, discovered);
-      if (kind !== undefined) addKind(kinds, kind, diagnostics);
+      if (kind !== undefined) addKind(kinds, kind);
       else if (discovered === undefined) {
         const kindless = unreadKind(resource, resource.plural, {
           location: document.location,
@@ -43,17 +43,19 @@ export function readOpenApi(
 }
 
 /** Some aggregated APIs serve one kind at several paths, but a kind has one client. */
-function addKind(kinds: Map<string, Kind>, kind: Kind, diagnostics: Diagnostics): void {
+function addKind(kinds: Map<string, Kind>, kind: Kind): void {
   const key = `${apiVersionOf(kind)}/${kind.kind}`;
   const other = kinds.get(key) ?? kind;
   const [kept, dropped] = isBetterName(kind, other) ? [kind, other] : [other, kind];
   kinds.set(key, kept);
   if (kept.plural === dropped.plural) return;
-  diagnostics.warn({
+  const resource = `${apiVersionOf(kind)}/${dropped.plural}`;
+  const second = unreadKind(dropped, dropped.plural, {
     location: dropped.location,
-    message: `${key} is served as both ${kept.plural} and ${dropped.plural}; its client uses ${kept.plural}`,
-    fix: `reach ${dropped.plural} through the GroupVersion client's raw requests`,
+    message: `${key} is served as both ${kept.plural} and ${dropped.plural}, and its one client would reach only ${kept.plural}`,
+    fix: `pass --exclude ${resource}, and reach ${dropped.plural} through the GroupVersion client's raw requests`,
   });
+  kinds.set(resource, second);
 }
 
 function isBetterName(kind: Kind, other: Kind): boolean {
@@ -71,8 +73,7 @@ function addUndocumented(
     ({ name, kind }) => !name.includes("/") && !kinds.has(`${groupVersion}/${kind}`),
   );
   if (missing.length === 0) return;
-  for (const resource of missing)
-    addKind(kinds, undocumentedKind(where, resource, resources, location), diagnostics);
+  for (const resource of missing) addKind(kinds, undocumentedKind(where, resource, resources, location));
   diagnostics.warn({
     location,
     message: `no OpenAPI v3 schema describes ${missing.map(({ kind }) => kind).join(", ")} of ${groupVersion}, so their fields have no types`,
