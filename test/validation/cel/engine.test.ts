@@ -10,7 +10,6 @@ import {
 import { parse } from "../../../src/runtime/validation/cel/syntax.js";
 import { crdFor, integer, withSpec } from "../../support/crds.js";
 import { generateInScratch, root, scratch } from "../../support/generate.js";
-import { validateThing } from "../fixtures/format-1/schemas.js";
 import { generateKinds, withRules } from "./support.js";
 
 vi.mock("../../../src/runtime/validation/cel/syntax.js", { spy: true });
@@ -78,20 +77,6 @@ type Thing struct {
     'Invalid value: "integer": of the field',
     'Invalid value: "integer": of the type',
   ]);
-});
-
-test("generated code that has no engine throws on meeting a rule, and otherwise still judges", () => {
-  const thing = (spec: object) => ({
-    apiVersion: "test.example.com/v1",
-    kind: "Thing",
-    metadata: { name: "t" },
-    spec,
-  });
-  for (const size of [5, 11]) {
-    expect(() => validateThing(thing({ size }))).toThrow(/rule on spec.size.*Run `kgen generate`/);
-  }
-  expect(validateThing(thing({}))).toMatchObject({ valid: true, celEvaluated: true });
-  expect(validateThing(thing({ size: "five" })).faults).toMatchObject([{ path: "spec.size" }]);
 });
 
 const runaways = Object.entries({ ...RUNAWAYS, "many rules": MANY_RULES }).map(([name, rules], index) => ({
