@@ -34,25 +34,38 @@ A marker is \`+name\`, \`+name=value\` (or \`:=\`), or \`+name:argument=value,ar
 | list | \`a;b\` or \`{a,b}\` |
 | any | A number, \`true\`, \`false\`, a string, a list, or a map such as \`{name: a, port: 1}\`. \`{}\` is an empty map or list |
 
+A value keeps what was typed. On a string, \`Enum=1.10;1.20\` and \`default=1.10\` are strings, and an integer beyond 2^53
+keeps every digit. A bound that every 64-bit integer meets, such as \`Maximum=9223372036854775807\`, is left out.
+
 ## Mistakes
 
-| Mistake | Result |
-| --- | --- |
-| A misspelt marker or argument, or a marker in the wrong place | A warning with the file, the line and a suggestion |
-| A validation marker given twice, or \`+optional\` beside \`+kubebuilder:validation:Required\` | A warning that says which one holds |
-| A value that cannot be read | An error |
-| Markers that contradict each other: \`+optional\` with \`+required\`, a minimum above the maximum, two scopes | An error |
-| A marker that does not fit its type: \`MaxLength\` on a number | An error from \`kgen crd\`, a warning from \`kgen clientset\` |
-| Another tool's marker: \`+k8s:deepcopy-gen\`, \`+operator-sdk:csv\`, \`+protobuf\` | Nothing |
+These are errors, with the file, the line and what to write. With \`--allow-ignored-markers\` (\`allowIgnoredMarkers\` in a
+config) each is a warning, and the marker or argument is left out.
 
-Only your own packages are checked, not those in \`vendor/\` or the module cache.
+- A misspelt marker or argument, or a marker in the wrong place.
+- A marker that does not fit its type: \`MaxLength\` on a number, or \`Minimum\` on a field with the tag \`,string\`.
+- A validation marker that a later one replaces.
+- A bound that the server would round, or that is outside the field's format.
+- A \`+groupName\` other than the group that the code registers. With the flag, the marker holds.
+
+These are always errors:
+
+- A value that cannot be read, or a default or listed value that its type rules out.
+- Markers that contradict each other: a minimum above the maximum, two scopes.
+- A \`+genclient:method\` with an unknown verb, an input that its verb cannot take, or a name that a client needs itself.
+
+A field that is marked both required and optional is read as controller-gen reads it, with a warning that says which
+marker holds. A marker without its plus is prose, and gets a warning. Other tools' markers, such as \`+k8s:deepcopy-gen\`,
+\`+operator-sdk:csv\` and \`+protobuf\`, are passed over.
+
+Only the packages that you name and those of your own module are checked, not imports from \`vendor/\` or the module cache.
 `;
 
 const NOTES: Readonly<Record<string, string>> = {
   Clients:
     "The verbs are `create`, `get`, `list`, `watch`, `update`, `patch`, `apply`, `delete`, `deleteCollection`, `updateStatus` and `applyStatus`.",
   Fields:
-    "A field is required unless it has `omitempty`, `omitzero` or `?`. Markers override that, the `kubebuilder:` ones first.",
+    "A field is required unless it has `omitempty`, `omitzero` or `?`. Markers override that, the `kubebuilder:` ones first, and of two of one rank the optional one.",
   Validation: `Under \`+${ITEMS_PREFIX}\`, each of these applies to a list's elements.`,
 };
 

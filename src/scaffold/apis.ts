@@ -54,7 +54,8 @@ export function readVersions(
   if (declaring.length === 0) return { kinds: [], types: new Map() };
   const found = new Diagnostics();
   const folders = declaring.map(({ path }) => dirname(path));
-  const read = readTypeScriptPackages(folders, { cwd, purpose: "crds", allowUnresolved: true }, found);
+  const request = { cwd, purpose: "crds", allowUnresolved: true, allowIgnoredMarkers: true } as const;
+  const read = readTypeScriptPackages(folders, request, found);
   const model = resolveModel(read.model);
   for (const diagnostic of found.all) if (diagnostic.severity === "error") diagnostics.add(diagnostic);
   const kinds = model.kinds

@@ -58,8 +58,7 @@ export function findSubject(
       fix: `run \`kgen create api --group ${name.group} --version ${name.version} --kind ${name.kind}\` first`,
     });
   }
-  const schemaOf = (version: Kind): Schema =>
-    structuralSchema(version, model, { embeddedObjectMeta: true }, new Diagnostics());
+  const schemaOf = (version: Kind): Schema => structuralSchema(version, model, {}, new Diagnostics());
   const text = readSample(project, shortGroup, kind) ?? "";
   const [document] = parseDocuments({ name: "sample", text }, new Diagnostics());
   const sample = document?.value ?? (kind.builtin ? BUILTIN_SAMPLES[kind.kind] : undefined);

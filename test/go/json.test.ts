@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { compile } from "../support/compile.js";
 import { generateInScratch, scratch } from "../support/generate.js";
-import { apiFile, kind, readSpec } from "./support.js";
+import { apiFile, kind, readFiles, readSpec } from "./support.js";
 
 const ref = (name: string) => ({ $ref: `example.com/m/api/v1.${name}` });
 const STRING = { type: "string" };
+const MARSHALS = "func (Span) MarshalJSON() ([]byte, error) { return nil, nil }";
 const ANY = { "x-kubernetes-preserve-unknown-fields": true };
 
 test.each([
@@ -35,7 +36,6 @@ test("tags decide keys, presence and quoting", async () => {
     Unnamed string ´yaml:"x" json:",omitzero"´
     Escaped string "json:\\"escaped,omitempty\\""
     Proto string ´json:"__proto__,omitempty"´
-    // +kubebuilder:validation:Minimum=1
     // +kubebuilder:default=5
     Count int64 ´json:"count,omitempty,string"´`);
   expect(messages).toEqual([]);
@@ -193,4 +193,37 @@ test("a slice of a named byte is base64, unless the byte writes itself", async (
     Array: { type: "array" },
     Levels: { type: "array" },
   });
+});
+
+test.each(["int64", "time.Duration", "bool", "[]string", "map[string]string"])(
+  "a CRD does not guess how MarshalJSON writes your own %s",
+  async (structure) => {
+    const files = {
+      "api/v1/types.go": apiFile(kind("Thing", "Wait units.Span"), '"example.com/m/units"'),
+      "units/span.go": `package units\nimport "time"\ntype Span ${structure}\n${MARSHALS}`,
+    };
+    expect((await readFiles(files, { purpose: "crds" })).messages).toEqual([
+      expect.stringContaining("units/span.go:3: error: type Span: it has its own MarshalJSON"),
+    ]);
+    const allowed = await readFiles(files, { purpose: "crds", allowUnresolved: true });
+    expect([allowed.failed, allowed.type("Span")]).toEqual([false, ANY]);
+  },
+);
+
+test("in a CRD, another module's number with MarshalJSON takes any value", async () => {
+  const { type, messages } = await readFiles(
+    {
+      "go.mod": "module example.com/m\nrequire example.com/units v1.0.0\n",
+      "api/v1/types.go": apiFile(kind("Thing", "Wait units.Span"), '"example.com/units"'),
+      "cache/example.com/units@v1.0.0/span.go": `package units\ntype Span int64\n${MARSHALS}`,
+    },
+    { purpose: "crds" },
+  );
+  expect(type("Span")).toEqual(ANY);
+  expect(messages).toEqual([expect.stringContaining("warning: Span has its own MarshalJSON")]);
+});
+
+test("a bound on a number that is written as a string is an error", async () => {
+  const { messages } = await readSpec('// +kubebuilder:validation:Minimum=1\nF int64 ´json:"f,string"´');
+  expect(messages).toEqual([expect.stringContaining("error: +kubebuilder:validation:Minimum has no effect")]);
 });

@@ -19,7 +19,6 @@ const converted = webhooks.flatMap((file) => {
 const crd = {
   inputs: apis,
   output: "config/crd",
-  embeddedObjectMeta: true,
   kustomization: true,
   conversionKinds: converted,
   conversionService: "${webhookNameOf(operator)}",

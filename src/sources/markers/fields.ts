@@ -2,6 +2,7 @@
 import type { Schema } from "../../model/model.js";
 import type { FieldDeclaration } from "./declarations.js";
 import { descriptionOf } from "./description.js";
+import { reportIgnored } from "./ignored.js";
 import { applyMarkers } from "./keywords.js";
 import { Markers, warnOfOverruled } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
@@ -43,7 +44,7 @@ export function fieldSchema(field: FieldDeclaration, owner: Place, builder: Type
   let base = unread ? {} : builder.schemaOf(field.type, place);
   if (field.quoted === true && ["integer", "number", "boolean"].includes(builder.expand(base).type ?? "")) {
     base = { type: "string" };
-    markers = forQuoted(markers);
+    markers = forQuoted(markers, from);
   }
   const schema = { ...applyMarkers(base, markers, builder.keywordContext(from)) };
   if (markers.has("k8s:required") && (builder.purpose === "crds" || !from.builtin))
@@ -65,7 +66,16 @@ function checkListType({ type }: FieldDeclaration, markers: Markers, from: Marke
 }
 
 /** Inside a string a number has no bounds. */
-function forQuoted({ list }: Markers): Markers {
+function forQuoted({ list }: Markers, from: MarkedPackage): Markers {
+  for (const { label, location } of list.filter(({ name }) =>
+    /:(?:Minimum|Maximum|MultipleOf)$/.test(name),
+  )) {
+    reportIgnored(from.diagnostics, {
+      message: `${label} has no effect on a number that the tag ",string" writes as a string`,
+      location,
+      fix: "use a pattern or a CEL rule",
+    });
+  }
   return new Markers(list.filter(({ name }) => !/Minimum|Maximum|MultipleOf|Format/.test(name)));
 }
 

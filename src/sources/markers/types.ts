@@ -249,22 +249,35 @@ export class TypeBuilder {
       return merges ? undefined : schema;
     }
     const open = markers.has("kubebuilder:validation:XPreserveUnknownFields");
-    const isString = type.kind === "schema" && type.schema.type === "string";
+    const written = this.#jsonTypeOf(type);
+    const isNumeric = ["integer", "number", "boolean"].includes(written);
     // A struct that names no field would get a bare `type: object`, from which the server prunes every value.
     const isKeptForCrd =
-      type.kind !== "struct" || (type.untagged !== true && (open || type.fields.length > 0));
+      type.kind === "struct" ? type.untagged !== true && (open || type.fields.length > 0) : !isNumeric;
+    const isString = type.kind === "schema" && written === "string";
     const structural = namesItsFields(type) || isString || (this.purpose === "crds" && isKeptForCrd);
-    if (!open && !declared.package.builtin && (declared.package.root || !structural)) {
-      const outcome = structural ? "its Go structure, which may be wrong" : "unknown";
-      // A number, a list or a map has its own method only in order to be written as something else.
-      const isWrong = structural && !isString && type.kind !== "struct" && type.kind !== "named";
-      this.#diagnostics[isWrong ? "error" : "warn"]({
-        message: `${name} has its own MarshalJSON, so ${isWrong ? "its Go structure does not say how it is written" : `it is typed as ${outcome}`}`,
-        location: place.location,
-        fix: "say what it is written as with +kubebuilder:validation:Type",
-      });
+    const schema = structural ? undefined : anyValue();
+    const { builtin, root, declaration: from } = declared.package;
+    const isOwn = root || from.own === true;
+    if (open || builtin || (structural && !isOwn)) return schema;
+
+    const fix = "say what it is written as with +kubebuilder:validation:Type";
+    // A number, a list or a map has its own method only in order to be written as something else.
+    if (this.purpose === "crds" && isOwn && (isNumeric || ["list", "map"].includes(written))) {
+      const problem = "it has its own MarshalJSON, so its Go structure does not say how it is written";
+      return this.unresolved({ problem, fix }, place);
     }
-    return structural ? undefined : anyValue();
+    const outcome = structural ? "its Go structure, which may be wrong" : "unknown";
+    const message = `${name} has its own MarshalJSON, so it is typed as ${outcome}`;
+    this.#diagnostics.warn({ message, location: place.location, fix });
+    return schema;
+  }
+
+  /** A scalar's JSON type, or else the kind of the structure behind its names. */
+  #jsonTypeOf(given: TypeExpression): string {
+    const { type, end } = this.resolver.underlying(given);
+    if (end !== undefined && "wellKnown" in end) return end.wellKnown.type ?? "any";
+    return type.kind === "schema" ? (type.schema.type ?? "any") : type.kind;
   }
 
   #addConstants(schema: Schema, { package: from, declaration }: Declared, markers: Markers): void {
