@@ -18,49 +18,46 @@ const FOR_EVERY_KUBERNETES = [
   STREAMS,
 ];
 
-function slowProject(
-  name: string,
-  test: TestProjectInlineConfiguration["test"],
-): TestProjectInlineConfiguration {
-  const defaults = { include: [`test/${name}/**/*.test.ts`], testTimeout: 600_000, hookTimeout: 600_000 };
-  return { extends: true, test: { name, ...defaults, ...test } };
+// Generated code imports kgen by name; tests run it on the source.
+const alias = [
+  { find: /^kgen$/, replacement: source("index.ts") },
+  { find: /^kgen\/validation$/, replacement: source("runtime/validation/index.ts") },
+  { find: /^kgen\/cel$/, replacement: source("runtime/validation/cel/index.ts") },
+  { find: /^kgen\/(runtime|controller|testing)$/, replacement: source("$1/index.ts") },
+];
+
+const EXCLUDED = ["**/node_modules/**", "**/fixtures/**"];
+
+function project(name: string, test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
+  const defaults = {
+    include: [`test/${name}/**/*.test.ts`],
+    exclude: EXCLUDED,
+    globalSetup: CLUSTER_SETUP,
+    setupFiles: ["test/crd/freeze-shared.ts"],
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+  };
+  return { resolve: { alias }, test: { name, ...defaults, ...test } };
 }
 
 export default defineConfig({
-  resolve: {
-    // Generated code imports kgen by name; tests run it on the source.
-    alias: [
-      { find: /^kgen$/, replacement: source("index.ts") },
-      { find: /^kgen\/validation$/, replacement: source("runtime/validation/index.ts") },
-      { find: /^kgen\/cel$/, replacement: source("runtime/validation/cel/index.ts") },
-      { find: /^kgen\/(runtime|controller|testing)$/, replacement: source("$1/index.ts") },
-    ],
-  },
   test: {
-    exclude: ["**/node_modules/**", "**/fixtures/**"],
-    setupFiles: ["test/crd/freeze-shared.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 300_000,
     maxWorkers: 2,
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "unit",
-          include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
-          exclude: ["test/{corpus,oracle,packed}/**", STREAMS],
-          globalSetup: CLUSTER_SETUP,
-          // These talk only to loopback, and this can add a tenth of a second to each Node that they start.
-          env: { NODE_EXTRA_CA_CERTS: "" },
-        },
-      },
-      slowProject("packed", { globalSetup: [CLUSTER_SETUP, "test/packed/setup.ts"] }),
-      slowProject("corpus", { globalSetup: [CLUSTER_SETUP, "test/corpus/setup.ts"] }),
-      slowProject("oracle", {}),
-      slowProject("streams", { include: [STREAMS], globalSetup: CLUSTER_SETUP }),
-      slowProject("oldest", {
+      project("unit", {
+        include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
+        exclude: [...EXCLUDED, "test/{corpus,oracle,packed}/**", STREAMS],
+        // These talk only to loopback, and this can add a tenth of a second to each Node that they start.
+        env: { NODE_EXTRA_CA_CERTS: "" },
+        testTimeout: 120_000,
+        hookTimeout: 300_000,
+      }),
+      project("packed", { globalSetup: [CLUSTER_SETUP, "test/packed/setup.ts"] }),
+      project("corpus", { globalSetup: [CLUSTER_SETUP, "test/corpus/setup.ts"] }),
+      project("oracle", { globalSetup: [] }),
+      project("streams", { include: [STREAMS] }),
+      project("oldest", {
         include: FOR_EVERY_KUBERNETES,
-        globalSetup: CLUSTER_SETUP,
         env: { KGEN_KUBERNETES_VERSION: process.env["KGEN_KUBERNETES_VERSION"] || "1.29" },
       }),
     ],

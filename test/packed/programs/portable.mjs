@@ -1,8 +1,9 @@
 // Uses the entry points that need no Node, and the code generated from a Widget with a CEL rule.
-import "kgen/api";
 import { clientFor, createFetchTransport } from "kgen/runtime";
 import { Widget } from "./gen/demo.example.com/v1/index.js";
 import { validateWidget } from "./gen/demo.example.com/v1/schemas.js";
+
+export * as api from "kgen/api";
 
 export async function main(server) {
   const transport = createFetchTransport({ server });
