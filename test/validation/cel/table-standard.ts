@@ -96,7 +96,22 @@ export const STANDARD: Record<string, Topic> = {
   numbers: {
     schema: number,
     values: [
-      0, 1, -1.5, -0.5, 0.1, 1e-4, 1e-5, 123456.789, 1e6, 1234567, 1e20, 1e21, 1e100, 9.3e18, 2e19, 5e-324,
+      0,
+      1,
+      -1.5,
+      -0.5,
+      0.1,
+      1e-4,
+      1e-5,
+      123456.789,
+      1e6,
+      1234567,
+      1e20,
+      1e21,
+      1e100,
+      93n * 10n ** 17n,
+      2e19,
+      5e-324,
     ],
     expressions: lines`
       type(self)
