@@ -1,19 +1,58 @@
 // Takes a manifest of a built-in kind through the server's steps, with the code that the fake server uses.
+import { fieldOf, isObject } from "../runtime/json-values.js";
 import { withBigInts } from "../runtime/rest/exact-integers.js";
+import { keyRule } from "../runtime/validation/builtin/data.js";
 import { applyGoDefaults } from "../runtime/validation/builtin/defaults.js";
 import { readAsGo } from "../runtime/validation/builtin/encoding.js";
 import { addJobSelector } from "../runtime/validation/builtin/jobs.js";
 import type { ApiObject } from "../runtime/validation/builtin/objects.js";
 import { checkBuiltin, rulesOf } from "../runtime/validation/builtin/rules.js";
 import { checkNodePorts, type PortRange } from "../runtime/validation/builtin/services.js";
-import { distinct, type Fault } from "../runtime/validation/faults.js";
+import { distinct, type Fault, withoutValue } from "../runtime/validation/faults.js";
 import type { KindSchema } from "../runtime/validation/kind-schema.js";
+import { segmentsOf } from "../runtime/validation/paths.js";
 import { asCreated, overTheWire } from "../runtime/validation/validate.js";
+import type { ValuePath } from "../sources/documents/parse.js";
 
 /** Stands for the one that the server gives a new object. */
 const NEW_UID = "00000000-0000-0000-0000-000000000000";
 
+export interface PlacedFault extends Fault {
+  /** Where the manifest has the field, if the path does not say. */
+  readonly place?: ValuePath;
+}
+
 export function builtinFaults(
+  manifest: unknown,
+  stored: unknown,
+  schema: KindSchema,
+  nodePorts: PortRange | undefined,
+): PlacedFault[] {
+  const { kind } = schema.descriptor;
+  const mistyped = kind === "Secret" ? checkSecretEntries(manifest) : [];
+  if (mistyped.length > 0) return mistyped;
+  return checkManifest(manifest, stored, schema, nodePorts).map((fault) => ({
+    ...fault,
+    place: segmentsOf(asInManifest(fault.path, kind), manifest),
+  }));
+}
+
+/** A slip such as `{ user:hunter2 }` or `user: {hunter2}` puts a value in a key, which a fault's path would show. */
+function checkSecretEntries(secret: unknown): PlacedFault[] {
+  return ["data", "stringData"].flatMap((field) => {
+    const entries = fieldOf(secret, field);
+    return Object.entries(isObject(entries) ? entries : {}).flatMap(([key, value]) => {
+      const [place, problem] = [[field, key], keyRule(key)];
+      if (problem) return [{ ...withoutValue(field, problem), place }];
+      if (typeof value !== "object" || value === null) return [];
+      return [
+        { ...withoutValue(`${field}.${key}`, "must be of type string", "FieldValueTypeInvalid"), place },
+      ];
+    });
+  });
+}
+
+function checkManifest(
   manifest: unknown,
   stored: unknown,
   schema: KindSchema,
@@ -22,8 +61,7 @@ export function builtinFaults(
   const { descriptor } = schema;
   const { object, faults } = read(manifest, schema, true);
   if (object === undefined) return faults;
-  // Admission and the scheduler add to a pod what no manifest has, so it cannot be compared with one.
-  const before = stored === undefined || descriptor.kind === "Pod" ? undefined : read(stored, schema, false);
+  const before = stored === undefined ? undefined : read(stored, schema, false);
   if (before && before.object === undefined)
     return before.faults.map((fault) => ({ ...fault, message: `the old object: ${fault.message}` }));
   const old = before?.object;
@@ -57,7 +95,7 @@ function read(
 }
 
 /** The server names some fields by their places in its own types. This is where a manifest has them. */
-export function asInManifest(path: string, kind: string): string {
+function asInManifest(path: string, kind: string): string {
   if (kind !== "CustomResourceDefinition")
     return path.replace(/\btemplate\.(labels|annotations)$/, "template.metadata.$1");
   return path

@@ -15,7 +15,6 @@ export interface ValidateRequest extends SchemaChoice {
   manifests: readonly string[];
   old?: readonly string[] | undefined;
   namespace?: string | undefined;
-  ignoreMissingSchemas?: boolean | undefined;
   allowUnevaluatedRules?: boolean | undefined;
   allowEmptyOld?: boolean | undefined;
   nodePorts?: PortRange | undefined;

@@ -2,13 +2,13 @@ import { basename } from "node:path";
 import type { Diagnostic, Problem } from "../model/diagnostics.js";
 import { rulesOf } from "../runtime/validation/builtin/rules.js";
 import type { PortRange } from "../runtime/validation/builtin/services.js";
-import type { Fault, FaultReason } from "../runtime/validation/faults.js";
+import type { FaultReason } from "../runtime/validation/faults.js";
 import { segmentsOf } from "../runtime/validation/paths.js";
 import { validatorFor } from "../runtime/validation/validate.js";
 import type { Document, ValuePath } from "../sources/documents/parse.js";
-import { asInManifest, builtinFaults } from "./builtin.js";
+import { builtinFaults, type PlacedFault } from "./builtin.js";
 import type { Catalog } from "./catalog.js";
-import type { LiveObjects } from "./live.js";
+import type { LiveObjects, Match } from "./live.js";
 import { groupOf, type Identity, identityOf } from "./manifests.js";
 
 /** A diagnostic about one object. */
@@ -69,7 +69,9 @@ export function judge(document: Document, judging: Judging): Verdict {
     return refuse(["apiVersion"], { message: `${subject}: ${known.message}`, fix: known.fix });
   }
   const { descriptor } = known.schema;
-  const { old, problem } = live.match(object, descriptor.scope);
+  // Admission and the scheduler add to a pod what no manifest has, so it cannot be compared with one.
+  const { old, problem }: Match =
+    descriptor.builtin && kind === "Pod" ? {} : live.match(object, descriptor.scope);
   if (problem) return refuse(["metadata", "name"], { ...problem, message: `${subject} ${problem.message}` });
 
   const result = descriptor.builtin
@@ -79,18 +81,23 @@ export function judge(document: Document, judging: Judging): Verdict {
         unevaluatedRules: [],
       }
     : validatorFor(known.schema)(document.value, old && { old: old.value });
-  const about = (severity: Finding["severity"], path: string, message: string): Finding => ({
+  const about = (
+    severity: Finding["severity"],
+    path: string,
+    message: string,
+    place?: ValuePath,
+  ): Finding => ({
     severity,
-    location: document.locate(
-      segmentsOf(descriptor.builtin ? asInManifest(path, kind) : path, document.value),
-      "column",
-    ),
+    location: document.locate(place ?? segmentsOf(path, document.value), "column"),
     message: `${subject}${path && ` ${path}`}: ${message}`,
     object,
     path,
   });
-  const ofFault = (severity: Finding["severity"], { path, reason, message }: Fault): Finding => ({
-    ...about(severity, path, message),
+  const ofFault = (
+    severity: Finding["severity"],
+    { path, reason, message, place }: PlacedFault,
+  ): Finding => ({
+    ...about(severity, path, message, place),
     reason,
     ...(descriptor.builtin &&
       path.endsWith(".nodePort") &&

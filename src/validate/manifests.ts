@@ -1,4 +1,4 @@
-import type { Diagnostics } from "../model/diagnostics.js";
+import { Diagnostics } from "../model/diagnostics.js";
 import { parseApiVersion } from "../runtime/api-version.js";
 import { fieldAt } from "../runtime/json-values.js";
 import { BlockYamlReader } from "../sources/documents/block-yaml.js";
@@ -27,8 +27,10 @@ export async function readManifests(
   }
   const shortcut = new BlockYamlReader();
   const files: Document[][] = [];
-  for (const source of sources)
-    files.push(await readDocuments(source, cwd, diagnostics, shortcut, { exactIntegers: true }));
+  const found = new Diagnostics();
+  for (const source of sources) files.push(await readDocuments(source, cwd, found, shortcut));
+  // The reader only warns of a repeated key in a pipe or a URL, though it loses a value as it does in a file.
+  for (const problem of found.all) diagnostics.error(problem);
   return files.flat();
 }
 

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { configsAbove } from "../config/load.js";
 import { type Job, selectJobs } from "../config/jobs.js";
 import { loadTargetModel } from "../config/models.js";
-import type { Diagnostics } from "../model/diagnostics.js";
+import { Diagnostics } from "../model/diagnostics.js";
 import type { Model } from "../model/model.js";
 import { displayPath } from "../model/paths.js";
 import { loadModel } from "../sources/index.js";
@@ -12,14 +12,38 @@ export interface SchemaChoice {
   cwd: string;
   schemas?: readonly string[] | undefined;
   config?: string | undefined;
+  ignoreMissingSchemas?: boolean | undefined;
+  /** For packages among `schemas`. A config's targets have their own. */
+  allowUnresolved?: boolean | undefined;
+  allowIgnoredMarkers?: boolean | undefined;
 }
 
+/** How the sources say that a part has no schema. A client can do without one, but any value would pass here. */
+const UNTYPED = /, so .*(?:typed as unknown|have no types)$/;
+
 /** The models of `schemas`, else of the config's targets. It is fine to have neither. */
-export async function loadSchemas(
-  { cwd, schemas, config }: SchemaChoice,
+export async function loadSchemas(choice: SchemaChoice, diagnostics: Diagnostics): Promise<Model[]> {
+  const found = new Diagnostics();
+  const models = await loadModels(choice, found);
+  for (const each of found.all) {
+    if (choice.ignoreMissingSchemas || !UNTYPED.test(each.message)) diagnostics.add(each);
+    else
+      diagnostics.error({
+        ...each,
+        fix: `${each.fix}. Or let any value pass there with --ignore-missing-schemas`,
+      });
+  }
+  return models;
+}
+
+async function loadModels(
+  { cwd, schemas, config, allowUnresolved, allowIgnoredMarkers }: SchemaChoice,
   diagnostics: Diagnostics,
 ): Promise<Model[]> {
-  if (schemas !== undefined) return [(await loadModel({ inputs: schemas, cwd }, diagnostics)).model];
+  if (schemas !== undefined) {
+    const request = { inputs: schemas, cwd, allowUnresolved, allowIgnoredMarkers };
+    return [(await loadModel(request, diagnostics)).model];
+  }
   if (config === undefined && configsAbove(cwd).length === 0) return [];
   const { jobs, configFile } = await selectJobs({ cwd, config }, diagnostics);
   const models: Model[] = [];

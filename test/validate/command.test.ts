@@ -81,6 +81,15 @@ describe.concurrent("kgen validate", () => {
     expect([code, stderr.match(/^deploy\/\w/gm)]).toEqual([1, ["deploy/a", "deploy/b"]]);
   });
 
+  test("refuses a key whose first value is lost, in a pipe as in a file", async () => {
+    const input = configMap("a: b\n  a: c");
+    const { code, stderr } = await farm({ "deploy/a.yaml": input }).kgen("validate - deploy", { input });
+    expect([code, stderr.match(/^\S+ \w+: "a" appears twice/gm)]).toEqual([
+      1,
+      ['<stdin>:7: error: "a" appears twice', 'deploy/a.yaml:7: error: "a" appears twice'],
+    ]);
+  });
+
   test("fails on a rule that it cannot evaluate, unless that is allowed", async () => {
     const app = farm({
       "crds/sheds.yaml": sheds.replace("self <= 10", "self.isNew()"),
@@ -127,6 +136,9 @@ describe.concurrent("kgen validate", () => {
       "stringData: { a: [hunter2], b: 271828 }",
       "stringdata: { a: hunter2 }",
       "type: kubernetes.io/dockerconfigjson\nstringData: { .dockerconfigjson: hunter2 }",
+      "stringData:\n  a: {hunter2}",
+      "stringData: { a:hunter2 }",
+      "data:\n  a: |\n  user=hunter2: x",
       "stringData:\n  a: hunter2: b",
       'stringData:\n  a: "hunter2',
       "stringData:\n  a: *hunter2",
@@ -139,7 +151,7 @@ describe.concurrent("kgen validate", () => {
     });
     for (const flags of ["", " --json"]) {
       const { stdout, stderr } = await app.kgen(RUN + flags);
-      expect(new Set((stdout + stderr).match(/deploy\/\w/g)).size).toBe(bodies.length + 1);
+      expect(new Set((stdout + stderr).match(/deploy\/\w+/g)).size).toBe(bodies.length + 1);
       expect(stdout + stderr).not.toMatch(/hunter2|aHVudGVyMg|271828/);
     }
   });
@@ -168,6 +180,43 @@ describe.concurrent("schemas", () => {
     const config = { clientset: [{ inputs: ["crds"], include: ["Widget"], output: "gen" }] };
     const app = farm({ ...faulty, "kgen.config.json": JSON.stringify(config) });
     expect((await app.kgen("validate .", { cwd: "deploy" })).stderr).toMatch(/^a.yaml:6:3: .*at most 10/);
+  });
+
+  test.each([
+    ["a field's type", sheds.replace("type: string", "description: text")],
+    ["a version's schema", sheds.replace(", schema: { openAPIV3Schema: { type: object } }", "")],
+  ])("that lack %s fail the command, since any value would pass", async (_, crd) => {
+    const app = farm({ "crds/sheds.yaml": crd, "deploy/a.yaml": shed("a") });
+    expect(await app.kgen(RUN)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/error: .*unknown\n.*--ignore-missing-schemas/),
+    });
+    expect(await app.kgen(`${RUN} --ignore-missing-schemas`)).toMatchObject({ code: 0, stdout: "1 valid\n" });
+  });
+
+  test("from a package take the flag that their error names", async () => {
+    const app = farm({
+      "api/v1/hut.go": `// +groupName=farm.example.com
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// +kubebuilder:object:root=true
+type Hut struct {
+	metav1.TypeMeta \`json:",inline"\`
+	metav1.ObjectMeta \`json:"metadata,omitempty"\`
+	// +kubebuilder:validation:Maximun=5
+	Size int32 \`json:"size"\`
+}
+`,
+      "deploy/a.yaml": "apiVersion: farm.example.com/v1\nkind: Hut\nmetadata: { name: a }\nsize: 1\n",
+    });
+    const run = "validate deploy --schemas api/v1";
+    expect(await app.kgen(run)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("--allow-ignored-markers"),
+    });
+    expect(await app.kgen(`${run} --allow-ignored-markers`)).toMatchObject({ code: 0, stdout: "1 valid\n" });
   });
 
   test("among the manifests win, wherever they stand", async () => {
@@ -239,6 +288,14 @@ describe.concurrent("--old", () => {
     });
     expect(stderr).toMatch(message);
     expect(code).toBe(stderr === "" ? 0 : 1);
+  });
+
+  test("does not count a pod as an update, since it is not judged as one", async () => {
+    const pod =
+      "apiVersion: v1\nkind: Pod\nmetadata: { name: a }\nspec: { containers: [{ name: a, image: a }] }\n";
+    const input = `${pod}---\n${shed("a")}`;
+    const { stdout } = await farm({ "deploy/a.yaml": input }).kgen(`${RUN} --old -`, { input });
+    expect(stdout).toBe("2 valid, 1 judged as updates\n");
   });
 
   test.each([

@@ -1,5 +1,5 @@
 import { EXIT, UsageError, defineCommand } from "../command.js";
-import { runFlags } from "../flags.js";
+import { runFlags, targetFlags } from "../flags.js";
 import { printDiagnostics } from "../report.js";
 import { painterFor } from "../terminal.js";
 
@@ -16,6 +16,8 @@ export const validate = defineCommand({
       readsStdin: true,
       description: "Where the CRDs are: any input of kgen clientset (default: the inputs of the config)",
     },
+    allowUnresolved: { type: "boolean", description: targetFlags.allowUnresolved.description },
+    allowIgnoredMarkers: { type: "boolean", description: targetFlags.allowIgnoredMarkers.description },
     config: { type: "string", short: "c", description: runFlags.config.description },
     old: {
       type: "list",
@@ -27,7 +29,7 @@ export const validate = defineCommand({
       short: "n",
       description: "The namespace of manifests that name none, for --old",
     },
-    ignoreMissingSchemas: { type: "boolean", description: "Skip the kinds that have no schema" },
+    ignoreMissingSchemas: { type: "boolean", description: "Skip the kinds and fields that have no schema" },
     allowUnevaluatedRules: {
       type: "boolean",
       description: "Only warn of a CEL rule that kgen cannot evaluate",

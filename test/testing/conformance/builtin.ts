@@ -86,7 +86,7 @@ export function describeBuiltinKinds({ server, clientset, namespace }: Context) 
       expect(await refusal(pods.get("p"))).toBe("404 NotFound");
     });
 
-    test("a Job gets a selector, and orphans its pods by default", async () => {
+    test("a Job gets a selector, and orphans its pods only for a client that names no policy", async () => {
       const jobs = clientset().batchV1().jobs(namespace());
       const job = await jobs.create({
         metadata: { name: "j" },
@@ -95,7 +95,18 @@ export function describeBuiltinKinds({ server, clientset, namespace }: Context) 
       expect(job.spec.selector.matchLabels).toEqual({
         "batch.kubernetes.io/controller-uid": job.metadata.uid,
       });
-      expect((await jobs.delete("j")).metadata.finalizers).toEqual(["orphan"]);
+      expect(await jobs.delete("j")).toBeUndefined();
+      expect(await refusal(jobs.get("j"))).toBe("404 NotFound");
+
+      await jobs.create({
+        metadata: { name: "k" },
+        spec: { template: { spec: { ...podSpec, restartPolicy: "Never" } } },
+      });
+      await server.transport.request({
+        method: "DELETE",
+        path: `/apis/batch/v1/namespaces/${namespace()}/jobs/k`,
+      });
+      expect((await jobs.get("k")).metadata.finalizers).toEqual(["orphan"]);
     });
 
     test("a field that a schema requires may be empty if the server allows it", async () => {

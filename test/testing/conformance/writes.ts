@@ -5,7 +5,10 @@ import { type Context, manor, names, refusal } from "./context.js";
 export function describeWrites({ server, clientset, namespace, manors, widgets }: Context) {
   describe("writes", () => {
     test("a create fills in identity and defaults, prunes, and drops the status", async () => {
-      const created = await manors().create({ ...manor("web", { stray: 1 }), status: { replicas: 3 } });
+      const created = await manors().create(
+        { ...manor("web", { stray: 1 }), status: { replicas: 3 } },
+        { fieldValidation: "Ignore" },
+      );
       expect(created.spec).toEqual({ image: "nginx", size: 1 });
       expect(created).not.toHaveProperty("status");
       expect(created.metadata).toMatchObject({
@@ -40,11 +43,26 @@ export function describeWrites({ server, clientset, namespace, manors, widgets }
         "422 Invalid metadata.name spec.expose spec.image spec.ports[1]",
       );
       const stray = manor("web", { stray: 1 });
-      expect(await refusal(manors().create(stray, { fieldValidation: "Strict" }))).toBe("400 BadRequest");
+      expect(await refusal(manors().create(stray))).toBe("400 BadRequest");
       const path = `/apis/farm.example.com/v1/namespaces/${namespace()}/manors`;
       const body = { apiVersion: "farm.example.com/v1", kind: "Manor", ...stray };
       const { status, headers } = await server.transport.request({ method: "POST", path, body });
       expect([status, headers["warning"]]).toEqual([201, '299 - "unknown field \\"spec.stray\\""']);
+    });
+
+    test("every write refuses an unknown field by default, and stores nothing", async () => {
+      const web = await manors().create(manor("web"));
+      const spec = { ...web.spec, stray: 1 };
+      const status = { stray: 1 };
+      const answers = [
+        await refusal(manors().update({ ...web, spec })),
+        await refusal(manors().updateStatus({ ...web, status })),
+        await refusal(manors().patch("web", { merge: { spec } })),
+        await refusal(manors().patch("web", { json: [{ op: "add", path: "/spec/stray", value: 1 }] })),
+        await refusal(manors().apply({ metadata: { name: "web" }, spec })),
+      ];
+      expect(answers.map((answer) => answer.slice(0, 3))).toEqual(["400", "400", "422", "422", "500"]);
+      expect(await manors().get("web")).toEqual(web);
     });
 
     test("a stale update conflicts, and one that changes nothing writes nothing", async () => {

@@ -55,7 +55,7 @@ const DATA: Case[] = [
   ["wrapped base64 in a ConfigMap", configMap({ binaryData: { a: "aGVs\nbG8=\n" } })],
   ["base64 with a space", secret({ data: { a: "aGVs bG8=" } }), "data.a"],
   ["base64 with no padding", secret({ data: { a: "aGVsbG8" } }), "data.a"],
-  ["a key with a slash", secret({ stringData: { "a/b": "" } }), "data[a/b]"],
+  ["a key with a slash", configMap({ data: { "a/b": "" } }), "data[a/b]"],
   ["a Secret of one MiB", secret({ stringData: { a: MIB } })],
   ["a larger Secret", secret({ stringData: { a: MIB, b: "b" } }), "data"],
   ["a larger ConfigMap", configMap({ data: { a: MIB }, binaryData: { b: "Yg==" } }), ""],

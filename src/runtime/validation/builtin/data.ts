@@ -2,6 +2,8 @@
 import { fieldOf, isEqual, isObject } from "../../json-values.js";
 import { byteLength } from "../addresses.js";
 import { type Fault, forbidden, invalid, required, tooLong, withoutValue } from "../faults.js";
+import { checkName } from "../metadata.js";
+import type { NameRule } from "../names.js";
 import { checkUnchanged, faultIf, type KindRules } from "./checks.js";
 import type { ApiObject } from "./objects.js";
 
@@ -18,12 +20,14 @@ function sizeOf(data: Data, measure: (value: string) => number): number {
 
 const decodedLength = (base64: string): number => atob(base64).length;
 
+export const keyRule: NameRule = (key) =>
+  /^(?!\.$|\.\.)[\w.-]{1,253}$/.test(key)
+    ? undefined
+    : "a valid config key must consist of letters, digits, '-', '_' or '.'";
+
 function checkData(object: ApiObject, old: ApiObject | undefined, fields: readonly string[]): Fault[] {
-  const rule = "a valid config key must consist of letters, digits, '-', '_' or '.'";
   const faults = fields.flatMap((field) =>
-    Object.keys(dataAt(object, field))
-      .filter((key) => !/^(?!\.$|\.\.)[\w.-]{1,253}$/.test(key))
-      .map((key) => invalid(`${field}[${key}]`, key, rule)),
+    Object.keys(dataAt(object, field)).flatMap((key) => checkName(`${field}[${key}]`, key, keyRule)),
   );
   const changed = old?.["immutable"]
     ? ["immutable", ...fields].filter((field) => !isEqual(object[field], old[field]))
