@@ -251,6 +251,15 @@ describe("syntax errors", () => {
     ]);
   });
 
+  test.each(["api/v1/more.go", "api/v2/types.go"])("an emptied %s is an error", async (name) => {
+    const { messages } = await readFiles({
+      "api/v1/types.go": apiFile(kind("A")),
+      "api/v1/draft.go": "//go:build ignore\n",
+      [name]: "",
+    });
+    expect(messages).toEqual([expect.stringContaining(`${name}: error: this Go file has no package clause`)]);
+  });
+
   test("a byte order mark, CRLF and wide characters move nothing", async () => {
     const text = apiFile(
       `// 😀😀😀\ntype Größe struct {\n// é😀\nA string\n// +optional\nB string\n}\n${kind("A", "S Größe")}`,

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { Diagnostics } from "../../model/diagnostics.js";
 import { readSourceFile } from "../code/source-file.js";
 import { foldersOf, statOf } from "../folders.js";
-import { goFiles } from "./files.js";
+import { goFiles, lacksPackageClause } from "./files.js";
 import { nearest, readModuleFile } from "./go-mod.js";
 
 /** What sets API types apart from a controller, or from the `embed.go` in a folder of CRDs. */
@@ -26,10 +26,10 @@ export function fromImportPath(input: string, cwd: string): string {
   return `${input}/`.startsWith(`${path}/`) ? join(folder, input.slice(path.length)) : input;
 }
 
-/** A file that is not text may hold some, so its folder goes to the reader, which refuses it by name. */
+/** A file that is not Go, or not text, may have held some, so its folder goes to the reader, which refuses it by name. */
 function holdsApiTypes(folder: string): boolean {
   const unreadable = new Diagnostics();
   const files = goFiles(folder, (path) => readSourceFile(path, path, unreadable));
-  for (const { text } of files) if (API_TYPES.test(text)) return true;
+  for (const { text } of files) if (API_TYPES.test(text) || lacksPackageClause(text)) return true;
   return unreadable.hasErrors;
 }

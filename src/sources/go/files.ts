@@ -38,8 +38,13 @@ export function* goFiles(folder: string, read: (path: string) => string | undefi
   }
 }
 
+/** True for a file that Go refuses, such as an empty one that a failed copy has left. */
+export function lacksPackageClause(text: string): boolean {
+  return !/(?:^|\*\/)[ \t]*package\s/m.test(text);
+}
+
 function isBuilt(text: string): boolean {
-  const header = text.slice(0, Math.max(text.search(/^package\s/m), 0));
+  const [header = ""] = text.split(/^package\s/m, 1);
   const constraint = /^\/\/go:build (.*)/m.exec(header)?.[1];
   return constraint === undefined ? !/^\/\/ ?\+build ignore\b/m.test(header) : holds(constraint);
 }

@@ -9,7 +9,7 @@ import type {
   TypeExpression,
 } from "../markers/declarations.js";
 import { Comments } from "./comments.js";
-import { goFiles } from "./files.js";
+import { goFiles, lacksPackageClause } from "./files.js";
 import { type Import, importedAs, importsOf } from "./imports.js";
 import type { Parse } from "./parser.js";
 import { type Chunk, scan } from "./scan.js";
@@ -42,7 +42,7 @@ const TYPE_NAME = /^type\s+([\p{L}\w]+)/u;
 
 export class GoPackage {
   readonly declaration: PackageDeclaration;
-  /** Type declarations that Go would not compile. */
+  /** Files and type declarations that Go would not compile. */
   readonly faults: Problem[] = [];
   readonly #around: Surroundings;
   readonly #files: SourceFile[] = [];
@@ -56,6 +56,13 @@ export class GoPackage {
     this.#around = around;
     let name: string | undefined;
     for (const file of goFiles(folder, (file) => around.read(file))) {
+      if (lacksPackageClause(file.text)) {
+        this.faults.push({
+          message: "this Go file has no package clause",
+          location: { file: around.display(file.path) },
+          fix: "restore its content, or delete it",
+        });
+      }
       const clause = /^\s*package\s+([\p{L}\w]+)\s*(?:$|;|\/[/*])/mu.exec(
         file.text.replace(/^\/\*[^]*?\*\//gm, ""),
       )?.[1];
