@@ -1,6 +1,8 @@
 // go.mod and go.work, which share a syntax.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import gt from "semver/functions/gt.js";
+import valid from "semver/functions/valid.js";
 import { withPlainLines } from "../../runtime/text.js";
 import { readTextFile } from "../../text-file.js";
 
@@ -59,11 +61,7 @@ function* directivesOf(text: string): Generator<string[]> {
   }
 }
 
-/** Orders `v1.2.3`, pre-releases and pseudo-versions well enough to pick the newer of two. */
+/** Pseudo-versions are pre-releases. What is no version, such as a branch's name, is the oldest. */
 export function isNewer(version: string, than: string): boolean {
-  const parts = (text: string): string[] => /^([^-+]*)-?(.*)$/.exec(text)?.slice(1) ?? [];
-  const [[release = "", pre = ""], [otherRelease = "", otherPre = ""]] = [parts(version), parts(than)];
-  const order = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
-  if (release !== otherRelease) return order(release, otherRelease) > 0;
-  return pre === "" || otherPre === "" ? pre === "" && otherPre !== "" : order(pre, otherPre) > 0;
+  return valid(version) !== null && (valid(than) === null || gt(version, than));
 }
