@@ -32,7 +32,7 @@ describe.concurrent("kgen clientset", () => {
     const app = project();
     await app.clientset();
     app.write({
-      "gen/old.ts": app.read("gen/demo.example.com/v1/index.ts"),
+      "gen/old.ts": app.read("gen/index.ts").replace("index.ts", "old.ts"),
       "gen/index.ts": `${app.read("gen/index.ts")}//`,
     });
     app.remove("gen/demo.example.com/v1/widgets.ts");

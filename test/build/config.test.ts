@@ -1,9 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import fc from "fast-check";
+import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
+import { loadConfig } from "../../src/config/load.js";
 import { type ConfigSchema, configSchema } from "../../src/config/schema.js";
 import { validate } from "../../src/config/validate.js";
+import { Diagnostics } from "../../src/model/diagnostics.js";
 import { crd, errorsOf, project } from "./project.js";
 
 const target = { inputs: ["crds"], output: "gen" };
@@ -86,6 +89,14 @@ describe("a config file", () => {
     const app = project({ [name]: text });
     expect(await errorsOf(app.run())).toEqual([expect.stringMatching(message)]);
     expect(existsSync(app.path("gen"))).toBe(false);
+  });
+
+  test("with every released key is read whole", async () => {
+    const text = readFileSync(new URL("../sources/fixtures/released.config.yaml", import.meta.url), "utf8");
+    const app = project({ "kgen.config.yaml": text });
+    const diagnostics = new Diagnostics();
+    const config = await loadConfig(app.path("kgen.config.yaml"), app.cwd, diagnostics);
+    expect([diagnostics.all, config]).toEqual([[], load(text)]);
   });
 
   test("may not have a twin", async () => {

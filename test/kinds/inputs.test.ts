@@ -33,7 +33,7 @@ describe("inputs", () => {
   });
 
   test.each([
-    ["crds docs", /^docs: warning: holds no CustomResourceDefinition and no annotated package/],
+    ["crds docs", /^docs: error: holds no CustomResourceDefinition and no annotated package/],
     ["unmarked/...", /^error: no kind found in the packages of unmarked\/\.\.\.\n.*\+genclient/],
     ["docs/*", /^docs\/\*: error: this pattern matches no YAML or JSON file/],
     ["d*/...", /^d\*\/\.\.\.: error: holds no annotated Go or TypeScript package/],

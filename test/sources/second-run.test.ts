@@ -10,6 +10,7 @@ const prettier = (version: string) => `const fs = require("node:fs");
 module.exports = {
   version: "${version}",
   clearConfigCache() {},
+  resolveConfigFile: () => require("node:path").resolve(".prettierrc"),
   resolveConfig: () => JSON.parse(fs.readFileSync(".prettierrc", "utf8")),
   format(text, { stamp, filepath }) {
     fs.appendFileSync("formatted.log", require("node:path").basename(filepath) + "\\n");
@@ -79,7 +80,7 @@ test.concurrent("it notices every change by its content, though sizes and times 
 test.concurrent("it notices files that come and go, and those that a $ref names", async () => {
   const app = formatted();
   await app.run();
-  app.write({ "gen/extra.ts": app.read("gen/demo.example.com/v1/widgets.ts") });
+  app.write({ "gen/extra.ts": app.read("gen/index.ts").replace("index.ts", "extra.ts") });
   await app.expectNoticed("an extra output");
   app.remove("gen/index.ts");
   await app.expectNoticed("a missing output");
