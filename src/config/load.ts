@@ -75,7 +75,7 @@ async function readConfig(
   } catch (error) {
     return fail(`cannot read the config: ${causeOf(error)}`);
   }
-  const text = textOf(bytes, file, diagnostics, "error");
+  const text = textOf(bytes, file, diagnostics);
   if (text === undefined) return undefined;
   if (SCRIPT_EXTENSIONS.includes(extension)) return evaluateScript(path, file, text, diagnostics);
   const [document, ...others] = parseDocuments({ name: file, text }, diagnostics);

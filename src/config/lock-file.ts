@@ -68,7 +68,7 @@ export function readLock(path: string, file: string, diagnostics: Diagnostics): 
   } catch (error) {
     return fail(`cannot read the lock: ${causeOf(error)}`);
   }
-  const content = textOf(bytes, file, diagnostics, "error");
+  const content = textOf(bytes, file, diagnostics);
   if (content === undefined) return undefined;
   if (/^(?:<{7}|>{7}) /m.test(content)) return fail("the lock has an unresolved merge conflict");
   const [document] = parseDocuments({ name: file, text: content }, diagnostics);

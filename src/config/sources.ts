@@ -18,6 +18,7 @@ export interface ResolvedInputs {
   sources: readonly Source[];
   /** What its remote inputs resolved to, if there is a lock to hold them. */
   pins: readonly Pin[];
+  expansion?: SourceRequest["expansion"];
   diagnostics: Diagnostics;
 }
 
@@ -31,7 +32,9 @@ interface ReadContext extends Pick<SourceRequest, "onProgress"> {
 }
 
 /** `pins` take precedence over the lock. */
-export type ResolveOptions = Pick<SourceRequest, "pins" | "fetches" | "home"> & { lock?: Lock | undefined };
+export type ResolveOptions = Pick<SourceRequest, "pins" | "fetches" | "home" | "expansion"> & {
+  lock?: Lock | undefined;
+};
 
 /** The other commands scan their inputs for markers. */
 export function hasModel({ command }: Pick<Job, "command">): boolean {
@@ -55,7 +58,7 @@ export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptio
   };
   const sources = await resolveInputs(request, diagnostics);
   if (pins !== undefined && !diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
-  return { sources, pins: pins?.used ?? [], diagnostics };
+  return { sources, pins: pins?.used ?? [], expansion: options.expansion, diagnostics };
 }
 
 export interface NewestInputs extends ResolvedInputs {
@@ -93,10 +96,20 @@ export async function withModel<T>(
 ): Promise<LoadedModel & { files: T[] }> {
   const { inputs = [], include, exclude, allowUnresolved, allowIgnoredMarkers } = target;
   const { base: cwd, onProgress } = context;
-  const { sources, diagnostics } = context.inputs;
+  const { sources, expansion, diagnostics } = context.inputs;
   const loaded = await readSources(
     sources,
-    { inputs, include, exclude, allowUnresolved, allowIgnoredMarkers, cwd, onProgress, ...request },
+    {
+      inputs,
+      include,
+      exclude,
+      allowUnresolved,
+      allowIgnoredMarkers,
+      cwd,
+      expansion,
+      onProgress,
+      ...request,
+    },
     diagnostics,
   );
   const files = diagnostics.hasErrors ? [] : await use(loaded, diagnostics);

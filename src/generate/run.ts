@@ -102,7 +102,11 @@ export async function runJobs(
   },
   diagnostics: Diagnostics,
 ): Promise<Run> {
-  const resolveOptions = { lock: options.lock, fetches: options.fetches ?? fetchesOf(options) };
+  const resolveOptions = {
+    lock: options.lock,
+    fetches: options.fetches ?? fetchesOf(options),
+    expansion: { added: 0 },
+  };
   const watchPaths: string[] = [];
   const targets: TargetResult[] = [];
   let upToDate = true;
@@ -178,7 +182,7 @@ async function prepare<Name extends GeneratorName>(
 function readHeaderFile(path: string, cwd: string, diagnostics: Diagnostics): string | undefined {
   const file = displayPath(cwd, path);
   try {
-    return textOf(readFileSync(path), file, diagnostics, "error");
+    return textOf(readFileSync(path), file, diagnostics);
   } catch (error) {
     diagnostics.error({ location: { file }, message: `cannot read the header file: ${causeOf(error)}` });
     return undefined;

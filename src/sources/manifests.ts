@@ -7,10 +7,8 @@ import type { Document } from "./documents/parse.js";
 import { combineModels } from "./merge.js";
 import { isOpenApiInput } from "./openapi/detect.js";
 import type { LoadedModel, SourceRequest } from "./request.js";
-import { emptyInput } from "./resolve/empty.js";
+import { emptyInput, standInFor } from "./resolve/empty.js";
 import type { Manifest } from "./resolve/source.js";
-
-const LFS_POINTER = "version https://git-lfs.";
 
 export interface LoadedManifests extends LoadedModel {
   /** OpenAPI documents refer to each other, so they are only collected. */
@@ -21,7 +19,7 @@ export interface LoadedManifests extends LoadedModel {
 
 export async function loadManifests(
   manifests: readonly Manifest[],
-  { onProgress }: SourceRequest,
+  { onProgress, expansion }: SourceRequest,
   diagnostics: Diagnostics,
 ): Promise<LoadedManifests> {
   const byId = new Map(manifests.map((manifest) => [manifest.id, manifest]));
@@ -30,7 +28,7 @@ export async function loadManifests(
   const models: Model[] = [];
   const others: Document[] = [];
   const openApi: Document[] = [];
-  const shortcut = new BlockYamlReader();
+  const shortcut = new BlockYamlReader(expansion);
   const soundSchemas = new Set<object>();
   const empty: Manifest[] = [];
   let done = 0;
@@ -39,6 +37,9 @@ export async function loadManifests(
     const documents = (await manifest.read(found, shortcut)).flatMap(unpackLists);
     for (const diagnostic of found.all) diagnostics.add(diagnostic);
     if (documents.length === 0 && !found.hasErrors) empty.push(manifest);
+    const standIn =
+      documents.length === 1 && manifest.name !== undefined ? standInFor(documents[0]!) : undefined;
+    if (standIn !== undefined) diagnostics.error(standIn);
     for (const document of documents) {
       if (isCrd(document.value)) {
         const model = await readCrd(document, diagnostics, soundSchemas);
@@ -48,12 +49,6 @@ export async function loadManifests(
       } else if (isOpenApiInput(document.value)) {
         openApi.push(document);
         useful.add(id);
-      } else if (typeof document.value === "string" && document.value.startsWith(LFS_POINTER)) {
-        diagnostics.error({
-          location: document.locate([]),
-          message: "this is a Git LFS pointer, not the file",
-          fix: "run `git lfs pull` in a clone, and name the file there",
-        });
       } else others.push(document);
     }
     onProgress?.(++done, byId.size);

@@ -1,4 +1,5 @@
 import type { Model } from "../model/model.js";
+import type { Expansion } from "../runtime/yaml/limits.js";
 import type { Fetches } from "./remote/fetches.js";
 import type { Pins } from "./remote/pins.js";
 
@@ -34,6 +35,8 @@ export interface SourceRequest {
   pins?: Pins | undefined;
   /** Shared by the requests of one run. */
   fetches?: Fetches | undefined;
+  /** What aliases have added to the run's earlier requests. */
+  expansion?: Expansion | undefined;
   /** Built-in GroupVersions (`apps/v1`, `core/v1`), or `all`. */
   builtin?: readonly string[] | undefined;
   /** Present to read a live cluster. */

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { crd } from "../build/project.js";
+import { crdFor, withSpec } from "../support/crds.js";
 import { serve } from "./servers.js";
 import { app, chart } from "./support.js";
 
@@ -26,6 +27,13 @@ test.each<[string, string, string, Record<string, string>]>([
   ],
   ["crds", "", "crds/barn.yaml: error: this input is empty", listed],
   [".", "", "crds/barn.yaml: error: this input is empty", chart({}, "1.0.0", ".")],
+  ["crds/barn.yaml", "404: Not Found", "crds/barn.yaml:1: error: this is plain text", {}],
+  [
+    "crds",
+    "<html>Sign in</html>",
+    "crds/barn.yaml:1: error: this is plain text",
+    { "crds/silo.yaml": crd("Silo") },
+  ],
   ["crds", service, "crds: error: holds no CustomResourceDefinition", {}],
   ["crds/*.yaml", service, "crds/*.yaml: error: holds no CustomResourceDefinition", {}],
   [
@@ -50,7 +58,7 @@ test("empty values, and a file of other kinds, may lie beside CRDs", async () =>
 
 test.each([
   ["", "this input is empty"],
-  ["<html>Sign in</html>", "holds no CustomResourceDefinition"],
+  ['{ "message": "Sign in" }', "holds no CustomResourceDefinition"],
 ])("a download of %j is an error", async (body, message) => {
   const { host } = await serve((_, response) => void response.end(body));
   expect((await app({ "barn.yaml": barn }).from("barn.yaml", `http://${host}/a`)).messages).toEqual([
@@ -70,4 +78,26 @@ test("a download is tried again after a failure that may pass, and only then", a
   expect((await app().from(`http://${host}/absent`)).messages).toEqual([expect.stringContaining("404")]);
   expect((await app().from(`http://${host}/closed`)).messages).toEqual([expect.stringContaining("503")]);
   expect(requests).toEqual(["/busy", "/busy", "/busy", "/absent", "/closed"]);
+});
+
+describe("the limit on aliases", () => {
+  /** Adds about 390,000 values, so that one is within the limit and two are not. */
+  const level = (n: number): string => (n === 0 ? "&l0 [a]" : `&l${n} [${level(n - 1)}, *l${n - 1}]`);
+  const heavy = `name: { type: string }\nunused: ${level(17)}\n`;
+  const refused = [expect.stringMatching(/b.yaml:1: error: .*aliases expand .* documents before it/)];
+
+  test("holds for all the targets of a run", async () => {
+    const project = app({ "barn.yaml": barn, "a.yaml": heavy, "b.yaml": heavy });
+    project.configure(
+      ...["a", "b"].map((name) => ({ name, inputs: ["barn.yaml", `${name}.yaml`], output: name })),
+    );
+    expect((await project.build({ targets: ["b"] })).messages).toEqual([]);
+    expect((await project.build()).messages).toEqual(refused);
+  });
+
+  test("counts the files that $refs name", async () => {
+    const user = JSON.stringify(crdFor(withSpec({ name: { $ref: "b.yaml#/name" } })));
+    const project = app({ "user.yaml": user, "a.yaml": heavy, "b.yaml": heavy });
+    expect((await project.from("a.yaml", "user.yaml")).messages).toEqual(expect.arrayContaining(refused));
+  });
 });

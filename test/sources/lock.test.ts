@@ -109,6 +109,32 @@ describe("a locked URL", () => {
   });
 });
 
+test("a chart repository's query may be rotated, but never keeps another's chart", async () => {
+  const hosts = Object.fromEntries(
+    ["size", "next"].map((field) => [
+      field,
+      chartHost(new Map([["1.0.0", packageChart({ "crds/a.yaml": crd("Widget", { field }) })]])),
+    ]),
+  );
+  const { host } = await serve((request, response) => {
+    const [path, query = ""] = request.url!.split("?");
+    hosts[query.includes("size") ? "size" : "next"]!(Object.assign(request, { url: path }), response);
+  });
+  const project = app();
+  const build = (query: string) => {
+    project.configure({
+      inputs: [{ helm: { repo: `http://${host}/${query}`, chart: "farm" } }],
+      output: "gen",
+    });
+    return project.build();
+  };
+  await build("?key=size&token=one");
+  expect(await build("?key=size&token=two")).toMatchObject(CLEAN);
+  expect([(await build("")).messages, (await build("?key=next")).messages]).toEqual([CHANGED, CHANGED]);
+  expect((await project.update()).messages).toEqual([]);
+  expect(project.fields()).toEqual(["next"]);
+});
+
 test("a lock with fingerprints of queries holds every kind of input, and survives an update", async () => {
   const { state, host, url } = await site();
   const farm = upstream({ "base/kustomization.yaml": "resources: [a.yaml]\n", "base/a.yaml": crd("Gadget") });

@@ -6,6 +6,7 @@ import { $RefParser, type FileInfo, type ParserOptions } from "@apidevtools/json
 import { Diagnostics } from "../../model/diagnostics.js";
 import { toPosix } from "../../model/paths.js";
 import { isInside } from "../../paths.js";
+import { BlockYamlReader } from "../documents/block-yaml.js";
 import { textOf } from "../documents/decode.js";
 import { MAX_INPUT_BYTES } from "../documents/limits.js";
 import { type Document, parseDocuments, type ValuePath } from "../documents/parse.js";
@@ -104,7 +105,8 @@ export class RefTargets {
     const diagnostics = new Diagnostics();
     const name = nameBeside(this.#own, path);
     const text = textOf(bytes, name, diagnostics);
-    const [document] = text === undefined ? [] : parseDocuments({ name, path, text }, diagnostics);
+    const reader = new BlockYamlReader(this.#own.expansion);
+    const [document] = text === undefined ? [] : parseDocuments({ name, path, text }, diagnostics, reader);
     this.#others.set(path, { path, document, diagnostics });
     return document === undefined ? {} : this.#outline({ document, path: [], value: document.value });
   }

@@ -30,13 +30,17 @@ const UNUSUAL = Symbol("unusual YAML");
  */
 export class BlockYamlReader {
   /** Kept here because one reader serves all the documents of a run. */
-  readonly expansion: Expansion = { added: 0 };
+  readonly expansion: Expansion;
   /** By indentation, then by the key that held the mapping. */
   readonly #known: Map<string, KnownBlock[]>[] = [];
   #text = "";
   /** The current line, which is neither blank nor a comment. Its indentation is -1 at the end of the text. */
   #lineStart = 0;
   #indent = 0;
+
+  constructor(expansion: Expansion = { added: 0 }) {
+    this.expansion = expansion;
+  }
 
   /** Undefined if the document needs the full parser. */
   read(text: string): object | undefined {

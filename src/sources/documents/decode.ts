@@ -2,12 +2,7 @@ import type { Diagnostics } from "../../model/diagnostics.js";
 import { decodeText, EncodingError, withPlainLines } from "../../runtime/text.js";
 
 /** An input's text, with `\n` line ends. Undefined, with an error, for what is not text. */
-export function textOf(
-  bytes: Uint8Array,
-  file: string,
-  diagnostics: Diagnostics,
-  _severity?: "error",
-): string | undefined {
+export function textOf(bytes: Uint8Array, file: string, diagnostics: Diagnostics): string | undefined {
   try {
     return withPlainLines(decodeText(bytes, file));
   } catch (error) {

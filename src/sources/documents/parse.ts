@@ -18,7 +18,7 @@ export interface Document {
   path?: string | undefined;
   /** The folder that its `$ref`s may not leave, if it was fetched. */
   boundary?: string | undefined;
-  /** What aliases and `$ref`s have added to the documents of its run. */
+  /** What aliases have added to the documents of its run. */
   expansion?: Expansion | undefined;
 }
 

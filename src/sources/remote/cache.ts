@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { cacheFolder } from "../../cache-folder.js";
 import { retryWhileBusy } from "../../output/busy-files.js";
 import { entriesOf, statOf } from "../folders.js";
+import { withoutLogin } from "../resolve/names.js";
 import { SourceError } from "../resolve/source.js";
 import type { Pin } from "./pins.js";
 
@@ -88,7 +89,20 @@ export async function storeFile(bytes: Buffer): Promise<CachedFile> {
   return { path, bytes, digest };
 }
 
-export function writeEntry(entry: string, content: Buffer | string): Promise<void> {
+/** Whether this URL is known to have given these bytes. */
+export function hasReceipt(url: string, digest: string): boolean {
+  return existsSync(receiptEntry(url, digest));
+}
+
+export function storeReceipt(url: string, digest: string): Promise<void> {
+  return writeEntry(receiptEntry(url, digest), "");
+}
+
+function receiptEntry(url: string, digest: string): string {
+  return entryPath("urls", digestOf(`${digest} ${withoutLogin(url)}`).replace(":", "-"));
+}
+
+function writeEntry(entry: string, content: Buffer | string): Promise<void> {
   return withStaging(async (staging) => {
     await writeFile(join(staging, "file"), content);
     await publish(join(staging, "file"), entry);

@@ -5,10 +5,10 @@ import { showChart } from "../render/helm.js";
 import type { HelmChart } from "../request.js";
 import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
-import { type CachedFile, cachedFile, checkDigest, storeFile } from "./cache.js";
+import { type CachedFile, cachedFile, checkDigest, hasReceipt, storeFile, storeReceipt } from "./cache.js";
 import { type ChartAddress, helmPull, savedRepositories } from "./helm-pull.js";
 import type { Pin } from "./pins.js";
-import { fetchUrl } from "./url.js";
+import { fetchUrl, queryMarkOf } from "./url.js";
 
 /** Brings a chart's archive into the cache, at the version that the lock pins or else the newest that fits. */
 export async function pullChart(
@@ -16,17 +16,24 @@ export async function pullChart(
   { pins, fetches }: ResolveContext,
 ): Promise<{ path: string; name: string }> {
   const own = addressOf(settings);
-  const wanted = { source: sourceOf(own), requested: own.version };
-  const pin = pins.choose(wanted);
-  const place = pin === undefined || pin.source === wanted.source ? own : (chartOf(pin) ?? own);
+  const repo = own.repo ?? "";
+  const wanted = { source: sourceOf(own) + queryMarkOf(repo), requested: own.version };
+  // The lock has no query, so one that is new here must be seen to give the pinned bytes.
+  const isFromRepo = ({ source, digest }: Pin): boolean =>
+    (source === wanted.source && source === sourceOf(own)) || hasReceipt(repo, digest);
+  const pin = pins.choose(wanted, isFromRepo);
+  const former = pin && chartOf(pin);
+  const place = former === undefined || sourceOf(former) === sourceOf(own) ? own : former;
   const address = { ...place, version: pin === undefined ? own.version : pin.version };
   const name = sourceOf(address).replace(/^helm\+/, "");
 
-  const cached = pin && cachedFile(pin.digest);
-  const { path, digest, version } = cached
-    ? { ...cached, version: pin.version }
-    : await fetches.once(JSON.stringify(address), name, () => pull(address)).catch(explainPull(name));
+  const cached = pin && (pins.isPast || isFromRepo(pin)) ? cachedFile(pin.digest) : undefined;
+  const { path, digest, version } =
+    pin && cached
+      ? { ...cached, version: pin.version }
+      : await fetches.once(JSON.stringify(address), name, () => pull(address)).catch(explainPull(name));
   checkDigest(`${name}@${version}`, pin, digest);
+  if (!cached && place.repo !== undefined) await storeReceipt(place.repo, digest);
   pins.record(pin ?? { ...wanted, version, digest });
   return { path, name: `${name}@${version}` };
 }
@@ -47,7 +54,7 @@ export async function downloadChart(url: string, context: ResolveContext): Promi
 /** The chart that a lock's entry stands for, if it is one of a repository or a registry. */
 export function chartOf({ source }: Pin): ChartAddress | undefined {
   if (source.startsWith("oci://")) return { chart: source };
-  const [, repo, chart] = /^helm\+(.*)\/\/(.*)$/.exec(source) ?? [];
+  const [, repo, chart] = /^helm\+(.*)\/\/([^#]*)/.exec(source) ?? [];
   return chart === undefined ? undefined : { repo, chart };
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { explainFailure, readUrl } from "../documents/read.js";
 import { displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
@@ -6,10 +5,10 @@ import {
   cachedFile,
   checkDigest,
   digestOf,
-  entryPath,
   fingerprintOf,
+  hasReceipt,
   storeFile,
-  writeEntry,
+  storeReceipt,
 } from "./cache.js";
 import type { Pin } from "./pins.js";
 
@@ -24,7 +23,7 @@ export async function fetchUrl(url: string, context: ResolveContext, download?: 
   if (!pins.lasting) return downloadOnce(url, context, download);
   const wanted = { source: sourceOf(url) };
   const isFromUrl = ({ source, digest }: Pin): boolean =>
-    source === exactSourceOf(url) || existsSync(receiptOf(url, digest));
+    source === exactSourceOf(url) || hasReceipt(url, digest);
   const likely = pins.choose(wanted, isFromUrl);
   const cached = likely && (pins.isPast || isFromUrl(likely)) ? cachedFile(likely.digest) : undefined;
   if (likely !== undefined && cached !== undefined) {
@@ -40,7 +39,7 @@ export async function fetchUrl(url: string, context: ResolveContext, download?: 
   const pin = pins.isPast ? likely : pins.choose(wanted, (other) => other.digest === digest);
   checkDigest(displayInput(address), pin, digest);
   await storeFile(bytes);
-  await writeEntry(receiptOf(address, digest), "");
+  await storeReceipt(address, digest);
   pins.record(pin ?? { ...wanted, digest });
   return bytes;
 }
@@ -62,7 +61,12 @@ export function downloadOnce(
 
 /** What the lock calls a URL. */
 export function sourceOf(url: string): string {
-  return displayInput(url) + (queryOf(url) && "#query");
+  return displayInput(url) + queryMarkOf(url);
+}
+
+/** What the lock has in place of a query. */
+export function queryMarkOf(url: string): string {
+  return queryOf(url) && "#query";
 }
 
 /** A source that proves the URL unchanged. A lock may have a fingerprint of the query. */
@@ -73,9 +77,4 @@ function exactSourceOf(url: string): string {
 
 function queryOf(url: string): string {
   return /^[^?#]*\?([^#]*)/.exec(withoutLogin(url))?.[1] ?? "";
-}
-
-/** An empty file in the cache, which says that this URL has given these bytes. */
-function receiptOf(url: string, digest: string): string {
-  return entryPath("urls", digestOf(`${digest} ${withoutLogin(url)}`).replace(":", "-"));
 }
