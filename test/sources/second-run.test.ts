@@ -10,6 +10,7 @@ const prettier = (version: string) => `const fs = require("node:fs");
 module.exports = {
   version: "${version}",
   clearConfigCache() {},
+  getFileInfo: (file, { ignorePath }) => ({ ignored: file.endsWith(fs.readFileSync(ignorePath, "utf8")) }),
   resolveConfigFile: () => require("node:path").resolve(".prettierrc"),
   resolveConfig: () => JSON.parse(fs.readFileSync(".prettierrc", "utf8")),
   format(text, { stamp, filepath }) {
