@@ -1,6 +1,6 @@
 // What a kind has besides its schema.
 import type { Kind, Method } from "../model/model.js";
-import { canonicalJson } from "../runtime/json-values.js";
+import { canonicalJson, isEqual } from "../runtime/json-values.js";
 import { excerpt, major, minor, patch, type Verdict, without } from "./change.js";
 import { compareSubresources } from "./subresources.js";
 
@@ -93,7 +93,7 @@ function compareMethods(before: Kind, after: Kind): Verdict[] {
 }
 
 function compareDeprecation({ deprecated: before }: Kind, { deprecated: after }: Kind): Verdict[] {
-  if (canonicalJson(before) === canonicalJson(after)) return [];
+  if (isEqual(before, after)) return [];
   if (after === undefined) return [patch("no longer deprecated")];
   return [patch(after.warning ? `deprecated: ${excerpt(after.warning, 200)}` : "deprecated")];
 }

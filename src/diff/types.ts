@@ -5,7 +5,7 @@ import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
 import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
 import type { ObjectNarrowing } from "../model/tagged-union.js";
-import { canonicalJson } from "../runtime/json-values.js";
+import { canonicalJson, isEqual } from "../runtime/json-values.js";
 import { type Aspect, without } from "./change.js";
 import { PairWalk } from "./pair-walk.js";
 
@@ -169,7 +169,7 @@ function isCompatible(before: TypeShape, after: TypeShape): boolean {
     return before.names && after.names ? keeps(before.names, after.names) : before.names === after.names;
   }
   if (before.form === "imported" || before.form === "constant") {
-    return canonicalJson({ ...before, id: 0 }) === canonicalJson({ ...after, id: 0 });
+    return isEqual({ ...before, id: 0 }, { ...after, id: 0 });
   }
   return spell(before) !== "" && spell(before) === spell(after);
 }

@@ -37,7 +37,7 @@ export function deeper(depth: number): number {
   throw new RangeError(`the value contains itself, or is nested more than ${DEEPEST} levels deep`);
 }
 
-function definedKeys(object: JsonObject): string[] {
+export function definedKeys(object: JsonObject): string[] {
   return Object.keys(object).filter((key) => object[key] !== undefined);
 }
 

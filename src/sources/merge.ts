@@ -1,7 +1,7 @@
 import { type Diagnostics, formatLocation } from "../model/diagnostics.js";
 import { apiVersionOf } from "../runtime/api-version.js";
 import type { Kind, Model } from "../model/model.js";
-import { canonicalJson } from "../runtime/json-values.js";
+import { isEqual } from "../runtime/json-values.js";
 import { compareText } from "../model/text.js";
 
 /** The models side by side. Where two describe one named type, the first is kept. */
@@ -67,7 +67,7 @@ function firstDifference(
   compared = new Map<object, Set<object>>(),
 ): string | undefined {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) {
-    return canonicalJson(a) === canonicalJson(b) ? undefined : path.join(".");
+    return isEqual(a ?? null, b ?? null) ? undefined : path.join(".");
   }
   // Schemas share their parts, and may contain themselves.
   const partners = compared.get(a) ?? new Set();

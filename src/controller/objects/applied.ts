@@ -1,7 +1,7 @@
 // Tells from an object's managedFields that a server-side apply would change nothing.
 import type { DeepReadonly, StoredObject } from "../../runtime/index.js";
 import { isBeyondSafeRange } from "../../runtime/rest/exact-integers.js";
-import { fieldOf, isObject } from "../../runtime/json-values.js";
+import { definedKeys, fieldOf, isObject } from "../../runtime/json-values.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -29,7 +29,7 @@ export function isApplied(desired: object, live: DeepReadonly<StoredObject>, app
 
 function owns(desired: unknown, live: unknown, fields: Fields): boolean {
   // No members means that the value is owned whole.
-  if (membersOf(fields).length === 0) return isEqual(desired, live);
+  if (membersOf(fields).length === 0) return isStoredAs(desired, live);
   if (Array.isArray(desired)) return Array.isArray(live) && ownsList(desired, live, fields);
   return isObject(desired) && isObject(live) && ownsObject(desired, live, fields);
 }
@@ -42,7 +42,7 @@ function ownsObject(desired: Fields, live: Fields, fields: Fields): boolean {
     definedKeys(desired).every((name) => {
       const inner = fields[`f:${name}`];
       // A keyed list without items leaves no trace.
-      if (inner === undefined) return isEmptyList(desired[name]) && isEqual([], fieldOf(live, name));
+      if (inner === undefined) return isEmptyList(desired[name]) && isStoredAs([], fieldOf(live, name));
       return owns(desired[name], fieldOf(live, name), asFields(inner));
     })
   );
@@ -56,7 +56,7 @@ function ownsList(desired: readonly unknown[], live: readonly unknown[], fields:
   }));
   const ours = live.flatMap((item) => {
     const found = members.find(({ member, key }) =>
-      member.startsWith("k:") ? hasKey(item, key) : isEqual(item, key),
+      member.startsWith("k:") ? hasKey(item, key) : isStoredAs(item, key),
     );
     return found === undefined ? [] : [{ item, inner: asFields(fields[found.member]) }];
   });
@@ -71,32 +71,29 @@ function hasKey(item: unknown, key: unknown): boolean {
   return Object.entries(asFields(key)).every(([name, value]) => fieldOf(item, name) === value);
 }
 
-function isEqual(desired: unknown, live: unknown): boolean {
-  if (Array.isArray(desired)) {
-    // Built-in kinds leave empty lists out.
-    const items = live ?? [];
-    return (
-      Array.isArray(items) &&
-      items.length === desired.length &&
-      desired.every((item, i) => isEqual(item, items[i]))
-    );
+/** Unlike `isEqual`, this takes an absent list for an empty one, since built-in kinds leave those out. */
+function isStoredAs(desired: unknown, live: unknown): boolean {
+  const pairs: [unknown, unknown][] = [[desired, live]];
+  for (const [given, stored] of pairs) {
+    if (Array.isArray(given)) {
+      const items = stored ?? [];
+      if (!Array.isArray(items) || items.length !== given.length) return false;
+      given.forEach((item, index) => pairs.push([item, items[index]]));
+    } else if (isObject(given) && isObject(stored)) {
+      const names = definedKeys(given);
+      const isInBoth = (name: string): boolean => fieldOf(stored, name) !== undefined;
+      if (names.length !== definedKeys(stored).length || !names.every(isInBoth)) return false;
+      for (const name of names) pairs.push([given[name], stored[name]]);
+    } else if (given !== stored || (typeof given === "number" && isBeyondSafeRange(given))) {
+      // Two integers beyond 2^53 may differ only in the digits that a number does not hold.
+      return false;
+    }
   }
-  // Two integers beyond 2^53 may differ only in the digits that a number does not hold.
-  if (typeof desired === "number" && isBeyondSafeRange(desired)) return false;
-  if (!isObject(desired) || !isObject(live)) return desired === live;
-  const names = definedKeys(desired);
-  return (
-    names.length === definedKeys(live).length &&
-    names.every((name) => fieldOf(live, name) !== undefined && isEqual(desired[name], live[name]))
-  );
+  return true;
 }
 
 function membersOf(fields: Fields): string[] {
   return Object.keys(fields).filter((member) => member !== ".");
-}
-
-function definedKeys(object: Fields): string[] {
-  return Object.keys(object).filter((name) => object[name] !== undefined);
 }
 
 function isEmptyList(value: unknown): boolean {

@@ -1,6 +1,6 @@
 import { parseApiVersion } from "../../runtime/api-version.js";
 import { deepCopy, type KindDescriptor, type KubernetesObject } from "../../runtime/index.js";
-import { canonicalJson, isObject, type JsonObject } from "../../runtime/json-values.js";
+import { isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { messageOf } from "../../runtime/rest/errors.js";
 import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
 import { holdsLargeInteger, withBigInts } from "./large-integers.js";
@@ -111,9 +111,9 @@ function metadataOf(original: JsonObject, returned: unknown): JsonObject {
   for (const [key, value] of Object.entries(returned)) {
     if (value === undefined) continue;
     if (key === "labels" || key === "annotations") {
-      if (canonicalJson(value ?? {}) === "{}") delete metadata[key];
+      if (isEqual(value ?? {}, {})) delete metadata[key];
       else metadata[key] = value;
-    } else if (canonicalJson(value) !== canonicalJson(original[key])) {
+    } else if (!isEqual(value, original[key] ?? null)) {
       throw new Error(`a converter may change labels and annotations, but not metadata.${key}`);
     }
   }

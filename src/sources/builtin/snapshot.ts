@@ -9,6 +9,7 @@ import {
 } from "../../model/model.js";
 import { SchemaResolver } from "../../runtime/validation/resolver.js";
 import { mapDeep, reachableTypes, splitTypeId } from "../type-graph.js";
+import { copyJson } from "../../runtime/json-values.js";
 import type { PackageEntry, PackageFile, SnapshotIndex } from "./format.js";
 
 const files = new Map<string, unknown>();
@@ -111,7 +112,7 @@ export function builtinKinds({ importPath, group, version }: BuiltinPackage): Ki
       served: true,
       storage: true,
       builtin: true,
-      ...structuredClone(stored),
+      ...copyJson(stored),
       typeId,
       schema: builtinType(typeId)?.schema ?? {},
       location: { file: "<built-in>" },

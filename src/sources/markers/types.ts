@@ -5,6 +5,7 @@ import { compareText } from "../../model/text.js";
 import { dereference } from "../../runtime/validation/resolver.js";
 import { asInCrd } from "../builtin/in-crd.js";
 import { referencesOf, splitTypeId } from "../type-graph.js";
+import { copyJson } from "../../runtime/json-values.js";
 import { type TypeExpression, typeIdOf, type TypeReference, type Unresolved } from "./declarations.js";
 import { descriptionOf } from "./description.js";
 import { InstanceNames } from "./instances.js";
@@ -66,7 +67,7 @@ export class TypeBuilder {
       case "named":
         return this.#reference(type, place);
       case "schema":
-        return structuredClone(type.schema);
+        return copyJson(type.schema);
       case "list":
         if (type.slice === true && this.#isByte(type.element)) return { type: "string", format: "byte" };
         return { type: "array", items: this.schemaOf(type.element, place) };

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { Diagnostics, type Location } from "../../model/diagnostics.js";
-import { canonicalJson } from "../../runtime/json-values.js";
+import { isEqual } from "../../runtime/json-values.js";
 import { unpackLists } from "../documents/lists.js";
 import type { Document, ValuePath } from "../documents/parse.js";
 import { documentsIn } from "../documents/read.js";
@@ -22,7 +22,7 @@ export function traceOrigin(built: Document, layers: readonly Layer[]): Document
     if (resource === undefined) return built.locate(path);
     const [before, after] = [valueAt(resource.value, path), valueAt(built.value, path)];
     const bothHold = [before, after].every((value) => typeof value === "object" && value !== null);
-    if (bothHold || canonicalJson(before) === canonicalJson(after)) return resource.locate(path);
+    if (bothHold || isEqual(before ?? null, after ?? null)) return resource.locate(path);
     return findPatch(layers, path, after) ?? built.locate(path);
   };
   return { ...built, locate };

@@ -16,6 +16,7 @@ import { downloadOnce, fetchUrl, sourceOf } from "../remote/url.js";
 import { enterRepository } from "../resolve/git.js";
 import { displayInput, nameOf } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
+import { copyJson } from "../../runtime/json-values.js";
 import { asGitInput, kustomizationFileIn, mayBeFile, type Reference, referencesIn } from "./kustomization.js";
 
 /** A file or folder that a reference leads to, on this machine. */
@@ -117,7 +118,7 @@ export function copyLayers(layers: readonly Layer[], staging: string): string[] 
         !isInside(path, staging) &&
         isCopyable(path, folder));
     cpSync(folder, copy, { recursive: true, dereference: true, filter });
-    const local = structuredClone(content);
+    const local = copyJson(content);
     for (const [number, part] of [...parts.entries()].toReversed()) {
       const layer = layers.findIndex((other) => other.folder === part.path);
       if (layer >= 0) replace(local, part.at, `../${nameOfCopy(layer)}`);

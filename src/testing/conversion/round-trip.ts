@@ -1,7 +1,7 @@
 import type { Handlers } from "../../controller/webhook/handlers.js";
 import { withBigInts } from "../../controller/webhook/large-integers.js";
 import type { KubernetesObject } from "../../runtime/index.js";
-import { canonicalJson, childPath, fieldOf, isObject, type JsonObject } from "../../runtime/json-values.js";
+import { childPath, fieldOf, isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
 import { messageOf } from "../../runtime/rest/errors.js";
 import { quote } from "../../runtime/validation/faults.js";
 import type { KindSchema } from "../../runtime/validation/index.js";
@@ -49,7 +49,7 @@ function firstLoss(sent: unknown, back: unknown, path: string): Loss | undefined
   if (Array.isArray(sent) && Array.isArray(back) && sent.length === back.length) {
     return sent.map((item, index) => firstLoss(item, back[index], `${path}[${index}]`)).find(Boolean);
   }
-  if (canonicalJson(sent) === canonicalJson(back ?? (Array.isArray(sent) ? [] : null))) return undefined;
+  if (isEqual(sent ?? null, back ?? (Array.isArray(sent) ? [] : null))) return undefined;
   const fate = back === undefined ? "is gone" : `came back as ${quote(back)}`;
   return { path, description: `${path} was ${quote(sent)}, and ${fate}` };
 }
