@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { importsOf } from "../config/imports.js";
 import type { Run } from "../generate/run.js";
-import { causeOf } from "../output/errors.js";
 import { Changes } from "./changes.js";
 import { EXIT } from "./command.js";
 import { printDiagnostics } from "./report.js";
@@ -11,9 +10,18 @@ export async function watchAndRun(
   runOnce: () => Promise<Run>,
   { announce }: { announce: boolean },
 ): Promise<number> {
-  const changes = new Changes((error) =>
-    printDiagnostics([{ severity: "warning", message: `cannot watch: ${causeOf(error)}` }]),
-  );
+  let exitCode: number = EXIT.ok;
+  // To go on would leave the output stale after a change that nobody saw.
+  const changes = new Changes((error) => {
+    if (exitCode === EXIT.ok) {
+      const message = `cannot watch: ${error instanceof Error ? error.message : String(error)}`;
+      printDiagnostics([
+        { severity: "error", message, fix: "set CHOKIDAR_USEPOLLING=1 to poll for changes" },
+      ]);
+    }
+    exitCode = EXIT.failed;
+    changes.stop();
+  });
   process.once("SIGINT", () => changes.stop());
   process.once("SIGTERM", () => changes.stop());
   try {
@@ -28,8 +36,9 @@ export async function watchAndRun(
         if (!run.failed) printDiagnostics([{ severity: "error", message }]);
         return EXIT.failed;
       }
-      if (announce) process.stdout.write("Watching for changes. Press Ctrl-C to stop.\n");
-      if (!(await changes.next(generatedFiles(run)))) return EXIT.ok;
+      if (announce && exitCode === EXIT.ok)
+        process.stdout.write("Watching for changes. Press Ctrl-C to stop.\n");
+      if (!(await changes.next(generatedFiles(run)))) return exitCode;
     }
   } finally {
     await changes.close();

@@ -23,6 +23,9 @@ interface Target extends Api, Pick<TargetDiff, "name" | "output"> {
 
 const NOTHING: Api = { model: { kinds: [], types: new Map() } };
 
+/** A commit cannot be changed, and a marker that was misspelt in it had no effect. */
+const FOR_THE_PAST = { allowIgnoredMarkers: true };
+
 /** One input, then and now. */
 export function diffInputAgainst(
   ref: string,
@@ -38,10 +41,8 @@ export function diffInputAgainst(
         ? relative(request.cwd, input) || "."
         : input,
     );
-    const sides = await loadSides([{ ...request, inputs, cwd, home: request.cwd }, request], filter, [
-      past,
-      diagnostics,
-    ]);
+    const former = { ...request, ...FOR_THE_PAST, inputs, cwd, home: request.cwd };
+    const sides = await loadSides([former, request], filter, [past, diagnostics]);
     reportPast(past, ref, diagnostics);
     return sides && compareApis({ model: sides[0] }, { model: sides[1] });
   });
@@ -69,9 +70,9 @@ export async function diffTargetsAgainst(
     }
     const past = new Diagnostics();
     const outputs = new Set(jobs.map(outputOf));
-    const former = (await selectJobs({ cwd, config }, past)).jobs.filter(
-      (job) => isSelected(job.target) || outputs.has(outputOf(job)),
-    );
+    const former = (await selectJobs({ cwd, config }, past)).jobs
+      .filter((job) => isSelected(job.target) || outputs.has(outputOf(job)))
+      .map((job) => ({ ...job, target: { ...job.target, ...FOR_THE_PAST } }));
     const targets = await loadTargets(former, { cwd, configFile: config, home: dirname(configFile) }, past);
     reportPast(past, ref, diagnostics);
     return targets;

@@ -1,11 +1,11 @@
-// `oneOf`, `anyOf` and `not`.
+// `oneOf`, `anyOf`, `not`, and what `allOf` says of fields that are not declared.
 import type { Schema } from "../model/model.js";
 import { canonicalJson, fieldOf } from "../runtime/json-values.js";
 import { excerpt, major, minor, type Verdict, without } from "./change.js";
 import { enumOf } from "./bounds.js";
 import { type FlatSchema, withoutCycles } from "./flat-schema.js";
 
-type Junctor = "oneOf" | "anyOf" | "not";
+type Junctor = "oneOf" | "anyOf" | "allOf" | "not";
 
 /** What is known of every value that was valid before. */
 export interface Known {
@@ -45,7 +45,7 @@ export function alternativesMention(schema: FlatSchema, field: string): boolean 
 
 function clausesOf(schema: FlatSchema): Map<string, Clause> {
   const clauses = new Map<string, Clause>();
-  for (const { oneOf, anyOf, not } of schema.parts) {
+  for (const { oneOf, anyOf, not, properties = {} } of schema.parts) {
     const add = (junctor: Junctor, written: Schema[]): void => {
       const branches = written.map((branch) => withoutCycles(branch));
       clauses.set(junctor + spellAll(branches, NOTHING_KNOWN).join(), { junctor, branches });
@@ -54,6 +54,10 @@ function clausesOf(schema: FlatSchema): Map<string, Clause> {
     if (anyOf?.length && !(schema["x-kubernetes-int-or-string"] && restatesIntOrString(anyOf)))
       add("anyOf", anyOf);
     if (not !== undefined) add("not", [not]);
+    // A map, or an object that keeps unknown fields, can hold one all the same.
+    for (const [name, constraint] of Object.entries(properties))
+      if (fieldOf(schema.properties, name) === undefined)
+        add("allOf", [{ properties: { [name]: constraint } }]);
   }
   return clauses;
 }

@@ -49,6 +49,21 @@ test("follows edits, new files, errors and a replaced folder, and ends on Ctrl-C
   expect(await once(child, "exit")).toEqual([0, null]);
 });
 
+test("fails when the system has no watchers left", async () => {
+  const app = project({
+    "crds/widget.yaml": crd("Widget"),
+    "no-watchers.cjs": `require("node:fs").watch = () => {
+        throw Object.assign(new Error("ENOSPC: too many file watchers"), { code: "ENOSPC" });
+      };
+      require("node:module").syncBuiltinESMExports();`,
+  });
+  const env = { NODE_OPTIONS: "--require ./no-watchers.cjs" };
+  expect(await app.kgen("clientset crds -o gen --watch", { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: cannot watch: ENOSPC: too many file watchers\n.*\n$/),
+  });
+});
+
 test("notices a new package below dir/...", async () => {
   const types = (name: string) =>
     `// +groupName=a.example.com\npackage v1\n// +genclient\ntype ${name} struct{}`;

@@ -136,7 +136,7 @@ type Widget struct {
 
   test("a Go package with built-in types, against its CRD and against its next release", async () => {
     const { kgen } = project({ "old/v1/types.go": types("100"), "new/v1/types.go": types("10", "Socket") });
-    for (const flags of ["", "--embedded-object-meta"]) {
+    for (const flags of ["", "--no-embedded-object-meta"]) {
       await kgen(`crd old/v1 -o made ${flags}`);
       expect((await kgen("diff old/v1 made --json")).stdout).toBe(NONE);
     }
@@ -221,6 +221,20 @@ describe("--against", () => {
     expect((await repo.kgen("diff --against main")).stdout).toContain(
       "spec.image: field removed [breaks code and objects]",
     );
+  });
+
+  test("a marker that was misspelt had no effect, and one that is misspelt now is an error", async () => {
+    const types = (marker: string) =>
+      `// +groupName=a.io\npackage v1\n// +genclient\ntype A struct {\n// +kubebuilder:validation:${marker}=5\nSize int32 \`json:"size"\`\n}\n`;
+    const repo = repository({
+      "kgen.config.yaml": "clientset: [{ inputs: [v1], output: gen }]",
+      "v1/types.go": types("Maximun"),
+    });
+    expect((await repo.kgen("diff --against main v1")).code).toBe(1);
+    expect((await repo.kgen("diff --against main v1 --allow-ignored-markers")).code).toBe(0);
+    repo.write({ "v1/types.go": types("Maximum") });
+    for (const args of ["diff --against main", "diff --against main v1"])
+      expect((await repo.kgen(args)).stdout).toContain("size: maximum of 5 added [breaks objects]");
   });
 
   test("a crd target that loses its conversion webhook", async () => {

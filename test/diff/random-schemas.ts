@@ -92,7 +92,11 @@ function editsOf(random: Random, schema: Schema, mayRetype: boolean): (() => unk
     () => (schema.type = schema.type === "number" ? "integer" : "number"),
     set("allOf", () => [{ maximum: random.pick(NUMBERS) }]),
   ];
-  const counted = [set("minProperties", size), set("maxProperties", size)];
+  const ofAnyObject = [
+    set("minProperties", size),
+    set("maxProperties", size),
+    set("allOf", () => [{ properties: { [random.pick(NAMES)]: { maximum: 0, maxLength: size() } } }]),
+  ];
   const addField = () => (schema.properties![random.pick(NAMES)] ??= randomSchema(random, 1));
   const byType = {
     boolean: [],
@@ -115,9 +119,9 @@ function editsOf(random: Random, schema: Schema, mayRetype: boolean): (() => unk
     ],
     object:
       schema.properties === undefined
-        ? counted
+        ? ofAnyObject
         : [
-            ...counted,
+            ...ofAnyObject,
             addField,
             addField,
             () => delete schema.properties![random.pick(NAMES)],

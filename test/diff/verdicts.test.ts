@@ -101,6 +101,16 @@ const CASES: Record<string, [before: object, after: object, ...verdicts: string[
     { ...integer, maximum: 5 },
     { ...integer, allOf: [{ maximum: 9 }, { maximum: 5 }] },
   ],
+  "allOf bounds one key of a map": [
+    { type: "object", additionalProperties: integer },
+    { type: "object", additionalProperties: integer, allOf: [{ properties: { a: { maximum: 5 } } }] },
+    ": major objects",
+  ],
+  "allOf bounds a field that is pruned": [
+    { type: "object" },
+    { type: "object", allOf: [{ properties: { a: { maximum: 5 } } }] },
+    ": minor",
+  ],
   "a finer multipleOf": [{ ...integer, multipleOf: 4 }, { ...integer, multipleOf: 2 }, ": minor"],
   "a coarser multipleOf": [{ ...integer, multipleOf: 2 }, { ...integer, multipleOf: 4 }, ": major objects"],
   "a pattern added": [text, { ...text, pattern: "^a" }, ": major objects"],
