@@ -9,13 +9,16 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { build } from "rolldown";
+import { globSync } from "tinyglobby";
 import bundles, { BUNDLED_FOR_COMMONJS, ENTRY_POINTS } from "../../rolldown.config.js";
 import { configSchema } from "../../src/config/schema.js";
 import { apiDeclarations } from "./api-declarations.js";
 
 process.chdir(join(import.meta.dirname, "../.."));
+
+const TSC = "node_modules/typescript/bin/tsc";
 
 function write(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -29,12 +32,21 @@ function licenceOf(name: string): string {
   return `${name}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }
 
+/** The compiler declares every module, and users can reach only what the entry points' types name. */
+function removeUnreachableDeclarations(): void {
+  const entries = Object.keys(ENTRY_POINTS).map((name) => `dist/${name}.d.ts`);
+  const flags = ["--listFilesOnly", "--ignoreConfig", "--module", "nodenext"];
+  const listed = execFileSync(process.execPath, [TSC, ...flags, ...entries], { encoding: "utf8" });
+  const reachable = new Set(listed.split(/\r?\n/).map((path) => resolve(path)));
+  for (const path of globSync("dist/types/**/*.d.ts")) if (!reachable.has(resolve(path))) rmSync(path);
+}
+
 rmSync("dist", { recursive: true, force: true });
 await build(bundles);
 chmodSync("dist/kgen.cjs", 0o755);
 
 // `npm pack` prints the tarball's name on standard output, and scripts read it.
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], {
+execFileSync(process.execPath, [TSC, "-p", "tsconfig.build.json"], {
   stdio: ["ignore", 2, 2],
 });
 // One set of declarations serves both formats, since an ES module can re-export CommonJS.
@@ -43,6 +55,7 @@ for (const [name, module] of Object.entries(ENTRY_POINTS)) {
   for (const extension of ["d.ts", "d.cts"])
     write(`dist/${name}.${extension}`, `export * from "./types/${module}.js";\n`);
 }
+removeUnreachableDeclarations();
 for (const [path, text] of apiDeclarations())
   write(`dist/types/${dirname(ENTRY_POINTS["api"]!)}/${path}`, text);
 
