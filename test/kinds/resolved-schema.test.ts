@@ -11,12 +11,17 @@ import { compile } from "../support/compile.js";
 import { emit, scratch, writeFiles } from "../support/generate.js";
 
 const seed = Number(process.env.SEED ?? 20261230);
-const KINDS = 50;
+const KINDS = 80;
 
-const some = (...choices) =>
+/** One or two keywords for each field, so that its levels often state the same one. */
+const some = (...keywords) =>
   fc
-    .tuple(...choices.map((values) => fc.option(fc.constantFrom(...values), { freq: 2 })))
-    .map((markers) => markers.filter(Boolean));
+    .subarray(keywords, { minLength: 1, maxLength: 2 })
+    .map((chosen) =>
+      fc
+        .tuple(...chosen.map((values) => fc.option(fc.constantFrom(...values), { freq: 3 })))
+        .map((markers) => markers.filter(Boolean)),
+    );
 const validation = (name, ...values) => values.map((value) => `kubebuilder:validation:${name}=${value}`);
 const rule = (...rules) => rules.map((text) => `kubebuilder:validation:XValidation:rule="${text}"`);
 
@@ -66,16 +71,18 @@ const BASES = {
 };
 
 /** A field whose type is declared as another, with markers at all three levels, before and after an edit. */
-const field = fc.constantFrom(...Object.entries(BASES)).chain(([base, { markers, values }]) =>
-  fc.record({
-    base: fc.constant(base),
-    levels: fc.tuple(markers, markers, markers),
-    edit: fc.tuple(fc.nat(2), markers),
-    isInList: fc.boolean(),
-    isNullable: fc.boolean(),
-    isOptional: fc.boolean(),
-    values: fc.array(fc.option(values, { freq: 12 }), { minLength: 30, maxLength: 30 }),
-  }),
+const field = fc.constantFrom(...Object.entries(BASES)).chain(([base, { markers: choices, values }]) =>
+  choices.chain((markers) =>
+    fc.record({
+      base: fc.constant(base),
+      levels: fc.tuple(markers, markers, markers),
+      edit: fc.tuple(fc.nat(2), markers),
+      isInList: fc.boolean(),
+      isNullable: fc.boolean(),
+      isOptional: fc.boolean(),
+      values: fc.array(fc.option(values, { freq: 12 }), { minLength: 20, maxLength: 20 }),
+    }),
+  ),
 );
 const fields = fc.sample(field, { seed, numRuns: KINDS });
 
@@ -166,7 +173,7 @@ test("they give the same diffs", async () => {
   expect(compareApis(fromPackage, fromCrds).changes).toEqual([]);
   const edited = await bothSources(fields.map((one) => ({ ...one, levels: one.levels.with(...one.edit) })));
   const { changes } = compareApis(fromCrds, edited.fromCrds);
-  expect(changes.length).toBeGreaterThan(KINDS / 2);
+  expect(changes.length).toBeGreaterThan(KINDS / 4);
   expect(compareApis(fromPackage, edited.fromPackage).changes).toEqual(changes);
 });
 
