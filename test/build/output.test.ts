@@ -14,7 +14,7 @@ const generator = "clientset";
 
 describe("a second run", () => {
   test("rewrites only what changed", async () => {
-    const app = project({ "crds/gadget.yaml": crd("Gadget") });
+    const app = project({ "crds/gadget.yaml": crd("Gadget", { field: "colour" }) });
     await app.clientset();
     const gadgets = app.path("gen/demo.example.com/v1/gadgets.ts");
     utimesSync(gadgets, 1000, 1000);
