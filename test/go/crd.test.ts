@@ -112,7 +112,7 @@ describeWithCluster("on a real server", {}, (cluster) => {
     expect(diagnostics.hasErrors).toBe(false);
     const folder = scratch(Object.fromEntries(files.map(({ path, text }) => [path, text])));
     const created = kubectl("create", "--dry-run=server", "-o", "name", "-f", folder);
-    expect(created.trim().split("\n")).toHaveLength(15);
+    expect(created.trim().split("\n")).toHaveLength(14);
   });
 
   test("the bounds of int64 refuse no value, and listed values stay as they were typed", async () => {

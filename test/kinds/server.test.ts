@@ -26,7 +26,7 @@ const sorted = (names = []) => names.toSorted((a, b) => (a < b ? -1 : 1));
 /** What a type says about the wire, with the names of scalars and maps written out as OpenAPI has them. */
 function outline(given) {
   const { allOf: [wrapped] = [], ...beside } = given;
-  let schema = { ...wrapped, ...beside };
+  let schema = { $ref: given.typeId, ...wrapped, ...beside };
   while (schema.$ref !== undefined) {
     const { $ref, ...own } = schema;
     const id = $ref.startsWith("#") ? typeIdOf($ref.split("/").at(-1)) : $ref;

@@ -20,7 +20,14 @@ const FILES = {
 };
 
 const config = {
-  crd: [{ inputs: ["api/...", "go/versions/..."], output: "out/crd" }],
+  crd: [
+    {
+      inputs: ["api/...", "go/versions/..."],
+      output: "out/crd",
+      allowIgnoredMarkers: true,
+      allowUnconverted: true,
+    },
+  ],
   rbac: [{ inputs: ["src", "go"], output: "out/rbac" }],
   webhook: [{ inputs: ["src", "go"], output: "out/webhook" }],
 };

@@ -62,7 +62,7 @@ test.each([
   [{ kind: "ManorSpec" }, "already declares ManorSpec"],
   [{ kind: "Hall", plural: "manors" }, "already uses the plural manors"],
   [{ version: "v2", namespaced: false }, "must have this one's plural and scope"],
-  [{ group: "blocked" }, "cannot be created"],
+  [{ group: "blocked" }, "a part of the path is a file"],
 ])("create api %j writes nothing", (options, cause) => {
   const app = operator({ "src/controllers/blocked": "a file" });
   app.createApi({});
