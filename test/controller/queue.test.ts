@@ -86,6 +86,16 @@ test("a key that fails again before its retry takes no further turn from the oth
   expect(clock.pending).toEqual([5, 5]);
 });
 
+test("a retry that a shorter delay replaces gives its turn back", () => {
+  const { queue, clock } = setUp();
+  for (let round = 0; round < 3000; round++) {
+    queue.addRateLimited(`k${round}`);
+    queue.addAfter(`k${round}`, 1);
+  }
+  queue.addRateLimited("quiet");
+  expect(clock.pending.at(-1)).toBe(5);
+});
+
 test("keys of many priorities come out in order, also after they were raised", async () => {
   const adds = fc.array(fc.tuple(fc.nat(150), fc.nat(1000)), { maxLength: 400, size: "max" });
   const property = fc.asyncProperty(adds, async (steps) => {

@@ -16,8 +16,8 @@ declare const index: number;
 declare const text: string;
 const hook = manager.webhook(Manor);
 const hub = manager.conversion(Manor);
-const toHub = (v2: DeepReadonly<ManorV2>) => ({ spec: { image: v2.spec.container.image } });
-const fromHub = (v1: DeepReadonly<Manor>) => ({ spec: { container: { image: v1.spec.image } } });`;
+const toHub = (v2: DeepReadonly<ManorV2>) => ({ spec: { image: v2.spec.container.image }, status: v2.status });
+const fromHub = (v1: DeepReadonly<Manor>) => ({ spec: { container: { image: v1.spec.image } }, status: v1.status });`;
 
 const faultAt = (path: string) => `hook.validate(() => [{ path: ${path}, message: "x" }]);`;
 
@@ -56,12 +56,15 @@ const mistakes: Record<string, RegExp> = {
     /'image' does not exist/,
   "hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ spec: { container: { image: v1.spec.size } } }) });":
     /not assignable to type 'string'/,
-  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: "x", szie: v2.spec.replicas } }) });':
+  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => ({ spec: { image: "x", szie: v2.spec.replicas }, status: v2.status }) });':
     /a field that exists, unlike (szie|envs)/,
-  'hub.spoke(ManorV2, { toHub, fromHub: async (v1) => ({ spec: { container: { image: "x", envs: v1.spec.envs } } }) });':
+  'hub.spoke(ManorV2, { toHub, fromHub: async (v1) => ({ spec: { container: { image: "x", envs: v1.spec.envs } }, status: v1.status }) });':
     /a field that exists, unlike (szie|envs)/,
   'hub.spoke(ManorV2, { fromHub, toHub: () => ({ metadata: { name: "other" }, spec: { image: "x" } }) });':
     /'name' does not exist|metadata/,
+  'hub.spoke(ManorV2, { fromHub, toHub: () => ({ spec: { image: "x" } }) });': /returns the status/,
+  'hub.spoke(ManorV2, { toHub, fromHub: async () => ({ spec: { container: { image: "x" } } }) });':
+    /returns the status/,
 };
 
 const valid = [
@@ -88,10 +91,12 @@ const valid = [
   "const check = (manor: Admitted<ManorTypes>, { old }: WriteContext<ManorTypes>): FieldFault[] => []; hook.validate(check);",
   'manager.webhook(Deployment).default(({ spec }) => spec?.template.spec?.containers.push({ name: "proxy" })).validate(() => [{ path: "spec.template.spec.containers[0].image", message: "x" }]);',
   "hub.spoke(ManorV2, { toHub, fromHub });",
+  'hub.spoke(ManorV2, { fromHub, toHub: () => ({ spec: { image: "x" }, status: undefined }) });',
+  'hub.spoke(ManorV2, { fromHub, toHub: ({ spec, ...rest }) => ({ ...rest, spec: { image: "x" } }) });',
   "hub.spoke(ManorV2, { fromHub, toHub: async (v2, { signal }) => ({ spec: { ...v2.spec, image: v2.spec.container.image }, status: v2.status }) });",
   'hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ ...fromHub(v1), metadata: { annotations: { ...v1.metadata.annotations, a: "b" } } }) });',
   'hub.spoke(ManorV2, { toHub, fromHub: (v1) => ({ ...fromHub(v1), metadata: { ...v1.metadata, labels: { a: "b" } } }) });',
-  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => maybe ? { spec: { image: "x", ports: v2.spec.service?.ports?.map(({ port }) => ({ port })) } } : toHub(v2) });',
+  'hub.spoke(ManorV2, { fromHub, toHub: (v2) => maybe ? { spec: { image: "x", ports: v2.spec.service?.ports?.map(({ port }) => ({ port })) }, status: undefined } : toHub(v2) });',
   'hub.spoke(ManorV2, { fromHub, toHub: (): Converted<ManorTypes> => ({ spec: { image: "x" } }) });',
   "[manager, new Webhooks()] satisfies WebhookRegistry[];",
   'import { createServer } from "node:https"; createServer({}, manager.webhooks.listener);',

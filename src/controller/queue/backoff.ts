@@ -28,14 +28,16 @@ export class Backoff<Key> {
     this.#bucket = new TokenBucket(clock, refillMs, atLeast(1, "retry.burst", burst));
   }
 
-  /** Counts a failure, and returns how long to wait. `dueInMs` is when the key comes round in any case. */
-  next(key: Key, dueInMs: number): number {
+  /** Counts a failure, and returns how long to wait. */
+  next(key: Key): number {
     const failures = this.failures(key);
     this.#failures.set(key, failures + 1);
-    const waitMs = Math.max(Math.min(this.#initialMs * 2 ** failures, this.#maxMs), this.#bucket.reserve());
-    // Such a failure adds no retry, so it must not take a turn from the other keys.
-    if (waitMs >= dueInMs) this.#bucket.refund();
-    return waitMs;
+    return Math.max(Math.min(this.#initialMs * 2 ** failures, this.#maxMs), this.#bucket.reserve());
+  }
+
+  /** For a retry that will not happen, so that it takes no turn from the other keys. */
+  returnTurn(): void {
+    this.#bucket.refund();
   }
 
   failures(key: Key): number {

@@ -41,6 +41,7 @@ interface Pending {
 interface Delayed {
   priority: number;
   readonly dueAt: number;
+  readonly isRetry: boolean;
   readonly cancel: () => void;
 }
 
@@ -93,25 +94,14 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
   addAfter(key: Key, delayMs: number, options: AddOptions = {}): void {
     if (!Number.isFinite(delayMs)) throw new RangeError(`a delay must be a finite number, not ${delayMs}`);
     if (delayMs <= 0 || this.#isShutDown) return this.add(key, options);
-    const earlier = this.#delayed.get(key);
-    const priority = Math.max(priorityOf(options), earlier?.priority ?? -Infinity);
-    const dueAt = this.#clock.now() + delayMs;
-    if (earlier !== undefined && earlier.dueAt <= dueAt) return void (earlier.priority = priority);
-    earlier?.cancel();
-    const cancel = this.#clock.after(delayMs, () => {
-      this.#delayed.delete(key);
-      this.add(key, delayed);
-    });
-    const delayed: Delayed = { priority, dueAt, cancel };
-    this.#delayed.set(key, delayed);
+    this.#delay(key, delayMs, options, false);
   }
 
   /** Adds the key after its backoff, which grows until `forget`. */
   addRateLimited(key: Key, options: AddOptions = {}): void {
     if (this.#isShutDown) return;
     this.#counts.retries += 1;
-    const dueInMs = (this.#delayed.get(key)?.dueAt ?? Infinity) - this.#clock.now();
-    this.addAfter(key, this.#backoff.next(key, dueInMs), options);
+    this.#delay(key, this.#backoff.next(key), options, true);
   }
 
   /** Resets the key's backoff. It does not replace `done`. */
@@ -174,6 +164,22 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
       delayed: this.#delayed.size,
       activeMs: Array.from(this.#activeSince.values(), (since) => now - since),
     };
+  }
+
+  #delay(key: Key, delayMs: number, options: AddOptions, isRetry: boolean): void {
+    const earlier = this.#delayed.get(key);
+    const priority = Math.max(priorityOf(options), earlier?.priority ?? -Infinity);
+    const dueAt = this.#clock.now() + delayMs;
+    const isLater = earlier !== undefined && earlier.dueAt <= dueAt;
+    if (isLater ? isRetry : earlier?.isRetry) this.#backoff.returnTurn();
+    if (isLater) return void (earlier.priority = priority);
+    earlier?.cancel();
+    const cancel = this.#clock.after(delayMs, () => {
+      this.#delayed.delete(key);
+      this.add(key, delayed);
+    });
+    const delayed: Delayed = { priority, dueAt, isRetry, cancel };
+    this.#delayed.set(key, delayed);
   }
 
   #offer(key: Key): void {

@@ -123,7 +123,14 @@ type Converter<From extends KindTypes, To extends KindTypes, Result> = ((
   object: DeepReadonly<NoInfer<From>["object"]>,
   context: ConversionContext,
 ) => Result) &
-  Refuse<UnknownFields<Awaited<Result>, To["object"], From["object"]>>;
+  Refuse<UnknownFields<Awaited<Result>, To["object"], From["object"]>> &
+  Refuse<MissingStatus<Awaited<Result>, keyof To["object"] & keyof From["object"]>>;
+
+/** A status is optional, so nothing else stops a converter from erasing it. */
+type MissingStatus<Result, SharedFields> =
+  "status" extends Exclude<SharedFields, keyof Result>
+    ? "a converter that returns the status; to drop it, return status: undefined"
+    : never;
 
 /** What `conversion(Hub)` returns. */
 export interface ConversionBuilder<Hub extends KindTypes = KindTypes> {

@@ -49,7 +49,7 @@ function scalarsIn(value: unknown): string[] {
 }
 
 /** Webhooks and gateways quote a value as text or as base64, trimmed or not, and often inside JSON. */
-function spellingsOf(value: string): string[] {
+export function spellingsOf(value: string): string[] {
   const forms = [value, btoa(utf8Bytes(value))];
   try {
     forms.push(fromUtf8Bytes(atob(value)));
