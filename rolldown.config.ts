@@ -40,6 +40,10 @@ function buildOf(
       chunkFileNames: `[name]-[hash].${extension}`,
       // Jest has no import(), and every supported Node can require an ES module.
       dynamicImportInCjs: false,
+      // A user's bundler keeps the imports of every file that it uses, so a client on fetch gets a file without js-yaml.
+      codeSplitting: {
+        groups: [{ name: "client", test: /(?:client[\\/]client-for|rest[\\/]fetch-transport)\.ts$/ }],
+      },
       comments: { jsdoc: false },
     },
   };
