@@ -122,7 +122,11 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       const structs = [...builtin.model.types].filter(([, { schema }]) => schema.properties !== undefined);
       expect(structs.length).toBeGreaterThan(500);
       const found = structs.flatMap(([id, { schema }]) =>
-        differences(outline(schema), outline(schemas.get(id) ?? {}), id.replace("k8s.io/api/", "")),
+        differences(
+          outline({ ...schema, typeId: undefined }),
+          outline(schemas.get(id) ?? {}),
+          id.replace("k8s.io/api/", ""),
+        ),
       );
       expect(found).toEqual([]);
     });
