@@ -8,15 +8,20 @@ import {
   record,
   string,
 } from "fast-check";
+import type { KubernetesObject } from "../../runtime/index.js";
 import { withBigInts } from "../../runtime/rest/exact-integers.js";
 
 /** Calls `fails` with smaller and smaller parts of an object. The last for which it is true is the smallest. */
-export async function shrink<T extends object>(
+export async function shrink<T extends KubernetesObject>(
   start: T,
   fails: (candidate: T) => Promise<boolean>,
 ): Promise<void> {
-  const example = withBigInts(start);
-  const property = asyncProperty(partsOf(example), async (candidate) => !(await fails(candidate as T)));
+  // fast-check starts again after each step, and would try every part of these two each time.
+  const { apiVersion, kind, ...example } = withBigInts(start);
+  const property = asyncProperty(
+    partsOf(example),
+    async (part) => !(await fails({ apiVersion, kind, ...(part as object) } as T)),
+  );
   await check(property, { examples: [[example]], numRuns: 1 });
 }
 
