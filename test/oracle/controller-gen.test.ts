@@ -17,7 +17,6 @@ const CONTROLLER_GEN = join(WORK, "controller-gen");
 /** Where fixtures/different must differ, and nowhere else. docs/crd.md gives the reasons. */
 const DELIBERATE: readonly RegExp[] = [
   /_quotednumbers\.yaml .* count (type|format)$/,
-  /_recursivetypes\.yaml .* children items /,
   /_narrowedenums\.yaml .* colour enum /,
   /_computedconstants\.yaml .* size enum /,
   /_unstructuredfields\.yaml .* object x-kubernetes-preserve-unknown-fields$/,
