@@ -4,6 +4,7 @@ import { Random } from "../support/random.js";
 import { emitClientset } from "../../src/emit/index.js";
 import { Diagnostics } from "../../src/model/diagnostics.js";
 import type { Schema } from "../../src/runtime/schema.js";
+import { engine } from "../../src/runtime/validation/cel/index.js";
 import { SchemaTable, validatorFor } from "../../src/runtime/validation/index.js";
 import { compile } from "../support/compile.js";
 import { crdFor, object } from "../support/crds.js";
@@ -47,7 +48,7 @@ function validator(pair: Pair, schema: Schema) {
   const descriptor = { apiVersion: `${pair.group}/v1`, kind: "Thing", scope: "Namespaced", subresources: {} };
   const root = pair.crd(schema).spec.versions[0]!.schema.openAPIV3Schema;
   const validate = validatorFor(
-    new SchemaTable([["Thing", JSON.stringify(root)]]).kind(descriptor as never, "Thing"),
+    new SchemaTable([["Thing", JSON.stringify(root)]], engine).kind(descriptor as never, "Thing"),
   );
   return (spec: unknown) => (validate(manifest(pair, spec)).value as { spec: unknown } | undefined)?.spec;
 }

@@ -94,10 +94,10 @@ describeWithCluster("a real server", {}, (cluster) => {
     const { spec } = labelled(after, "new");
     if (!(await send("PATCH", `${CRDS}/${before.metadata.name}`, { spec })))
       return ["the upgrade is refused"];
-    await vi.waitUntil(
-      async () => !(await send("GET", `${things(first.version)}/${first.name}`))?.old,
-      30_000,
-    );
+    await vi.waitUntil(async () => !(await send("GET", `${things(first.version)}/${first.name}`))?.old, {
+      timeout: 120_000,
+      interval: 200,
+    });
 
     const damage = [];
     const dryRun = { dryRun: "All" };
