@@ -4,12 +4,12 @@ import type { BuildOptions } from "rolldown";
 
 /** Name in `dist` → module in `src`. */
 export const ENTRY_POINTS: Readonly<Record<string, string>> = {
-  index: "index",
-  api: "api/index",
-  runtime: "runtime/index",
-  validation: "runtime/validation/index",
-  cel: "runtime/validation/cel/index",
-  controller: "controller/index",
+  index: "generator/index",
+  api: "generator/api/index",
+  runtime: "runtime/public",
+  validation: "schema/public",
+  cel: "schema/cel/index",
+  controller: "controller/public",
   testing: "testing/index",
 };
 
@@ -52,5 +52,5 @@ function buildOf(
 export default [
   buildOf("esm", ENTRY_POINTS, []),
   // Node starts a CommonJS program sooner, so the command is built only here.
-  buildOf("cjs", { ...ENTRY_POINTS, kgen: "cli/main" }, BUNDLED_FOR_COMMONJS),
+  buildOf("cjs", { ...ENTRY_POINTS, kgen: "generator/cli/main" }, BUNDLED_FOR_COMMONJS),
 ];

@@ -20,10 +20,11 @@ const FOR_EVERY_KUBERNETES = [
 
 // Generated code imports kgen by name; tests run it on the source.
 const alias = [
-  { find: /^kgen$/, replacement: source("index.ts") },
-  { find: /^kgen\/validation$/, replacement: source("runtime/validation/index.ts") },
-  { find: /^kgen\/cel$/, replacement: source("runtime/validation/cel/index.ts") },
-  { find: /^kgen\/(runtime|controller|testing)$/, replacement: source("$1/index.ts") },
+  { find: /^kgen$/, replacement: source("generator/index.ts") },
+  { find: /^kgen\/validation$/, replacement: source("schema/public.ts") },
+  { find: /^kgen\/cel$/, replacement: source("schema/cel/index.ts") },
+  { find: /^kgen\/(runtime|controller)$/, replacement: source("$1/public.ts") },
+  { find: /^kgen\/testing$/, replacement: source("testing/index.ts") },
 ];
 
 const EXCLUDED = ["**/node_modules/**", "**/fixtures/**"];

@@ -1,15 +1,15 @@
 // The text of docs/markers.md. `npx vitest run test/markers/reference.test.ts --update` rewrites the page.
-import type { ValueType } from "../src/sources/markers/grammar.js";
+import type { ValueType } from "../src/generator/sources/markers/grammar.js";
 import {
   ITEMS_PREFIX,
   type MarkerDefinition,
   SECTIONS,
   type ValueDefinition,
-} from "../src/sources/markers/table.js";
+} from "../src/generator/sources/markers/table.js";
 
 const INTRODUCTION = `# Markers
 
-<!-- Written from src/sources/markers/table.ts by hack/marker-reference.ts. -->
+<!-- Written from src/generator/sources/markers/table.ts by hack/marker-reference.ts. -->
 
 A marker is a comment line that starts with \`+\`. [Go packages](packages.md) and
 [TypeScript packages](typescript-packages.md) take the same ones, which are those of client-gen and controller-gen.

@@ -4,8 +4,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Diagnostics, formatDiagnostic } from "../src/model/diagnostics.js";
-import { readGoPackages } from "../src/sources/go/index.js";
+import { Diagnostics, formatDiagnostic } from "../src/generator/common/diagnostics.js";
+import { readGoPackages } from "../src/generator/sources/go/index.js";
 import { moduleFolder } from "./builtin/go-module.js";
 import { askAboutRequiredFields } from "./builtin/required-fields/ask.js";
 import { tableModule } from "./builtin/required-fields/table.js";
@@ -66,7 +66,7 @@ if (isCheck) {
   for (const [name, text] of files) writeFileSync(join(folder, name), text);
 }
 
-const TABLE = "src/runtime/validation/optional-on-write-table.ts";
+const TABLE = "src/schema/optional-on-write-table.ts";
 const tableFile = fileURLToPath(new URL(`../${TABLE}`, import.meta.url));
 const verdicts = await askAboutRequiredFields();
 const table = await tableModule(verdicts, tableFile);

@@ -2,9 +2,9 @@
 // Needs Go, to download k8s.io/api at the version of data/builtin.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Schema } from "../src/model/model.js";
-import { builtinType, builtinTypeNames } from "../src/sources/builtin/snapshot.js";
-import type { GoEncoding } from "../src/runtime/validation/builtin/encoding.js";
+import type { Schema } from "../src/generator/sources/model.js";
+import { builtinType, builtinTypeNames } from "../src/schema/builtin/snapshot.js";
+import type { GoEncoding } from "../src/schema/builtin/encoding.js";
 import { moduleFolder } from "./builtin/go-module.js";
 
 interface Field {

@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import ts from "typescript-5";
-import { flagName } from "../../src/cli/command.js";
-import { COMMANDS } from "../../src/cli/commands.js";
-import { compareText } from "../../src/model/text.js";
+import { flagName } from "../../src/generator/cli/command.js";
+import { COMMANDS } from "../../src/generator/cli/commands.js";
+import { compareText } from "../../src/core/text-order.js";
 import { factsOf } from "./facts.js";
 
 const SAMPLE = "generated-samples/crd/gen";

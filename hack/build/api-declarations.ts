@@ -1,8 +1,8 @@
 // The type-only modules `kgen/api/<group>/<version>`, from the snapshot of built-in kinds.
-import { OBJECT_META, type Schema } from "../../src/model/model.js";
-import { builtinPackages, builtinType, builtinTypeNames } from "../../src/sources/builtin/snapshot.js";
-import { splitTypeId } from "../../src/sources/type-graph.js";
-import { isMeta, libraryFolderOf, META_BASICS } from "../../src/sources/typescript/library.js";
+import { OBJECT_META, type Schema } from "../../src/generator/sources/model.js";
+import { builtinPackages, builtinType, builtinTypeNames } from "../../src/schema/builtin/snapshot.js";
+import { splitTypeId } from "../../src/schema/type-graph.js";
+import { isMeta, libraryFolderOf, META_BASICS } from "../../src/generator/sources/typescript/library.js";
 
 const modules = new Set(builtinPackages().map(({ importPath }) => importPath));
 

@@ -13,7 +13,7 @@ import { dirname, join, resolve } from "node:path";
 import { build } from "rolldown";
 import { globSync } from "tinyglobby";
 import bundles, { BUNDLED_FOR_COMMONJS, ENTRY_POINTS } from "../../rolldown.config.js";
-import { configSchema } from "../../src/config/schema.js";
+import { configSchema } from "../../src/generator/config/schema.js";
 import { apiDeclarations } from "./api-declarations.js";
 
 process.chdir(join(import.meta.dirname, "../.."));

@@ -1,8 +1,8 @@
 // What kube-apiserver knows of its kinds and k8s.io/api does not say. test/kinds/server.test.ts checks
 // every entry against a real server.
-import type { Method } from "../../src/model/model.js";
-import type { SnapshotKind } from "../../src/sources/builtin/format.js";
-import { subresourceMethod } from "../../src/sources/builtin/methods.js";
+import type { Method } from "../../src/generator/sources/model.js";
+import type { SnapshotKind } from "../../src/schema/builtin/snapshot-format.js";
+import { subresourceMethod } from "../../src/generator/sources/builtin/methods.js";
 
 export interface KindFacts {
   shortNames?: string[];

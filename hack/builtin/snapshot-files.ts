@@ -1,9 +1,9 @@
-import { apiVersionOf } from "../../src/runtime/api-version.js";
-import type { Kind, Method, Model, NamedType, Schema } from "../../src/model/model.js";
-import { compareText } from "../../src/model/text.js";
-import type { PackageEntry, SnapshotKind } from "../../src/sources/builtin/format.js";
-import { clientVerbs, subresourceMethod } from "../../src/sources/builtin/methods.js";
-import { mapDeep, splitTypeId } from "../../src/sources/type-graph.js";
+import { apiVersionOf } from "../../src/core/api-version.js";
+import type { Kind, Method, Model, NamedType, Schema } from "../../src/generator/sources/model.js";
+import { compareText } from "../../src/core/text-order.js";
+import type { PackageEntry, SnapshotKind } from "../../src/schema/builtin/snapshot-format.js";
+import { clientVerbs, subresourceMethod } from "../../src/generator/sources/builtin/methods.js";
+import { mapDeep, splitTypeId } from "../../src/schema/type-graph.js";
 import { FACTS, PRERELEASE_KINDS, UNMARKED_KINDS } from "./server-facts.js";
 
 /** The text of each file of data/builtin, by name. */

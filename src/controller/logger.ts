@@ -1,5 +1,5 @@
-import { type Clock, systemClock } from "../runtime/clock.js";
-import type { JsonObject } from "../runtime/json-values.js";
+import { type Clock, systemClock } from "../runtime/index.js";
+import type { JsonObject } from "../core/index.js";
 import { isSecret, Redactor, withoutValues } from "./redaction.js";
 
 export type LogFields = Readonly<Record<string, unknown>>;

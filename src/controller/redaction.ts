@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { fieldOf, isObject, type JsonObject, setField } from "../runtime/json-values.js";
-import { REDACTED, spellingsOf, withoutSecretValues } from "../runtime/rest/secret-values.js";
+import { fieldOf, isObject, type JsonObject, setField } from "../core/index.js";
+import { REDACTED, spellingsOf, withoutSecretValues } from "../runtime/index.js";
 
 /** Parsers quote the line at which they fail. */
 const SHORTEST_LINE = 8;

@@ -1,10 +1,10 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { COMMANDS } from "../../src/cli/commands.js";
-import { parseArguments } from "../../src/cli/parse.js";
-import { ProgressLine } from "../../src/cli/progress.js";
-import { painterFor } from "../../src/cli/terminal.js";
+import { COMMANDS } from "../../src/generator/cli/commands.js";
+import { parseArguments } from "../../src/generator/cli/parse.js";
+import { ProgressLine } from "../../src/generator/cli/progress.js";
+import { painterFor } from "../../src/generator/cli/terminal.js";
 import { root } from "../support/generate.js";
 import { command, crd, execute, project } from "./project.js";
 

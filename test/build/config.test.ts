@@ -3,10 +3,10 @@ import { Ajv } from "ajv";
 import fc from "fast-check";
 import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { loadConfig } from "../../src/config/load.js";
-import { type ConfigSchema, configSchema } from "../../src/config/schema.js";
-import { validate } from "../../src/config/validate.js";
-import { Diagnostics } from "../../src/model/diagnostics.js";
+import { loadConfig } from "../../src/generator/config/load.js";
+import { type ConfigSchema, configSchema } from "../../src/generator/config/schema.js";
+import { validate } from "../../src/generator/config/validate.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
 import { crd, errorsOf, project } from "./project.js";
 
 const target = { inputs: ["crds"], output: "gen" };

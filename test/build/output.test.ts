@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { chmodSync, existsSync, linkSync, mkdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import { planOutput } from "../../src/output/plan.js";
-import { replaceFile, writePlans } from "../../src/output/write.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import { planOutput } from "../../src/generator/output/plan.js";
+import { replaceFile, writePlans } from "../../src/generator/output/write.js";
 import { root } from "../support/generate.js";
 import { command, crd, errorsOf, project } from "./project.js";
 

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import { generate, type GenerateOptions, isGenerateError } from "../../src/index.js";
-import { formatDiagnostic } from "../../src/model/diagnostics.js";
+import { generate, type GenerateOptions, isGenerateError } from "../../src/generator/index.js";
+import { formatDiagnostic } from "../../src/generator/common/diagnostics.js";
 import { root, writeFiles } from "../support/generate.js";
 
 export const command = join(root, "dist/kgen.cjs");

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { generate } from "../../src/index.js";
+import { generate } from "../../src/generator/index.js";
 import { compile } from "../support/compile.js";
 import { root, sampleCrds, scratch, writeFiles } from "../support/generate.js";
 import { crd, errorsOf, execute, project } from "./project.js";

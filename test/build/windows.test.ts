@@ -46,7 +46,7 @@ test("one that stays open is named, and no temporary file is left", async () => 
 test("paths on another drive, and in another case", async () => {
   vi.resetModules();
   vi.doMock("node:path", async (original) => (await original<typeof import("node:path")>()).win32);
-  const { displayPath, isInside } = await import("../../src/output/paths.js");
+  const { displayPath, isInside } = await import("../../src/generator/common/paths.js");
   vi.doUnmock("node:path");
   expect(
     ["c:\\app\\GEN\\a.ts", "C:\\app\\gen2", "D:\\app\\gen"].map((path) => isInside("C:\\app\\gen", path)),

@@ -11,8 +11,8 @@ import {
 } from "kgen/runtime";
 import { startTestCluster, type TestCluster } from "kgen/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { canonicalJson, isEqual } from "../../src/runtime/json-values.js";
-import { mergePatch } from "../../src/runtime/merge-patch.js";
+import { canonicalJson, isEqual } from "../../src/core/json-values.js";
+import { mergePatch } from "../../src/core/merge-patch.js";
 import { findClusterBinaries } from "../../src/testing/cluster/binaries.js";
 import { reservePort } from "../../src/testing/cluster/ports.js";
 import { type Program, Workspace } from "../../src/testing/cluster/workspace.js";

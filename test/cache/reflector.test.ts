@@ -1,6 +1,6 @@
 import { isForbidden, isTimeout } from "kgen/runtime";
 import { describe, expect, test, vi } from "vitest";
-import { stringifyJson } from "../../src/runtime/rest/json.js";
+import { stringifyJson } from "../../src/core/json.js";
 import { keysOf, Manor, quiet, record, simulate } from "./harness.js";
 import { apiError, networkError, type SimulatedServer } from "./simulated-server.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deepCopy } from "../../src/runtime/index.js";
+import { deepCopy } from "../../src/runtime/public.js";
 import { containers } from "../support/containers.js";
 
 test("a copy is equal, mutable and shares nothing", () => {

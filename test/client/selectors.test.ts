@@ -1,10 +1,6 @@
 import { expect, test } from "vitest";
-import {
-  formatFieldSelector,
-  formatLabelSelector,
-  labelMatcher,
-  parseFieldSelector,
-} from "../../src/runtime/client/selectors.js";
+import { formatLabelSelector, labelMatcher } from "../../src/core/label-selector.js";
+import { formatFieldSelector, parseFieldSelector } from "../../src/core/field-selector.js";
 
 const labels = { tier: "web", size: "10", empty: "", huge: "9223372036854775808", "example.com/team": "a" };
 

@@ -7,7 +7,7 @@ import {
   type ManorClient,
 } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { Clientset } from "../../generated-samples/crd/gen/index.js";
-import { clientFor, isAlreadyExists, isConflict, isExpired, isNotFound } from "../../src/runtime/index.js";
+import { clientFor, isAlreadyExists, isConflict, isExpired, isNotFound } from "../../src/runtime/public.js";
 import { createNamespace, describeWithCluster, hasSelectableFields } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { generateInScratch, root, sampleCrds } from "../support/generate.js";

@@ -1,9 +1,9 @@
 // Values that are aimed at a rule: they have the fields that it reads, and the constants that it mentions.
-import { deepCopy } from "../../src/runtime/client/deep-copy.js";
-import { isObject, type JsonObject } from "../../src/runtime/json-values.js";
-import { unescapeName } from "../../src/runtime/validation/cel/field-names.js";
-import { checkKeywords } from "../../src/runtime/validation/keywords.js";
-import { type LinkedSchema, shapeOfField } from "../../src/runtime/validation/linked-schema.js";
+import { deepCopy } from "../../src/core/deep-copy.js";
+import { isObject, type JsonObject } from "../../src/core/json-values.js";
+import { unescapeName } from "../../src/schema/cel/field-names.js";
+import { checkKeywords } from "../../src/schema/keywords.js";
+import { type LinkedSchema, shapeOfField } from "../../src/schema/linked-schema.js";
 import type { Random } from "../support/random.js";
 
 /** The way from an object to a value. A null is any item of a list or a map. */

@@ -6,7 +6,7 @@ import {
   isApiError,
   type Transport,
   type Unstructured,
-} from "../../src/runtime/index.js";
+} from "../../src/runtime/public.js";
 import { readManifests } from "../../src/testing/cluster/manifests.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { hasCluster, useCluster } from "../support/cluster.js";

@@ -1,15 +1,10 @@
 // Looks, without a server, for objects on which a rule passes and on which it fails.
-import { childPath, type JsonObject } from "../../src/runtime/json-values.js";
-import type { CelRule } from "../../src/runtime/schema.js";
-import { engine } from "../../src/runtime/validation/cel/index.js";
-import {
-  type Fault,
-  type KindSchema,
-  type ValidationResult,
-  validatorFor,
-} from "../../src/runtime/validation/index.js";
-import type { LinkedSchema } from "../../src/runtime/validation/linked-schema.js";
-import { leadsToRules, type RuleEngine, type RuleSite } from "../../src/runtime/validation/rule-sites.js";
+import { childPath, type JsonObject } from "../../src/core/json-values.js";
+import type { CelRule } from "../../src/core/schema.js";
+import { engine } from "../../src/schema/cel/index.js";
+import { type Fault, type KindSchema, type ValidationResult, validatorFor } from "../../src/schema/public.js";
+import type { LinkedSchema } from "../../src/schema/linked-schema.js";
+import { leadsToRules, type RuleEngine, type RuleSite } from "../../src/schema/rule-sites.js";
 import type { Random } from "../support/random.js";
 import { Aim, type Route } from "./aimed-values.js";
 

@@ -1,11 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { deepCopy } from "../../src/runtime/client/deep-copy.js";
-import { connect } from "../../src/runtime/index.js";
-import { isObject, type JsonObject } from "../../src/runtime/json-values.js";
+import { deepCopy } from "../../src/core/deep-copy.js";
+import { connect } from "../../src/runtime/public.js";
+import { isObject, type JsonObject } from "../../src/core/json-values.js";
 import type { Transport } from "../../src/runtime/rest/transport.js";
-import { compileFaults } from "../../src/runtime/validation/cel/programs.js";
-import type { Fault, KindSchema } from "../../src/runtime/validation/index.js";
-import { applyDefaults } from "../../src/runtime/validation/normalize.js";
+import { compileFaults } from "../../src/schema/cel/programs.js";
+import type { Fault, KindSchema } from "../../src/schema/public.js";
+import { applyDefaults } from "../../src/schema/normalize.js";
 import { readCrds } from "../../src/testing/cluster/crds.js";
 import { startTestCluster } from "../../src/testing/index.js";
 import { hasCluster } from "../support/cluster.js";

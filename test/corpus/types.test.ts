@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { generate } from "../../src/index.js";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import { readDocuments } from "../../src/sources/documents/read.js";
+import { generate } from "../../src/generator/index.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import { readDocuments } from "../../src/generator/sources/documents/read.js";
 import { compile } from "../support/compile.js";
 import { hasCorpus, projects } from "../support/corpus.js";
 import { type Example, typedAssignment } from "../support/examples.js";

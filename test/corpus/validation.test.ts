@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import type { Kind, Schema } from "../../src/model/model.js";
-import { connect } from "../../src/runtime/index.js";
-import { validatorFor } from "../../src/runtime/validation/index.js";
-import { mapDeep } from "../../src/sources/type-graph.js";
+import type { Kind, Schema } from "../../src/generator/sources/model.js";
+import { connect } from "../../src/runtime/public.js";
+import { validatorFor } from "../../src/schema/public.js";
+import { mapDeep } from "../../src/schema/type-graph.js";
 import { startTestCluster } from "../../src/testing/index.js";
 import { hasCluster } from "../support/cluster.js";
 import { type Example, hasCorpus, loadCorpus, nameOf } from "../support/corpus.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { BlockYamlReader } from "../../src/sources/documents/block-yaml.js";
+import { BlockYamlReader } from "../../src/generator/sources/documents/block-yaml.js";
 import { parseYaml } from "../../src/runtime/yaml/load.js";
 
 const numRuns = Number(process.env.RUNS ?? 1500);

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { download } from "../../src/sources/documents/download.js";
+import { download } from "../../src/generator/sources/documents/download.js";
 import { emit } from "../support/generate.js";
 import { authority, eventually, folder, serve, serveTls } from "../rest/mocks.js";
 import { httpProxy } from "../rest/proxies.js";

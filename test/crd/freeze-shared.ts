@@ -1,6 +1,6 @@
 // Runs before every test file. Equal YAML blocks are one object, so a stage that changed a schema would change
 // others too; frozen, it throws instead.
-import { BlockYamlReader } from "../../src/sources/documents/block-yaml.js";
+import { BlockYamlReader } from "../../src/generator/sources/documents/block-yaml.js";
 
 function freeze(value: unknown) {
   if (typeof value !== "object" || value === null || Object.isFrozen(value)) return;

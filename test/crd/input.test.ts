@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { spawnSync } from "node:child_process";
 import { dump, loadAll } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import { parseDocuments } from "../../src/sources/documents/parse.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import { parseDocuments } from "../../src/generator/sources/documents/parse.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { emit, root, sampleCrds, scratch } from "../support/generate.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Diagnostics, formatLocation } from "../../src/model/diagnostics.js";
-import { unpackLists } from "../../src/sources/documents/lists.js";
-import { parseDocuments } from "../../src/sources/documents/parse.js";
+import { Diagnostics, formatLocation } from "../../src/generator/common/diagnostics.js";
+import { unpackLists } from "../../src/generator/sources/documents/lists.js";
+import { parseDocuments } from "../../src/generator/sources/documents/parse.js";
 
 const text = `a: 1
 ---

@@ -1,11 +1,11 @@
 // The verdicts, held against the compiler and the validator. SEED and PAIRS vary the sample.
 import { expect, test } from "vitest";
 import { Random } from "../support/random.js";
-import { emitClientset } from "../../src/emit/index.js";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import type { Schema } from "../../src/runtime/schema.js";
-import { engine } from "../../src/runtime/validation/cel/index.js";
-import { SchemaTable, validatorFor } from "../../src/runtime/validation/index.js";
+import { emitClientset } from "../../src/generator/emit/index.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import type { Schema } from "../../src/core/schema.js";
+import { SchemaTable, validatorFor } from "../../src/schema/public.js";
+import { engine } from "../../src/schema/cel/index.js";
 import { compile } from "../support/compile.js";
 import { crdFor, object } from "../support/crds.js";
 import { scratch, writeFiles } from "../support/generate.js";

@@ -1,6 +1,6 @@
 // Random CRDs and edits of them: their versions, storage, subresources and schemas.
 import type { Random } from "../support/random.js";
-import type { Schema } from "../../src/runtime/schema.js";
+import type { Schema } from "../../src/core/schema.js";
 import { crdFor } from "../support/crds.js";
 import { edited, randomSchema, randomValue } from "./random-schemas.js";
 

@@ -1,7 +1,7 @@
 // Random structural schemas, edits of them, and values that are likely to be valid. Few names and values are
 // used, so that edits and values meet often.
 import type { Random } from "../support/random.js";
-import type { Schema } from "../../src/runtime/schema.js";
+import type { Schema } from "../../src/core/schema.js";
 
 const NAMES = ["a", "b", "c", "aB", "ab"];
 const TEXTS = ["", "a", "b", "ab", "abc", "1", "2030-01-02", "30s", "1m", "60s"];

@@ -1,8 +1,8 @@
-import { type ApiDiff, compareApis } from "../../src/diff/index.js";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import type { Model } from "../../src/model/model.js";
-import { readCrd } from "../../src/sources/crd/index.js";
-import { combineModels } from "../../src/sources/merge.js";
+import { type ApiDiff, compareApis } from "../../src/generator/diff/index.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import type { Model } from "../../src/generator/sources/model.js";
+import { readCrd } from "../../src/generator/sources/crd/index.js";
+import { combineModels } from "../../src/generator/sources/merge.js";
 
 export async function modelOf(...crds: object[]): Promise<Model> {
   const diagnostics = new Diagnostics();

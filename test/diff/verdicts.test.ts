@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { type Api, compareApis } from "../../src/diff/index.js";
-import { resolveModel } from "../../src/sources/resolved-model.js";
+import { type Api, compareApis } from "../../src/generator/diff/index.js";
+import { resolveModel } from "../../src/generator/sources/resolved-model.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { diffOf, modelOf, verdictsOf } from "./support.js";
 

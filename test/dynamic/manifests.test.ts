@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
 import { getBigInt, parseManifests, stringifyJson } from "kgen/runtime";
 import { expect, test } from "vitest";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { BlockYamlReader } from "../../src/sources/documents/block-yaml.js";
-import { documentsIn } from "../../src/sources/documents/read.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { BlockYamlReader } from "../../src/generator/sources/documents/block-yaml.js";
+import { documentsIn } from "../../src/generator/sources/documents/read.js";
 
 const HEAD = "apiVersion: v1\nkind: Thing\n";
 const dataOf = (text: string) => parseManifests(`${HEAD}data: ${text}\n`)[0]!.data as Record<string, any>;

@@ -2,8 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { type Example, typedAssignment } from "../support/examples.js";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import { readDocuments } from "../../src/sources/documents/read.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import { readDocuments } from "../../src/generator/sources/documents/read.js";
 import { compileSnippets } from "../support/compile.js";
 import { generateInScratch, root } from "../support/generate.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Overrides } from "../../src/emit/options.js";
+import type { Overrides } from "../../src/generator/emit/options.js";
 import { compileSnippets } from "../support/compile.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { emit, generateInScratch, sampleCrds, scratch } from "../support/generate.js";

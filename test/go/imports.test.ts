@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
-import { goPackagesOf } from "../../src/sources/go/discover.js";
+import { goPackagesOf } from "../../src/generator/sources/go/discover.js";
 import { emit, scratch } from "../support/generate.js";
 import { apiFile, kind, readFiles, readSpec } from "./support.js";
 

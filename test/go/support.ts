@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { type GoOptions, readGoPackages } from "../../src/sources/go/index.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { type GoOptions, readGoPackages } from "../../src/generator/sources/go/index.js";
 import { scratch } from "../support/generate.js";
 
 /** Go with ´ for the backquote, which a template literal cannot hold. */

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { OBJECT_META } from "../../src/model/model.js";
-import { builtinPackages, builtinType, builtinTypeNames } from "../../src/sources/builtin/snapshot.js";
-import { mapDeep, referencesOf } from "../../src/sources/type-graph.js";
+import { OBJECT_META } from "../../src/generator/sources/model.js";
+import { builtinPackages, builtinType, builtinTypeNames } from "../../src/schema/builtin/snapshot.js";
+import { mapDeep, referencesOf } from "../../src/schema/type-graph.js";
 import { compileSnippets } from "../support/compile.js";
 import { emit, generateInScratch, root } from "../support/generate.js";
 

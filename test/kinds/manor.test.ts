@@ -1,7 +1,7 @@
 // One test for the clients that Manor gives as a CRD, as Go and as TypeScript.
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { isConflict, isNotFound } from "../../src/runtime/index.js";
+import { isConflict, isNotFound } from "../../src/runtime/public.js";
 import { createNamespace, describeWithCluster } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { root, sampleCrds, scratch } from "../support/generate.js";

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { compareApis } from "../../src/diff/index.js";
-import { emitCrds } from "../../src/emit/crd/index.js";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { loadModel } from "../../src/sources/index.js";
+import { compareApis } from "../../src/generator/diff/index.js";
+import { emitCrds } from "../../src/generator/emit/crd/index.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { loadModel } from "../../src/generator/sources/index.js";
 import { apiFile, kind } from "../go/support.js";
 import { compile } from "../support/compile.js";
 import { emit, scratch, writeFiles } from "../support/generate.js";

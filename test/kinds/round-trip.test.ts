@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { isNotFound } from "../../src/runtime/index.js";
+import { isNotFound } from "../../src/runtime/public.js";
 import { createNamespace, describeWithCluster } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { generateInScratch, writeFiles } from "../support/generate.js";

@@ -1,11 +1,11 @@
 // The snapshot, and the readers of OpenAPI and clusters, against a server with every API switched on.
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { apiVersionOf } from "../../src/runtime/api-version.js";
+import { apiVersionOf } from "../../src/core/api-version.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
-import { builtinType } from "../../src/sources/builtin/snapshot.js";
-import { wellKnownSchema } from "../../src/sources/markers/well-known.js";
-import { typeIdOf } from "../../src/sources/openapi/type-ids.js";
+import { builtinType } from "../../src/schema/builtin/snapshot.js";
+import { wellKnownSchema } from "../../src/generator/sources/markers/well-known.js";
+import { typeIdOf } from "../../src/generator/sources/openapi/type-ids.js";
 import { describeWithCluster, kubernetesMinor } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { crdFor } from "../support/crds.js";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { emitCrds } from "../../src/emit/crd/index.js";
-import { Diagnostics } from "../../src/model/diagnostics.js";
-import { OBJECT_META } from "../../src/model/model.js";
-import { ownKeywords } from "../../src/model/named-types.js";
-import { loadModel } from "../../src/sources/index.js";
-import { mapChildren } from "../../src/sources/type-graph.js";
+import { emitCrds } from "../../src/generator/emit/crd/index.js";
+import { Diagnostics } from "../../src/generator/common/diagnostics.js";
+import { OBJECT_META } from "../../src/generator/sources/model.js";
+import { ownKeywords } from "../../src/generator/sources/named-types.js";
+import { loadModel } from "../../src/generator/sources/index.js";
+import { mapChildren } from "../../src/schema/type-graph.js";
 import { compile } from "../support/compile.js";
 import { emit, generateInScratch, root, sampleCrds, scratch } from "../support/generate.js";
 

@@ -1,8 +1,8 @@
 import { deepCopy, getBigInt, parseJson, stringifyJson } from "kgen/runtime";
 import { expect, test } from "vitest";
-import { canonicalJson, isEqual } from "../../src/runtime/json-values.js";
-import { mergePatch } from "../../src/runtime/merge-patch.js";
-import { withBigInts } from "../../src/runtime/rest/exact-integers.js";
+import { canonicalJson, isEqual } from "../../src/core/json-values.js";
+import { mergePatch } from "../../src/core/merge-patch.js";
+import { withBigInts } from "../../src/core/exact-integers.js";
 
 const TEXT = '{"spec":{"quota":1234567890123456789,"ids":[9007199254740993]}}';
 const read = (text = TEXT) => parseJson(text) as any;

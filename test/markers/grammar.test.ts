@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MarkerSyntaxError, parseValue } from "../../src/sources/markers/grammar.js";
-import { readArguments } from "../../src/sources/markers/markers.js";
-import { clientGenPlural, controllerGenPlural } from "../../src/sources/markers/plural.js";
+import { MarkerSyntaxError, parseValue } from "../../src/generator/sources/markers/grammar.js";
+import { readArguments } from "../../src/generator/sources/markers/markers.js";
+import { clientGenPlural, controllerGenPlural } from "../../src/generator/sources/markers/plural.js";
 
 test.each([
   ["-3", -3],

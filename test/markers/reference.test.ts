@@ -4,7 +4,7 @@ import { format, resolveConfig } from "prettier";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { markerReference } from "../../hack/marker-reference.js";
-import { type MarkerDefinition, SPELLINGS } from "../../src/sources/markers/table.js";
+import { type MarkerDefinition, SPELLINGS } from "../../src/generator/sources/markers/table.js";
 import { root } from "../support/generate.js";
 
 test("docs/markers.md is written from the table (run with --update to rewrite it)", async () => {

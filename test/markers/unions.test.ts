@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, test } from "vitest";
-import { generate } from "../../src/index.js";
+import { generate } from "../../src/generator/index.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { compileSnippets } from "../support/compile.js";

@@ -5,7 +5,7 @@ import { build, type BuildOptions } from "esbuild";
 import { expect, test } from "vitest";
 import { authority, folder, json, serve, serveTls } from "./mocks.js";
 
-const RUNTIME = `${import.meta.dirname}/../../src/runtime/index.ts`;
+const RUNTIME = `${import.meta.dirname}/../../src/runtime/public.ts`;
 
 async function bundle(contents: string, options: BuildOptions): Promise<string> {
   const stdin = { contents, resolveDir: `${import.meta.dirname}/../../src/runtime` };
@@ -21,7 +21,7 @@ async function bundle(contents: string, options: BuildOptions): Promise<string> 
 }
 
 test("the whole runtime bundles for the browser, and runs with only a browser's globals", async () => {
-  const code = await bundle('export * from "./index.js"', {
+  const code = await bundle('export * from "./public.js"', {
     platform: "browser",
     format: "iife",
     globalName: "kgen",
@@ -88,7 +88,7 @@ contexts: [{ name: 2024-01-01, context: { cluster: c, namespace: prod } }]`;
 
 test("a program that never closes its transport lives for each request, and then ends", async () => {
   const mock = await serveTls();
-  const program = `import { connect } from "./index.js";
+  const program = `import { connect } from "./public.js";
     const transport = await connect(${JSON.stringify({ server: mock.url, ca: authority.cert, env: {}, timeoutMs: 0 })});
     for (const method of ["GET", "POST", "GET"]) console.log((await transport.request({ method, path: "/" })).status);`;
   const file = folder().write("main.mjs", await bundle(program, { platform: "node", format: "esm" }));
@@ -100,7 +100,7 @@ test("a custom kind's client holds no code for streams", async () => {
   const kind = "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
   const options = { platform: "node", format: "esm", alias: { "kgen/runtime": RUNTIME } } as const;
   const streams = /channel\.k8s\.io|Sec-WebSocket|portforward/;
-  const client = `export { connect, clientFor } from "./index.js"; export { Manor } from "${kind}"`;
+  const client = `export { connect, clientFor } from "./public.js"; export { Manor } from "${kind}"`;
   expect(await bundle(client, options)).not.toMatch(streams);
-  expect(await bundle('export { podConnections } from "./index.js"', options)).toMatch(streams);
+  expect(await bundle('export { podConnections } from "./public.js"', options)).toMatch(streams);
 });

@@ -1,6 +1,6 @@
 import { loadAll } from "js-yaml";
 import { expect, test } from "vitest";
-import { parseRbacMarker } from "../../src/sources/rbac/marker.js";
+import { parseRbacMarker } from "../../src/generator/sources/rbac/marker.js";
 import { errorsOf, project } from "../build/project.js";
 
 const markers = (...lines: string[]) => lines.map((line) => `// +kubebuilder:rbac:${line}\n`).join("");

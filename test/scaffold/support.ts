@@ -1,12 +1,12 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadAll } from "js-yaml";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { createApi, type CreateApiOptions } from "../../src/scaffold/create-api.js";
-import { createWebhook, type CreateWebhookOptions } from "../../src/scaffold/create-webhook.js";
-import { deploymentFiles } from "../../src/scaffold/templates/deployment.js";
-import { projectFiles } from "../../src/scaffold/templates/project.js";
-import { ownManifest } from "../../src/installation.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { createApi, type CreateApiOptions } from "../../src/generator/scaffold/create-api.js";
+import { createWebhook, type CreateWebhookOptions } from "../../src/generator/scaffold/create-webhook.js";
+import { deploymentFiles } from "../../src/generator/scaffold/templates/deployment.js";
+import { projectFiles } from "../../src/generator/scaffold/templates/project.js";
+import { ownManifest } from "../../src/generator/common/installation.js";
 import type { TestCluster } from "../../src/testing/index.js";
 import { execute, project } from "../build/project.js";
 import { root } from "../support/generate.js";

@@ -3,7 +3,7 @@ import { chmodSync, existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
-import { allows } from "../../src/sources/render/versions.js";
+import { allows } from "../../src/generator/sources/render/versions.js";
 import { crd } from "../build/project.js";
 import { behindLogin, busyAtFirst, chartHost, packageChart, serve } from "./servers.js";
 import { app, chart, coldCache, folder, onlyPrograms, recordArguments, upstream } from "./support.js";

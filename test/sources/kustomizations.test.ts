@@ -1,5 +1,5 @@
 import { describe, expect, inject, test, vi } from "vitest";
-import { asGitInput } from "../../src/sources/render/kustomization.js";
+import { asGitInput } from "../../src/generator/sources/render/kustomization.js";
 import { findClusterBinaries } from "../../src/testing/cluster/binaries.js";
 import { crd } from "../build/project.js";
 import { gitBackend, serve } from "./servers.js";

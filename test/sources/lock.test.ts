@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { digestOf } from "../../src/sources/remote/cache.js";
+import { digestOf } from "../../src/generator/sources/remote/cache.js";
 import { crd } from "../build/project.js";
 import { chartHost, packageChart, serve } from "./servers.js";
 import { app, coldCache, overlay, upstream } from "./support.js";

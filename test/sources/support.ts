@@ -3,10 +3,10 @@ import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, vi } from "vitest";
-import { update } from "../../src/update/update.js";
-import { isGenerateError } from "../../src/index.js";
-import { formatDiagnostic } from "../../src/model/diagnostics.js";
-import { findProgram, foldersOf } from "../../src/find-program.js";
+import { update } from "../../src/generator/update/update.js";
+import { isGenerateError } from "../../src/generator/index.js";
+import { formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { findProgram, foldersOf } from "../../src/runtime/host/find-program.js";
 import { installFromConda } from "../../src/testing/cluster/conda.js";
 import { project } from "../build/project.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { raise } from "../../src/update/sdk-version.js";
+import { raise } from "../../src/generator/update/sdk-version.js";
 import { crd } from "../build/project.js";
 import { app, coldCache, folder, onlyPrograms, upstream } from "./support.js";
 

@@ -1,10 +1,10 @@
 // What can be tried on any system: the code that handles paths, with Windows' own rules for them.
 import { expect, test, vi } from "vitest";
-import { identityOf } from "../../src/config/lock.js";
-import { isUrl } from "../../src/sources/documents/read.js";
-import { referencesIn } from "../../src/sources/render/kustomization.js";
-import { isGitInput } from "../../src/sources/resolve/git.js";
-import { displayInput, hasScheme, nameOf } from "../../src/sources/resolve/names.js";
+import { identityOf } from "../../src/generator/config/lock.js";
+import { isUrl } from "../../src/generator/sources/documents/read.js";
+import { referencesIn } from "../../src/generator/sources/render/kustomization.js";
+import { isGitInput } from "../../src/generator/sources/resolve/git.js";
+import { displayInput, hasScheme, nameOf } from "../../src/generator/sources/resolve/names.js";
 
 vi.mock("node:path", async (original) => (await original<typeof import("node:path")>()).win32);
 

@@ -1,10 +1,10 @@
-import type { KindDescriptor } from "../../src/runtime/client/descriptor.js";
+import type { KindDescriptor } from "../../src/core/descriptor.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
-import type { JsonObject } from "../../src/runtime/json-values.js";
+import type { JsonObject } from "../../src/core/json-values.js";
 import { isApiError } from "../../src/runtime/rest/errors.js";
 import type { Transport } from "../../src/runtime/rest/transport.js";
-import type { Fault, FaultReason } from "../../src/runtime/validation/index.js";
-import { RULES_SKIPPED } from "../../src/runtime/validation/write.js";
+import type { Fault, FaultReason } from "../../src/schema/public.js";
+import { RULES_SKIPPED } from "../../src/schema/write.js";
 
 export interface ServerVerdict {
   readonly accepted: boolean;

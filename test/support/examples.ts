@@ -1,4 +1,4 @@
-import { valueLiteral } from "../../src/emit/literals.js";
+import { valueLiteral } from "../../src/generator/emit/literals.js";
 
 export interface Example {
   apiVersion: string;

@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
-import { type EmitOptions, emitClientset } from "../../src/emit/index.js";
-import { Diagnostics, formatDiagnostic } from "../../src/model/diagnostics.js";
-import { loadModel, type SourceRequest } from "../../src/sources/index.js";
+import { type EmitOptions, emitClientset } from "../../src/generator/emit/index.js";
+import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
+import { loadModel, type SourceRequest } from "../../src/generator/sources/index.js";
 import { root, sampleCrds } from "./paths.js";
 
 export { root, sampleCrds };

@@ -1,9 +1,9 @@
-import { deepCopy } from "../../src/runtime/client/deep-copy.js";
+import { deepCopy } from "../../src/core/deep-copy.js";
 import type { Transport } from "../../src/runtime/rest/transport.js";
-import { type Fault, type KindSchema, validatorFor } from "../../src/runtime/validation/index.js";
-import { matchesFormat } from "../../src/runtime/validation/formats.js";
-import { isObject, type JsonObject, setField } from "../../src/runtime/json-values.js";
-import { type LinkedSchema, shapeOfField, walk } from "../../src/runtime/validation/linked-schema.js";
+import { type Fault, type KindSchema, validatorFor } from "../../src/schema/public.js";
+import { matchesFormat } from "../../src/schema/formats.js";
+import { isObject, type JsonObject, setField } from "../../src/core/json-values.js";
+import { type LinkedSchema, shapeOfField, walk } from "../../src/schema/linked-schema.js";
 import { dryRun } from "./dry-run.js";
 import type { Random } from "./random.js";
 

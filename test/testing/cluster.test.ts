@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { Clientset } from "../../generated-samples/crd/gen/index.js";
-import { connect, isExpired, isForbidden, isNetworkError, isNotFound } from "../../src/runtime/index.js";
+import { connect, isExpired, isForbidden, isNetworkError, isNotFound } from "../../src/runtime/public.js";
 import { reservePort } from "../../src/testing/cluster/ports.js";
 import { findClusterBinaries, startTestCluster } from "../../src/testing/index.js";
 import { describeWithCluster, hasCluster } from "../support/cluster.js";

@@ -1,7 +1,7 @@
 // What happens around the API server: kube-controller-manager's work, and calls to webhooks.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { Manager, Webhooks } from "../../src/controller/index.js";
-import { connect } from "../../src/runtime/index.js";
+import { Manager, Webhooks } from "../../src/controller/public.js";
+import { connect } from "../../src/runtime/public.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { generateInScratch, sampleCrds } from "../support/generate.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connect } from "../../src/runtime/index.js";
+import { connect } from "../../src/runtime/public.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { generateInScratch } from "../support/generate.js";
 import { compare, type Outcome } from "./differential/compare.js";

@@ -1,12 +1,9 @@
 // hack/update-builtin.ts asks a real server about every required field. This checks what the validators make of it.
 import { expect, test } from "vitest";
 import { placesIn, sampleOf, structAt } from "../../hack/builtin/required-fields/places.js";
-import { goTypeName } from "../../src/runtime/validation/optional-on-write.js";
-import {
-  OPTIONAL_EVERYWHERE,
-  OPTIONAL_IN_PLACES,
-} from "../../src/runtime/validation/optional-on-write-table.js";
-import { validatorFor } from "../../src/runtime/validation/validate.js";
+import { goTypeName } from "../../src/schema/optional-on-write.js";
+import { OPTIONAL_EVERYWHERE, OPTIONAL_IN_PLACES } from "../../src/schema/optional-on-write-table.js";
+import { validatorFor } from "../../src/schema/validate.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { generateInScratch } from "../support/generate.js";
 

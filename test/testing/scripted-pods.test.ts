@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isApiError, isTransportClosed } from "../../src/runtime/index.js";
+import { isApiError, isTransportClosed } from "../../src/runtime/public.js";
 import { FakeServer } from "../../src/testing/index.js";
 import { generateInScratch } from "../support/generate.js";
 import { ManualClock } from "../support/manual-clock.js";

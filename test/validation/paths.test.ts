@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { segmentsOf } from "../../src/runtime/validation/paths.js";
+import { segmentsOf } from "../../src/schema/paths.js";
 
 const value = {
   spec: { ports: [{ port: 1 }], a: { x: 1 }, "a.b": { c: 1 }, map: { "k[0]": { n: 1 }, "x.y/z": 1 } },

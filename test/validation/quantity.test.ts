@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatQuantity, readQuantity } from "../../src/runtime/quantity.js";
+import { formatQuantity, readQuantity } from "../../src/core/quantity.js";
 
 test.each([
   ["0.5", "500m"],

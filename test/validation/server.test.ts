@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { judge, mutate } from "../support/mutations.js";
 import { Random } from "../support/random.js";
-import { connect } from "../../src/runtime/index.js";
+import { connect } from "../../src/runtime/public.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { crdFor, withSpec } from "../support/crds.js";
 import { generateInScratch, scratch } from "../support/generate.js";

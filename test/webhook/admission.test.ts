@@ -7,7 +7,7 @@ import { Barn } from "../../generated-samples/crd/gen/farm.example.com/v1/index.
 import { Manor } from "../../generated-samples/operator/gen/farm.example.com/v1/index.js";
 import { validateManor } from "../../generated-samples/operator/gen/farm.example.com/v1/schemas.js";
 import { diffJson } from "../../src/controller/webhook/json-diff.js";
-import { isEqual } from "../../src/runtime/json-values.js";
+import { isEqual } from "../../src/core/json-values.js";
 import { jsonPatch } from "../../src/testing/fake/patch/json-patch.js";
 import { eventually, gate, Secret } from "../controller/harness.js";
 import { ManualClock } from "../support/manual-clock.js";

@@ -6,7 +6,7 @@ import { Manor } from "../../generated-samples/operator/gen/farm.example.com/v1/
 import { Manor as ManorV2 } from "../../generated-samples/operator/gen/farm.example.com/v2/index.js";
 import { schemas as manorSchemas } from "../../generated-samples/operator/gen/schemas.js";
 import { addManorConversion } from "../../generated-samples/operator/src/manor-conversion.js";
-import { SchemaTable } from "../../src/runtime/validation/index.js";
+import { SchemaTable } from "../../src/schema/public.js";
 import { conversionReview, listen, manor } from "./harness.js";
 
 const versionOf = (version: string): any => ({

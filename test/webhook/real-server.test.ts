@@ -4,7 +4,7 @@ import { clientFor, connect, getBigInt, isInvalid, setBigInt } from "kgen/runtim
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Barn, Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import { kubectl } from "../support/operator.js";
-import { mutatePath, validatePath } from "../../src/controller/webhook/paths.js";
+import { mutatePath, validatePath } from "../../src/core/webhook-paths.js";
 import { eventually, gate } from "../controller/harness.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { generateInScratch, sampleCrds, scratch } from "../support/generate.js";

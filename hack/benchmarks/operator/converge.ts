@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import { DynamicClient, type DynamicResourceClient } from "../../../src/runtime/index.js";
+import { DynamicClient, type DynamicResourceClient } from "../../../src/runtime/public.js";
 import type { TestCluster } from "../../../src/testing/index.js";
 import { sumOf } from "../../../test/support/replica.js";
 

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { KindDescriptor } from "../../../src/runtime/index.js";
-import type * as Cel from "../../../src/runtime/validation/cel/index.js";
-import type * as Validation from "../../../src/runtime/validation/index.js";
+import type { KindDescriptor } from "../../../src/runtime/public.js";
+import type * as Cel from "../../../src/schema/cel/index.js";
+import type * as Validation from "../../../src/schema/public.js";
 import { generateSchemas } from "../../../test/support/corpus.js";
 import { corpus } from "../../../test/support/paths.js";
 import { type Comparison, median, ROOT, type SuiteOptions } from "../shared/index.js";

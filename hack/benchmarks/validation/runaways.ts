@@ -1,5 +1,5 @@
 // Rules that would run for minutes or fill the memory, each in another way.
-import type { Schema } from "../../../src/runtime/schema.js";
+import type { Schema } from "../../../src/core/schema.js";
 
 const numbers = Array.from({ length: 2000 }, (_, index) => index);
 const FIELDS = {

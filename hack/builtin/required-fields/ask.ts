@@ -1,13 +1,17 @@
 // Asks a real server, for each required field in each place of each kind, whether it takes an object without it.
-import type { Kind } from "../../../src/model/model.js";
-import { apiVersionOf } from "../../../src/runtime/api-version.js";
+import { apiVersionOf } from "../../../src/core/api-version.js";
 import { resourcePath } from "../../../src/runtime/client/paths.js";
-import { type ApiRequest, connect, isApiError, type Transport } from "../../../src/runtime/index.js";
+import { type ApiRequest, connect, isApiError, type Transport } from "../../../src/runtime/public.js";
 import { messageOf } from "../../../src/runtime/rest/errors.js";
-import type { JsonObject } from "../../../src/runtime/json-values.js";
-import { type LinkedSchema, linkSchema } from "../../../src/runtime/validation/linked-schema.js";
-import { goTypeName } from "../../../src/runtime/validation/optional-on-write.js";
-import { builtinKinds, builtinPackages, builtinSchema } from "../../../src/sources/builtin/snapshot.js";
+import type { JsonObject } from "../../../src/core/json-values.js";
+import { type LinkedSchema, linkSchema } from "../../../src/schema/linked-schema.js";
+import { goTypeName } from "../../../src/schema/optional-on-write.js";
+import {
+  type BuiltinKind,
+  builtinKinds,
+  builtinPackages,
+  builtinSchema,
+} from "../../../src/schema/builtin/snapshot.js";
 import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import { type Place, placesIn, sampleOf, structAt } from "./places.js";
 import { FORBIDDEN_PLACES, NAMES } from "./samples.js";
@@ -51,7 +55,7 @@ export async function askAboutRequiredFields(): Promise<Verdict[]> {
   try {
     const results: PromiseSettledResult<Verdict>[] = [];
     for (const kind of kinds) {
-      const inquiry = new Inquiry(transport, kind, linkSchema(builtinSchema(kind.typeId!)));
+      const inquiry = new Inquiry(transport, kind, linkSchema(builtinSchema(kind.typeId)));
       results.push(...(await inquiry.askAll()));
     }
     const doubts = results.flatMap((result) =>
@@ -69,13 +73,13 @@ export async function askAboutRequiredFields(): Promise<Verdict[]> {
 /** The questions about one kind. */
 class Inquiry {
   readonly #transport: Transport;
-  readonly #kind: Kind;
+  readonly #kind: BuiltinKind;
   readonly #shape: LinkedSchema;
   readonly #path: string;
   readonly #name: string;
   #stored: Promise<JsonObject> | undefined;
 
-  constructor(transport: Transport, kind: Kind, shape: LinkedSchema) {
+  constructor(transport: Transport, kind: BuiltinKind, shape: LinkedSchema) {
     this.#transport = transport;
     this.#kind = kind;
     this.#shape = shape;

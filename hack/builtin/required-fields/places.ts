@@ -1,6 +1,6 @@
-import { fieldOf, isObject, type JsonObject } from "../../../src/runtime/json-values.js";
-import type { LinkedSchema } from "../../../src/runtime/validation/linked-schema.js";
-import { goTypeName } from "../../../src/runtime/validation/optional-on-write.js";
+import { fieldOf, isObject, type JsonObject } from "../../../src/core/json-values.js";
+import type { LinkedSchema } from "../../../src/schema/linked-schema.js";
+import { goTypeName } from "../../../src/schema/optional-on-write.js";
 import { BESIDE, FIRST_ITEMS, SAMPLES } from "./samples.js";
 
 /** A way from a kind down to one of its structs. It names fields; lists and maps on the way are implied. */

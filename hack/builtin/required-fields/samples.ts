@@ -1,6 +1,6 @@
 // What a schema cannot say about a valid object. The server's refusals show what is missing here.
 import { generateKeyPairSync, sign } from "node:crypto";
-import type { JsonObject } from "../../../src/runtime/json-values.js";
+import type { JsonObject } from "../../../src/core/json-values.js";
 import { certificateRequest, authorityCertificate } from "./certificates.js";
 
 const labels = { a: "a" };

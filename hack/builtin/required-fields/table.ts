@@ -1,6 +1,6 @@
 import { format, resolveConfig } from "prettier";
-import { compareText } from "../../../src/model/text.js";
-import { isEmpty, isObject } from "../../../src/runtime/json-values.js";
+import { compareText } from "../../../src/core/text-order.js";
+import { isEmpty, isObject } from "../../../src/core/json-values.js";
 import type { Verdict } from "./ask.js";
 
 type Table = Record<string, Record<string, unknown>>;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv4 } from "node:net";
-import { messageOf } from "../../runtime/rest/errors.js";
+import { messageOf } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 
 export const DEFAULT_WEBHOOK_ADDRESS = ":9443";

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Clock } from "../../runtime/clock.js";
-import { TokenBucket } from "../../runtime/rest/token-bucket.js";
+import { type Clock, TokenBucket } from "../../runtime/index.js";
 import { timestamp } from "../objects/conditions.js";
 import type { Owner } from "../objects/owners.js";
 

@@ -1,9 +1,10 @@
-import { type Clock, sleep } from "../../runtime/clock.js";
 import {
+  type Clock,
   DynamicClient,
   isAlreadyExists,
   isNetworkError,
   isTransportClosed,
+  sleep,
   type Transport,
 } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";

@@ -1,9 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { onAbort } from "../../runtime/abort.js";
-import { atLeast } from "../../runtime/cache/settings.js";
-import { type Clock, sleep } from "../../runtime/clock.js";
-import { isAlreadyExists, isConflict, type Transport } from "../../runtime/index.js";
+import {
+  atLeast,
+  type Clock,
+  isAlreadyExists,
+  isConflict,
+  onAbort,
+  sleep,
+  type Transport,
+} from "../../runtime/index.js";
 import { type Logger, withFields } from "../logger.js";
 import { ignoreNotFound } from "../objects/finalizers.js";
 import { type Lease, LeaseClient, type LeaseSpec, microTime } from "./lease.js";

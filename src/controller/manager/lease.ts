@@ -2,10 +2,10 @@ import {
   type Clock,
   DynamicClient,
   type DynamicResourceClient,
-  type ObjectMeta,
   type RequestOptions,
   type Transport,
 } from "../../runtime/index.js";
+import type { ObjectMeta } from "../../core/index.js";
 
 export interface LeaseSpec {
   holderIdentity?: string | undefined;

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { Registry } from "prom-client";
-import { atLeast } from "../../runtime/cache/settings.js";
-import { type Clock, systemClock } from "../../runtime/clock.js";
 import {
+  atLeast,
+  type Clock,
   type InformerErrorContext,
-  type KindDescriptor,
-  type KindTypes,
   SharedInformerFactory,
+  systemClock,
   type Transport,
 } from "../../runtime/index.js";
+import type { KindDescriptor, KindTypes } from "../../core/index.js";
 import { jsonLogger, type Logger, redacting } from "../logger.js";
 import { type ControllerStart, startBuilding } from "../reconcile/builder.js";
 import type { RunningController } from "../reconcile/controller.js";

@@ -1,6 +1,4 @@
-import { onAbort } from "../../runtime/abort.js";
-import type { Clock, SharedInformerFactory } from "../../runtime/index.js";
-import { messageOf } from "../../runtime/rest/errors.js";
+import { type Clock, messageOf, onAbort, type SharedInformerFactory } from "../../runtime/index.js";
 
 /** Waits through refusals, because a CRD or a role binding may be applied a moment after the operator. */
 export async function syncCaches(

@@ -1,7 +1,12 @@
 // Tells from an object's managedFields that a server-side apply would change nothing.
-import type { DeepReadonly, StoredObject } from "../../runtime/index.js";
-import { isBeyondSafeRange } from "../../runtime/rest/exact-integers.js";
-import { definedKeys, fieldOf, isObject } from "../../runtime/json-values.js";
+import {
+  type DeepReadonly,
+  definedKeys,
+  fieldOf,
+  isBeyondSafeRange,
+  isObject,
+  type StoredObject,
+} from "../../core/index.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from "../../runtime/clock.js";
+import { type Clock, systemClock } from "../../runtime/index.js";
 
 export type ConditionStatus = "True" | "False" | "Unknown";
 

@@ -1,12 +1,12 @@
-import { sleep, systemClock } from "../../runtime/clock.js";
 import {
-  type DeepReadonly,
   isConflict,
   isInvalid,
   isNotFound,
   type RequestOptions,
-  type StoredMeta,
+  sleep,
+  systemClock,
 } from "../../runtime/index.js";
+import type { DeepReadonly, StoredMeta } from "../../core/index.js";
 import type { Dependent } from "./owners.js";
 
 export interface Finalizable {

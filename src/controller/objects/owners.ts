@@ -1,5 +1,9 @@
-import { parseApiVersion } from "../../runtime/api-version.js";
-import type { DeepReadonly, ObjectMeta, OwnerReference } from "../../runtime/index.js";
+import {
+  type DeepReadonly,
+  type ObjectMeta,
+  type OwnerReference,
+  parseApiVersion,
+} from "../../core/index.js";
 
 /** An object that came from the server, and so can own others. */
 export interface Owner {

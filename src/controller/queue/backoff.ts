@@ -1,6 +1,4 @@
-import { atLeast } from "../../runtime/cache/settings.js";
-import type { Clock } from "../../runtime/clock.js";
-import { TokenBucket } from "../../runtime/rest/token-bucket.js";
+import { atLeast, type Clock, TokenBucket } from "../../runtime/index.js";
 
 /** A retry waits for the longer of its key's own backoff and its turn in a bucket that all keys share. */
 export interface RetryOptions {

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from "../../runtime/clock.js";
+import { type Clock, systemClock } from "../../runtime/index.js";
 import { Backoff, type RetryOptions } from "./backoff.js";
 import { Lanes } from "./lanes.js";
 

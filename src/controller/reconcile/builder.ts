@@ -1,10 +1,5 @@
-import {
-  type Cached,
-  type KindDescriptor,
-  type KindTypes,
-  type Lister,
-  objectKey,
-} from "../../runtime/index.js";
+import { type Cached, type Lister, objectKey } from "../../runtime/index.js";
+import type { KindDescriptor, KindTypes } from "../../core/index.js";
 import { type ControllerHost, type ControllerSpec, RunningController } from "./controller.js";
 import { keyOf, ownerKeys, type Source } from "./sources.js";
 import type {

@@ -1,7 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { Pacer } from "../../runtime/cache/pacer.js";
-import { atLeast } from "../../runtime/cache/settings.js";
-import type { Clock, HandlerRegistration, SharedInformerFactory, Transport } from "../../runtime/index.js";
+import {
+  atLeast,
+  type Clock,
+  type HandlerRegistration,
+  Pacer,
+  type SharedInformerFactory,
+  type Transport,
+} from "../../runtime/index.js";
 import { type Logger, redacting, withFields } from "../logger.js";
 import type { EventRecorder } from "../manager/events.js";
 import type { ControllerMeter, Metrics, Outcome } from "../manager/metrics.js";

@@ -1,13 +1,12 @@
 import {
   type Cached,
   clientFor,
-  type KindDescriptor,
   type Lister,
   objectKey,
   type Transport,
+  withoutStringData,
 } from "../../runtime/index.js";
-import { withoutStringData } from "../../runtime/client/string-data.js";
-import { fieldOf, isEmpty } from "../../runtime/json-values.js";
+import { fieldOf, isEmpty, type KindDescriptor } from "../../core/index.js";
 import { type ConditionLike, nextCondition } from "../objects/conditions.js";
 import { ignoreNotFound } from "../objects/finalizers.js";
 import {

@@ -1,16 +1,14 @@
-import type { SharedInformer } from "../../runtime/cache/informer.js";
-import { parseFieldSelector } from "../../runtime/client/selectors.js";
 import {
   type Cached,
   clientFor,
-  deepCopy,
   type Informer,
   objectKey,
   type ResourceClient,
+  type SharedInformer,
   type SharedInformerFactory,
   type Transport,
 } from "../../runtime/index.js";
-import { parseJsonObject } from "../../runtime/rest/json.js";
+import { deepCopy, parseFieldSelector, parseJsonObject } from "../../core/index.js";
 import { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "../objects/finalizers.js";
 import type { Predicate } from "./predicates.js";
 import { selectorMatcher } from "./selection.js";

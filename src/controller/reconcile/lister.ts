@@ -1,8 +1,7 @@
-import { labelMatcher } from "../../runtime/client/selectors.js";
+import { type KindDescriptor, labelMatcher } from "../../core/index.js";
 import {
   type Cached,
   type IndexValue,
-  type KindDescriptor,
   type Lister,
   type ListerOptions,
   objectKey,

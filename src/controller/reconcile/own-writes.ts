@@ -1,4 +1,3 @@
-import type { SharedInformer } from "../../runtime/cache/informer.js";
 import {
   type ApiRequest,
   type ApiResponse,
@@ -6,13 +5,12 @@ import {
   type Clock,
   type Informer,
   isNotFound,
-  type KindDescriptor,
   objectKey,
   type Operation,
-  type StoredObject,
+  type SharedInformer,
   type Transport,
 } from "../../runtime/index.js";
-import { fieldAt, fieldOf } from "../../runtime/json-values.js";
+import { fieldAt, fieldOf, type KindDescriptor, type StoredObject } from "../../core/index.js";
 import { View } from "./view.js";
 
 /** These change an object without returning it. */

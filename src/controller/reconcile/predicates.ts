@@ -1,5 +1,5 @@
 import type { Cached, InformerEvent } from "../../runtime/index.js";
-import { isEqual } from "../../runtime/json-values.js";
+import { isEqual } from "../../core/index.js";
 
 /** Decides whether an event causes a reconcile. A resync is shown to it as an add. */
 export type Predicate<Item = Cached> = (event: InformerEvent<Item>) => boolean;

@@ -1,6 +1,5 @@
-import { labelMatcher, parseFieldSelector } from "../../runtime/client/selectors.js";
+import { fieldAt, labelMatcher, parseFieldSelector } from "../../core/index.js";
 import type { Cached } from "../../runtime/index.js";
-import { fieldAt } from "../../runtime/json-values.js";
 
 export interface Selectors {
   readonly labelSelector?: string | undefined;

@@ -3,9 +3,9 @@ import {
   type EventHandler,
   type Informer,
   type InformerEvent,
-  type KindDescriptor,
   objectKey,
 } from "../../runtime/index.js";
+import type { KindDescriptor } from "../../core/index.js";
 import { isSameKind } from "../objects/owners.js";
 import type { WorkQueue } from "../queue/work-queue.js";
 import type { Predicate } from "./predicates.js";

@@ -1,13 +1,5 @@
-import type {
-  ApplyConfiguration,
-  Cached,
-  DeepPartial,
-  InformerOptions,
-  KindDescriptor,
-  KindTypes,
-  Lister,
-  Transport,
-} from "../../runtime/index.js";
+import type { ApplyConfiguration, DeepPartial, KindDescriptor, KindTypes } from "../../core/index.js";
+import type { Cached, InformerOptions, Lister, Transport } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { EventType } from "../manager/events.js";
 import type { Condition, ConditionUpdate } from "../objects/conditions.js";

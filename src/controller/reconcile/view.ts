@@ -1,12 +1,5 @@
-import type { SharedInformer } from "../../runtime/cache/informer.js";
-import {
-  type Cached,
-  type Clock,
-  deepCopy,
-  type KindDescriptor,
-  objectKey,
-  type StoredObject,
-} from "../../runtime/index.js";
+import { type Cached, type Clock, objectKey, type SharedInformer } from "../../runtime/index.js";
+import { deepCopy, type KindDescriptor, type StoredObject } from "../../core/index.js";
 import { selectorMatcher } from "./selection.js";
 
 /** A cache that lags may yet have to show an object's creation, so its deletion is remembered this long. */

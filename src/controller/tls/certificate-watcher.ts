@@ -4,8 +4,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { createSecureContext } from "node:tls";
 import { Counter, type Registry } from "prom-client";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { decodeText } from "../../runtime/text.js";
+import { decodeText, messageOf } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { CertificateFiles } from "../manager/options.js";
 

@@ -1,7 +1,13 @@
-import { deepCopy, type KindDescriptor, type KubernetesObject } from "../../runtime/index.js";
-import { fieldOf, isEqual } from "../../runtime/json-values.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import type { FaultReason } from "../../runtime/validation/faults.js";
+import {
+  deepCopy,
+  type FaultReason,
+  fieldOf,
+  isEqual,
+  type KindDescriptor,
+  type KubernetesObject,
+  parseJson,
+  stringifyJson,
+} from "../../core/index.js";
 import { type Logger, redacting, withFields } from "../logger.js";
 import { Redactor } from "../redaction.js";
 import { faultsOf, invalidStatus, isBug, statusOfError } from "./denials.js";

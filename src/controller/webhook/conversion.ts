@@ -1,8 +1,15 @@
-import { parseApiVersion } from "../../runtime/api-version.js";
-import { deepCopy, type KindDescriptor, type KubernetesObject } from "../../runtime/index.js";
-import { isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
+import {
+  deepCopy,
+  isEqual,
+  isObject,
+  type JsonObject,
+  type KindDescriptor,
+  type KubernetesObject,
+  parseApiVersion,
+  parseJson,
+  stringifyJson,
+} from "../../core/index.js";
+import { messageOf } from "../../runtime/index.js";
 import { holdsLargeInteger, withBigInts } from "./large-integers.js";
 import type { ConversionContext } from "./types.js";
 import { isAbsenceError, withZeroValues } from "./zero-values.js";

@@ -1,7 +1,12 @@
-import type { KindDescriptor, Status, StatusCause } from "../../runtime/index.js";
-import { isObject } from "../../runtime/json-values.js";
-import { isApiError, messageOf } from "../../runtime/rest/errors.js";
-import { type FaultReason, quote } from "../../runtime/validation/faults.js";
+import {
+  type FaultReason,
+  isObject,
+  type KindDescriptor,
+  quote,
+  type Status,
+  type StatusCause,
+} from "../../core/index.js";
+import { isApiError, messageOf } from "../../runtime/index.js";
 import { valueAt } from "./field-path.js";
 import type { FieldFault } from "./types.js";
 

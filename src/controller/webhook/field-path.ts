@@ -1,5 +1,4 @@
-import type { Leaf } from "../../runtime/client/shapes.js";
-import { fieldOf } from "../../runtime/json-values.js";
+import { fieldOf, type Leaf } from "../../core/index.js";
 
 /** Boxed, so that "no such child" (`never`) differs from every type a child can have. */
 type Field<T, Name extends string> = unknown extends T

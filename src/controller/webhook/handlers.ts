@@ -1,10 +1,15 @@
-import { parseApiVersion } from "../../runtime/api-version.js";
-import { deepCopy, type KindDescriptor, type KubernetesObject } from "../../runtime/index.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
+import {
+  CONVERT_PATH,
+  deepCopy,
+  type KindDescriptor,
+  type KubernetesObject,
+  parseApiVersion,
+  parseJson,
+  stringifyJson,
+} from "../../core/index.js";
 import type { Logger } from "../logger.js";
 import { AdmissionHook, type AdmissionPhase } from "./admission.js";
 import { Conversion } from "./conversion.js";
-import { CONVERT_PATH } from "./paths.js";
 import type { WebhookRegistry } from "./types.js";
 
 /** A `Manager`, or `Webhooks` on their own. */

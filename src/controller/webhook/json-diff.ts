@@ -1,5 +1,11 @@
-import type { JsonPatchOperation } from "../../runtime/index.js";
-import { canonicalJson, fieldOf, isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
+import {
+  canonicalJson,
+  fieldOf,
+  isEqual,
+  isObject,
+  type JsonObject,
+  type JsonPatchOperation,
+} from "../../core/index.js";
 
 type Patch = JsonPatchOperation[];
 type List = readonly unknown[];

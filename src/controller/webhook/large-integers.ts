@@ -1,7 +1,11 @@
-import { isContainer } from "../../runtime/json-values.js";
-import { needsDigits, unknownDigits } from "../../runtime/large-integers/table.js";
-import { withBigInts as copyWithBigInts } from "../../runtime/rest/exact-integers.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
+import {
+  isContainer,
+  needsDigits,
+  parseJson,
+  stringifyJson,
+  unknownDigits,
+  withBigInts as copyWithBigInts,
+} from "../../core/index.js";
 
 export function holdsLargeInteger(value: unknown): boolean {
   return largeIntegersIn(value).length > 0;

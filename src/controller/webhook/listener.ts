@@ -1,12 +1,16 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Clock, KubernetesObject, Status } from "../../runtime/index.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { parseJsonObject, stringifyJson } from "../../runtime/rest/json.js";
+import { type Clock, messageOf } from "../../runtime/index.js";
+import {
+  CONVERT_PATH,
+  type KubernetesObject,
+  parseJsonObject,
+  type Status,
+  stringifyJson,
+} from "../../core/index.js";
 import type { AdmissionHook } from "./admission.js";
 import { Deadline, timeoutMsOf } from "./deadline.js";
 import { failure, isBug } from "./denials.js";
 import type { Handlers } from "./handlers.js";
-import { CONVERT_PATH } from "./paths.js";
 import { admissionReviewOf, conversionReviewOf, Refusal, type Review } from "./reviews.js";
 
 const MIB = 1024 * 1024;

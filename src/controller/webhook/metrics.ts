@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import type { PathMeter } from "./handlers.js";
-import { CONVERT_PATH } from "./paths.js";
+import { CONVERT_PATH } from "../../core/index.js";
 
 /** controller-runtime's webhook metrics, under its names. */
 export class WebhookMetrics {

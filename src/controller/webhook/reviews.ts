@@ -1,6 +1,12 @@
 // What the API server sends to a webhook, and the checks of its shape.
-import type { JsonPatchOperation, KindDescriptor, KubernetesObject, Status } from "../../runtime/index.js";
-import { isObject, type JsonObject } from "../../runtime/json-values.js";
+import {
+  isObject,
+  type JsonObject,
+  type JsonPatchOperation,
+  type KindDescriptor,
+  type KubernetesObject,
+  type Status,
+} from "../../core/index.js";
 
 export type AdmissionOperation = "CREATE" | "UPDATE" | "DELETE" | "CONNECT";
 

@@ -1,5 +1,4 @@
-import type { DeepReadonly, KindDescriptor, KindTypes } from "../../runtime/index.js";
-import type { FaultReason } from "../../runtime/validation/faults.js";
+import type { DeepReadonly, FaultReason, KindDescriptor, KindTypes } from "../../core/index.js";
 import type { Logger } from "../logger.js";
 import type { UnknownFields, UnknownPaths } from "./field-path.js";
 import type { AdmissionRequest, UserInfo } from "./reviews.js";

@@ -1,12 +1,18 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Clock, systemClock } from "../../runtime/clock.js";
-import type { DeepReadonly, KindDescriptor, KindTypes, KubernetesObject } from "../../runtime/index.js";
+import { type Clock, systemClock } from "../../runtime/index.js";
+import {
+  type DeepReadonly,
+  type KindDescriptor,
+  type KindTypes,
+  type KubernetesObject,
+  mutatePath,
+  validatePath,
+} from "../../core/index.js";
 import { jsonLogger, type Logger } from "../logger.js";
 import type { AdmissionHandler, AdmissionPhase } from "./admission.js";
 import type { Converters } from "./conversion.js";
 import { attachHandlers, Handlers } from "./handlers.js";
 import { serve } from "./listener.js";
-import { mutatePath, validatePath } from "./paths.js";
 import type { AdmissionOperation } from "./reviews.js";
 import type { ConversionBuilder, WebhookBuilder, WebhookOptions, WebhookRegistry } from "./types.js";
 

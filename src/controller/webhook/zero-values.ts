@@ -1,8 +1,7 @@
 // Server-side apply converts objects from which it has cut fields, required ones too, and a create is converted
 // before its schema is checked. Go's converters see zero values there. Ours would throw, and kgen has no schema
 // at run time, so it finds out by trial which absent fields a converter reaches through.
-import { deepCopy } from "../../runtime/index.js";
-import { type JsonObject, setField } from "../../runtime/json-values.js";
+import { deepCopy, type JsonObject, setField } from "../../core/index.js";
 
 type Path = readonly string[];
 type Attempt = { error: TypeError; absent: Path[] } | undefined;

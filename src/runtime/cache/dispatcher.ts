@@ -1,4 +1,4 @@
-import type { StoredObject } from "../meta.js";
+import type { StoredObject } from "../../core/index.js";
 import type { EventHandler, HandlerRegistration, InformerEvent } from "./events.js";
 import type { Monitor } from "./monitor.js";
 import { Pacer } from "./pacer.js";

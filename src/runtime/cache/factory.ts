@@ -1,5 +1,4 @@
-import type { KindDescriptor, KindTypes } from "../client/descriptor.js";
-import { checkOptions } from "../known-options.js";
+import { checkOptions, type KindDescriptor, type KindTypes } from "../../core/index.js";
 import type { Transport } from "../rest/transport.js";
 import { type Filter, filterFor, identityOf } from "./filter.js";
 import { SharedInformer, START_OPTIONS } from "./informer.js";

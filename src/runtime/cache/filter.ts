@@ -1,11 +1,11 @@
-import type { KindDescriptor } from "../client/descriptor.js";
 import {
   formatFieldSelector,
   formatLabelSelector,
+  type KindDescriptor,
   labelMatcher,
   labelTerms,
   parseFieldSelector,
-} from "../client/selectors.js";
+} from "../../core/index.js";
 import type { InformerOptions } from "./options.js";
 
 type FilterOptions = Omit<InformerOptions, "transform">;

@@ -1,5 +1,4 @@
-import { checkOptions } from "../known-options.js";
-import type { StoredObject } from "../meta.js";
+import { checkOptions, type StoredObject } from "../../core/index.js";
 import { isTransportClosed } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { Dispatcher } from "./dispatcher.js";

@@ -1,8 +1,7 @@
 import { resourcePath } from "../client/paths.js";
 import type { Clock } from "../clock.js";
-import type { ListMeta, Status, StoredObject } from "../meta.js";
+import { type ListMeta, parseJson, type Status, type StoredObject } from "../../core/index.js";
 import { ApiError, describeOperation } from "../rest/errors.js";
-import { parseJson } from "../rest/json.js";
 import type { Operation, Query, Transport } from "../rest/transport.js";
 import { type Connection, type ConnectionOptions, Connector } from "./connection.js";
 import type { Filter } from "./filter.js";

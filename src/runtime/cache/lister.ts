@@ -1,5 +1,4 @@
-import type { KindDescriptor } from "../client/descriptor.js";
-import { checkOptions } from "../known-options.js";
+import { checkOptions, type KindDescriptor } from "../../core/index.js";
 import type { Store } from "./store.js";
 import type { Lister } from "./types.js";
 

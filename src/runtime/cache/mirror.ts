@@ -1,5 +1,4 @@
-import { isEqual } from "../json-values.js";
-import type { StoredObject } from "../meta.js";
+import { isEqual, type StoredObject } from "../../core/index.js";
 import type { InformerEvent } from "./events.js";
 import { isSameVersion } from "./objects.js";
 import type { Partition } from "./partition.js";

@@ -1,4 +1,4 @@
-import type { StoredObject } from "../meta.js";
+import type { StoredObject } from "../../core/index.js";
 import { objectKey } from "./objects.js";
 import type { InformerErrorContext, InformerErrorListener } from "./options.js";
 

@@ -1,5 +1,4 @@
-import { isContainer } from "../json-values.js";
-import type { StoredObject } from "../meta.js";
+import { isContainer, type StoredObject } from "../../core/index.js";
 
 interface Named {
   readonly metadata: { readonly name: string; readonly namespace?: string | undefined };

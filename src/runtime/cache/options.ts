@@ -1,7 +1,5 @@
-import type { KindTypes } from "../client/descriptor.js";
-import type { FieldSelector, LabelSelector } from "../client/selectors.js";
+import type { FieldSelector, KindTypes, LabelSelector, StoredObject } from "../../core/index.js";
 import type { Clock } from "../clock.js";
-import type { StoredObject } from "../meta.js";
 
 /** Trims or enriches an object before it is cached. It may change its argument, which nothing else holds. */
 export type Transform<Item = StoredObject> = (object: Item) => Item | void;

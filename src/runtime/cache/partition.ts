@@ -1,4 +1,4 @@
-import type { StoredObject } from "../meta.js";
+import type { StoredObject } from "../../core/index.js";
 import { type Filing, IndexTable } from "./index-table.js";
 import type { IndexValue } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { type Clock, systemClock } from "../clock.js";
-import { checkOptions } from "../known-options.js";
+import { checkOptions } from "../../core/index.js";
 import type { InformerErrorListener, InformerFactoryOptions, Transform } from "./options.js";
 
 /** A factory's options, checked and with the defaults filled in. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../json-values.js";
+import type { JsonObject } from "../../core/index.js";
 
 /** Deeper parts stay as they are, so that no object can overflow the stack. */
 const DEEPEST_SHARED = 64;

@@ -1,5 +1,4 @@
-import { labelMatcher } from "../client/selectors.js";
-import type { StoredObject } from "../meta.js";
+import { labelMatcher, type StoredObject } from "../../core/index.js";
 import type { Monitor } from "./monitor.js";
 import { type Indexer, OWNER_INDEX, Partition, type Slot } from "./partition.js";
 import type { Index, IndexFunction, IndexValue, ListerOptions } from "./types.js";

@@ -1,6 +1,5 @@
 import { onAbort } from "../abort.js";
-import { checkOptions } from "../known-options.js";
-import type { StoredObject } from "../meta.js";
+import { checkOptions, type StoredObject } from "../../core/index.js";
 import { Backlog } from "./backlog.js";
 import type { EventOptions, InformerEvent } from "./events.js";
 import { Pacer } from "./pacer.js";

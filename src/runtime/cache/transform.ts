@@ -1,4 +1,4 @@
-import type { StoredObject } from "../meta.js";
+import type { StoredObject } from "../../core/index.js";
 import type { Monitor } from "./monitor.js";
 import { dropManagedFields } from "./objects.js";
 import type { Transform } from "./options.js";

@@ -1,6 +1,4 @@
-import type { KindTypes } from "../client/descriptor.js";
-import type { LabelSelector } from "../client/selectors.js";
-import type { DeepReadonly } from "../client/shapes.js";
+import type { DeepReadonly, KindTypes, LabelSelector } from "../../core/index.js";
 import type { EventHandler, EventOptions, HandlerRegistration, InformerEvent } from "./events.js";
 import type { InformerErrorListener, InformerStartOptions } from "./options.js";
 

@@ -1,5 +1,4 @@
-import { fieldOf, isObject } from "../json-values.js";
-import type { StoredObject } from "../meta.js";
+import { fieldOf, isObject, type StoredObject } from "../../core/index.js";
 import { describeOperation, messageOf, NetworkError } from "../rest/errors.js";
 import type { Operation } from "../rest/transport.js";
 import { withUnprinted } from "../unprinted.js";

@@ -1,10 +1,8 @@
 import { onAbort } from "../abort.js";
-import { deepCopy } from "../client/deep-copy.js";
+import { checkOptions, deepCopy, type StoredObject } from "../../core/index.js";
 import { ENDPOINT, type Endpoint } from "../client/endpoint.js";
 import type { Clock } from "../clock.js";
 import { type DynamicDescriptor, lookUp } from "../dynamic/reference.js";
-import { checkOptions } from "../known-options.js";
-import type { StoredObject } from "../meta.js";
 import { isTransportClosed } from "../rest/errors.js";
 import { type Filter, filterFor } from "./filter.js";
 import { SharedInformer } from "./informer.js";

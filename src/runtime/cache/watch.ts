@@ -1,4 +1,4 @@
-import type { StoredObject } from "../meta.js";
+import type { StoredObject } from "../../core/index.js";
 import { readLineBatches } from "../rest/lines.js";
 import type { Operation } from "../rest/transport.js";
 import type { Connection } from "./connection.js";

@@ -1,5 +1,5 @@
 import type { Transport } from "../rest/transport.js";
-import type { KindDescriptor, KindTypes } from "./descriptor.js";
+import type { KindDescriptor, KindTypes } from "../../core/index.js";
 import { Endpoint } from "./endpoint.js";
 import { GenericClient } from "./generic-client.js";
 import { bindMethod } from "./methods.js";

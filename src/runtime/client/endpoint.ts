@@ -1,7 +1,5 @@
-import { checkOptions } from "../known-options.js";
-import { parseJsonObject } from "../rest/json.js";
+import { checkOptions, type KindDescriptor, parseJsonObject } from "../../core/index.js";
 import type { ApiRequest, ApiStream, HttpMethod, Query, Transport } from "../rest/transport.js";
-import type { KindDescriptor } from "./descriptor.js";
 import type { RequestOptions } from "./options.js";
 import { resourcePath } from "./paths.js";
 

@@ -1,5 +1,5 @@
 import { sleep, systemClock } from "../clock.js";
-import type { ObjectList, Scale, StoredObject } from "../meta.js";
+import type { ObjectList, Scale, StoredObject } from "../../core/index.js";
 import { isConflict } from "../rest/errors.js";
 import { ENDPOINT, type Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";

@@ -1,17 +1,40 @@
 export { clientFor } from "./client-for.js";
 export { BaseClientset, GroupVersionClient, type RestClient } from "./clientset.js";
-export { type DeepCopy, deepCopy, deepCopyFor } from "./deep-copy.js";
-export type * from "./descriptor.js";
-export type { FieldSelector, FieldValues } from "./field-selector.js";
-export type { JsonPatchOperation } from "./json-patch.js";
 export {
+  type ApplyConfiguration,
+  type DeepCopy,
+  deepCopy,
+  deepCopyFor,
+  type DeepMutable,
+  type DeepPartial,
+  type DeepReadonly,
+  type Embedded,
+  type FieldSelector,
+  type FieldValues,
   formatLabelSelector,
+  type Immutable,
+  type Inherited,
+  type JsonPatchOperation,
+  type KindDescriptor,
+  type KindTypes,
   labelMatcher,
   type Labels,
   type LabelSelector,
   type LabelSelectorRequirement,
+  type Manifest,
+  type MergeInto,
+  type MergePatch,
+  type MethodDescriptor,
+  type PrinterColumn,
+  type ScaleSubresource,
+  type Scope,
+  type SomeOf,
+  type StrategicMergeInto,
+  type StrategicPatch,
   type StructuredLabelSelector,
-} from "./label-selector.js";
+  type Subresources,
+  type Verb,
+} from "../../core/index.js";
 export type { LogOptions, TextStream } from "./methods.js";
 export type {
   ApplyOptions,
@@ -29,19 +52,4 @@ export type {
   WriteOptions,
 } from "./options.js";
 export { Scheme } from "./scheme.js";
-export type {
-  ApplyConfiguration,
-  DeepMutable,
-  DeepPartial,
-  DeepReadonly,
-  Embedded,
-  Immutable,
-  Inherited,
-  Manifest,
-  MergeInto,
-  MergePatch,
-  SomeOf,
-  StrategicMergeInto,
-  StrategicPatch,
-} from "./shapes.js";
 export type * from "./verbs.js";

@@ -1,4 +1,4 @@
-import type { MethodDescriptor } from "./descriptor.js";
+import type { MethodDescriptor } from "../../core/index.js";
 import type { Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
 import { APPLY_OPTIONS, GET_OPTIONS, LIST_OPTIONS, REQUEST_OPTIONS, WRITE_OPTIONS } from "./option-names.js";

@@ -1,11 +1,11 @@
-import { checkOptions } from "../known-options.js";
-import type { Query } from "../rest/transport.js";
 import {
+  checkOptions,
   type FieldSelector,
   formatFieldSelector,
   formatLabelSelector,
   type LabelSelector,
-} from "./selectors.js";
+} from "../../core/index.js";
+import type { Query } from "../rest/transport.js";
 
 export interface RequestOptions {
   signal?: AbortSignal | undefined;

@@ -1,4 +1,4 @@
-import type { Scale } from "../meta.js";
+import type { Scale } from "../../core/index.js";
 import { isApiError } from "../rest/errors.js";
 import type { Endpoint } from "./endpoint.js";
 import type { ApplyOptions, RequestOptions, WriteOptions } from "./options.js";

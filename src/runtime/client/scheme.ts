@@ -1,4 +1,4 @@
-import type { KindDescriptor } from "./descriptor.js";
+import type { KindDescriptor } from "../../core/index.js";
 
 /** Finds a clientset's descriptors by apiVersion and kind, whatever identifiers they were given. */
 export class Scheme<Descriptors = unknown> {

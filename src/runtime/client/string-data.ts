@@ -1,4 +1,4 @@
-import { isObject } from "../json-values.js";
+import { isObject } from "../../core/index.js";
 import { utf8Bytes } from "../rest/headers.js";
 
 /**

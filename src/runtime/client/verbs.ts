@@ -1,6 +1,18 @@
-import type { KubernetesObject, ObjectList, ObjectMeta, Scale } from "../meta.js";
-import type { KindTypes, Verb } from "./descriptor.js";
-import type { CheckedJsonPatch, JsonPatchOperation } from "./json-patch.js";
+import type {
+  ApplyConfiguration,
+  CheckedJsonPatch,
+  DeepReadonly,
+  JsonPatchOperation,
+  KindTypes,
+  KubernetesObject,
+  Manifest,
+  MergePatch,
+  ObjectList,
+  ObjectMeta,
+  Scale,
+  StrategicPatch,
+  Verb,
+} from "../../core/index.js";
 import type {
   ApplyOptions,
   BookmarkWatchOptions,
@@ -14,7 +26,6 @@ import type {
   WatchOptions,
   WriteOptions,
 } from "./options.js";
-import type { ApplyConfiguration, DeepReadonly, Manifest, MergePatch, StrategicPatch } from "./shapes.js";
 
 export interface WatchEvent<Stored> {
   type: "ADDED" | "MODIFIED" | "DELETED";

@@ -1,6 +1,5 @@
-import type { Status } from "../meta.js";
+import { parseJsonObject, type Status } from "../../core/index.js";
 import { ApiError, isNetworkError } from "../rest/errors.js";
-import { parseJsonObject } from "../rest/json.js";
 import { readLineBatches } from "../rest/lines.js";
 import type { Endpoint } from "./endpoint.js";
 import { type BookmarkWatchOptions, watchQuery } from "./options.js";

@@ -1,4 +1,4 @@
-import type { ObjectMeta } from "../meta.js";
+import type { ObjectMeta } from "../../core/index.js";
 import type { Call, Endpoint } from "./endpoint.js";
 import { type ApplyOptions, type WriteOptions, writeQuery } from "./options.js";
 import { withoutStringData } from "./string-data.js";

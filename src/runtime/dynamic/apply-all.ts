@@ -1,7 +1,7 @@
 import { APPLY_OPTIONS } from "../client/option-names.js";
 import { writeQuery, type ApplyOptions } from "../client/options.js";
 import { systemClock } from "../clock.js";
-import { checkOptions } from "../known-options.js";
+import { checkOptions } from "../../core/index.js";
 import { brand, hasBrand, isApiError, isConfigError, isNetworkError, messageOf } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { withUnprinted } from "../unprinted.js";

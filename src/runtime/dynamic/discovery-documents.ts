@@ -1,4 +1,4 @@
-import { apiVersionOf } from "../api-version.js";
+import { apiVersionOf } from "../../core/index.js";
 import type { ApiResource } from "./resources.js";
 
 type GroupVersion = Pick<ApiResource, "group" | "version">;

@@ -10,7 +10,7 @@ import {
   type LegacyRoot,
   type ResourceList,
 } from "./discovery-documents.js";
-import { apiVersionOf, parseApiVersion } from "../api-version.js";
+import { apiVersionOf, parseApiVersion } from "../../core/index.js";
 import type { ApiGroup, ApiResource, DiscoveryFailure, DiscoveryResult } from "./resources.js";
 
 /** Kubernetes 1.29 has the same document only as v2beta1. */

@@ -1,4 +1,4 @@
-import { setExact } from "../rest/exact-integers.js";
+import { setExact } from "../../core/index.js";
 
 /** `"spec.ports.0.name"`, or its segments when one holds a dot: `["metadata", "labels", "example.com/tier"]`. */
 export type FieldPath = string | readonly (string | number)[];

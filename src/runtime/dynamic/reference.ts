@@ -1,9 +1,8 @@
-import type { KindDescriptor, Scope } from "../client/descriptor.js";
+import { apiVersionOf, type KindDescriptor, type Scope } from "../../core/index.js";
 import type { RequestOptions } from "../client/options.js";
 import { isApiError } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { Discovery } from "./discovery.js";
-import { apiVersionOf } from "../api-version.js";
 import type { ApiResource, GroupVersionResource } from "./resources.js";
 import type { UnstructuredTypes } from "./unstructured.js";
 

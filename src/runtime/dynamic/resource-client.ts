@@ -5,7 +5,7 @@ import { listQuery, type GetOptions, type ListOptions, type RequestOptions } fro
 import { withoutStringData } from "../client/string-data.js";
 import type { AllVerbs } from "../client/verbs.js";
 import type { Body } from "../client/writes.js";
-import type { ObjectList, StoredObject } from "../meta.js";
+import type { ObjectList, StoredObject } from "../../core/index.js";
 import type { Transport } from "../rest/transport.js";
 import { podConnections, type PodConnections } from "../streams/connections.js";
 import { descriptorFor, lookUp, type DynamicDescriptor, type ResourceReference } from "./reference.js";

@@ -5,7 +5,7 @@ import { brand, hasBrand } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { Discovery } from "./discovery.js";
 import { inPreferredVersions, matchName } from "./matching.js";
-import { apiVersionOf } from "../api-version.js";
+import { apiVersionOf } from "../../core/index.js";
 import type { ApiResource, DiscoveryFailure, DiscoveryResult } from "./resources.js";
 
 type MapperOptions = Pick<RequestOptions, "signal">;

@@ -1,4 +1,4 @@
-import type { ListMeta, StoredMeta } from "../meta.js";
+import type { ListMeta, StoredMeta } from "../../core/index.js";
 
 export interface TableColumn {
   name: string;

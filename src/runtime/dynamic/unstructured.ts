@@ -1,7 +1,15 @@
-import type { KindDescriptor, KindTypes, Scope, Verb } from "../client/descriptor.js";
-import type { DeepReadonly } from "../client/shapes.js";
-import type { KubernetesObject, ObjectMeta, StoredMeta, StoredObject } from "../meta.js";
-import { getBigInt } from "../rest/json.js";
+import {
+  type DeepReadonly,
+  getBigInt,
+  type KindDescriptor,
+  type KindTypes,
+  type KubernetesObject,
+  type ObjectMeta,
+  type Scope,
+  type StoredMeta,
+  type StoredObject,
+  type Verb,
+} from "../../core/index.js";
 import { locate, mismatch, read, removeNested, setNested, typeName, type FieldPath } from "./nested.js";
 
 /** An object of any kind, as plain JSON. */

@@ -1,5 +1,5 @@
 import { systemClock } from "../clock.js";
-import { checkOptions } from "../known-options.js";
+import { checkOptions } from "../../core/index.js";
 import { credentialsFor } from "./auth/credentials.js";
 import { timeOfDay } from "./auth/expiry.js";
 import { resolveOptions } from "./config/resolve.js";

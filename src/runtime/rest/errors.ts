@@ -1,4 +1,4 @@
-import type { Status } from "../meta.js";
+import type { Status } from "../../core/index.js";
 import { STATUS_REASONS, type StatusReason } from "./status-reasons.js";
 import type { Operation } from "./transport.js";
 

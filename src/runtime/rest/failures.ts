@@ -1,4 +1,4 @@
-import type { Status } from "../meta.js";
+import type { Status } from "../../core/index.js";
 import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.js";
 import { REDACTED, statusWithoutSecretValues, withoutSecretValues } from "./secret-values.js";
 import { reasonForCode } from "./status-reasons.js";

@@ -1,4 +1,4 @@
-import { checkOptions } from "../known-options.js";
+import { checkOptions } from "../../core/index.js";
 import { tokenCredentials } from "./auth/token.js";
 import { FetchWire, type Fetch } from "./fetch-wire.js";
 import { HttpTransport } from "./http-transport.js";

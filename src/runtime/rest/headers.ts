@@ -1,4 +1,4 @@
-import { checkOptions } from "../known-options.js";
+import { checkOptions } from "../../core/index.js";
 import { ConfigError } from "./errors.js";
 import type { Impersonation, TransportOptions } from "./options.js";
 import type { RequestHeaders } from "./wire.js";

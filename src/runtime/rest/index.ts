@@ -25,7 +25,7 @@ export {
 } from "./errors.js";
 export { createFetchTransport, type FetchTransportOptions } from "./fetch-transport.js";
 export type { Fetch } from "./fetch-wire.js";
-export { getBigInt, parseJson, setBigInt, stringifyJson } from "./json.js";
+export { getBigInt, parseJson, setBigInt, stringifyJson } from "../../core/index.js";
 export type {
   ConnectOptions,
   ExecOptions,

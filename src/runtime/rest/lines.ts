@@ -1,5 +1,5 @@
 import { describeOperation } from "./errors.js";
-import { parseJsonObject } from "./json.js";
+import { parseJsonObject } from "../../core/index.js";
 import type { Operation } from "./transport.js";
 
 const NEWLINE = 0x0a;

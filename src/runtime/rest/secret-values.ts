@@ -1,4 +1,4 @@
-import type { Status } from "../meta.js";
+import type { Status } from "../../core/index.js";
 import { fromUtf8Bytes, utf8Bytes } from "./headers.js";
 import type { ApiRequest } from "./transport.js";
 

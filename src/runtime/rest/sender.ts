@@ -4,7 +4,7 @@ import { ConfigError, isConfigError, messageOf, NetworkError } from "./errors.js
 import { redact, retryAfterSeconds, subjectOf, toApiError, toNetworkError } from "./failures.js";
 import { addHeaders, commonHeaders } from "./headers.js";
 import { Hooks } from "./hooks.js";
-import { parseJson, stringifyJson } from "./json.js";
+import { parseJson, stringifyJson } from "../../core/index.js";
 import type { Slots } from "./node/slots.js";
 import type { RequestEvent, TransportOptions } from "./options.js";
 import { RateLimiter } from "./rate-limiter.js";

@@ -1,4 +1,4 @@
-import type { KindDescriptor } from "../client/descriptor.js";
+import type { KindDescriptor } from "../../core/index.js";
 import { Endpoint } from "../client/endpoint.js";
 import type { ApiResponse, ApiStream, Transport } from "../rest/transport.js";
 import { exec, type ExecResult, type PodExecOptions } from "./exec.js";

@@ -1,10 +1,9 @@
 import type { Endpoint } from "../client/endpoint.js";
 import { REQUEST_OPTIONS } from "../client/option-names.js";
 import type { RequestOptions } from "../client/options.js";
-import type { Status } from "../meta.js";
+import { parseJsonObject, type Status } from "../../core/index.js";
 import { ApiError, NetworkError } from "../rest/errors.js";
 import { subjectOf } from "../rest/failures.js";
-import { parseJsonObject } from "../rest/json.js";
 import type { ApiRequest } from "../rest/transport.js";
 import { Channels, V4, V5 } from "./channels.js";
 import { Lifetime } from "./lifetime.js";

@@ -1,4 +1,4 @@
-import { parseJson, stringifyJson } from "../rest/json.js";
+import { parseJson, stringifyJson } from "../../core/index.js";
 import { type Expansion, expansionFault } from "./limits.js";
 import { parseYaml } from "./load.js";
 import { repeatedKeys } from "./positions.js";

@@ -1,4 +1,4 @@
-import { isObject } from "../json-values.js";
+import { isObject } from "../../core/index.js";
 import type { ValuePath } from "./positions.js";
 
 export function kindOf(value: unknown): string | undefined {

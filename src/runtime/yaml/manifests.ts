@@ -1,5 +1,5 @@
 import type { Unstructured } from "../dynamic/unstructured.js";
-import { copyJson, fieldOf, isObject } from "../json-values.js";
+import { copyJson, fieldOf, isObject } from "../../core/index.js";
 import { decodeText, withPlainLines } from "../text.js";
 import { parseDocument } from "./document.js";
 import type { Expansion } from "./limits.js";

@@ -1,4 +1,4 @@
-import { fieldOf, isEqual, isObject } from "../json-values.js";
+import { fieldOf, isEqual, isObject } from "../../core/index.js";
 import { type Listener, parseYaml } from "./load.js";
 import { asYamlFault, type Position } from "./yaml-fault.js";
 

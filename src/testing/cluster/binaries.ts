@@ -1,6 +1,5 @@
 import { delimiter } from "node:path";
-import { findProgram, foldersOf } from "../../find-program.js";
-import { messageOf } from "../../runtime/rest/errors.js";
+import { findProgram, foldersOf, messageOf } from "../../runtime/index.js";
 import { condaBinFolder, installFromConda } from "./conda.js";
 
 /** Absolute paths of the programs that a test cluster runs. */

@@ -1,10 +1,5 @@
 import { randomBytes } from "node:crypto";
-import {
-  type CertificatePair,
-  issueCertificate,
-  newKeyPair,
-  type Subject,
-} from "../../controller/tls/x509.js";
+import { type CertificatePair, issueCertificate, newKeyPair, type Subject } from "../../controller/index.js";
 
 export type { CertificatePair };
 

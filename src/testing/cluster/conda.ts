@@ -3,9 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { cacheFolder, type Environment } from "../../cache-folder.js";
-import { findProgram, foldersOf } from "../../find-program.js";
-import { messageOf } from "../../runtime/rest/errors.js";
+import { cacheFolder, type Environment, findProgram, foldersOf, messageOf } from "../../runtime/index.js";
 
 const INSTALL_TIMEOUT_MS = 600_000;
 

@@ -1,8 +1,10 @@
-import { systemClock } from "../../runtime/clock.js";
-import { waitUntilServed } from "../../runtime/dynamic/crd-wait.js";
-import { RESTMapper } from "../../runtime/dynamic/rest-mapper.js";
-import type { StoredUnstructured } from "../../runtime/dynamic/unstructured.js";
-import type { Transport } from "../../runtime/rest/transport.js";
+import {
+  RESTMapper,
+  type StoredUnstructured,
+  systemClock,
+  type Transport,
+  waitUntilServed,
+} from "../../runtime/index.js";
 import { type Manifest, readManifests, upsert } from "./manifests.js";
 import type { CrdSource } from "./options.js";
 

@@ -1,11 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { ObjectMeta } from "../../runtime/meta.js";
-import { isAlreadyExists } from "../../runtime/rest/errors.js";
-import type { Transport } from "../../runtime/rest/transport.js";
-import { decodeText } from "../../runtime/text.js";
-import { parseItems } from "../../runtime/yaml/manifests.js";
+import type { ObjectMeta } from "../../core/index.js";
+import { decodeText, isAlreadyExists, parseItems, type Transport } from "../../runtime/index.js";
 
 type Source = string | URL | object;
 

@@ -1,5 +1,4 @@
-import { connect } from "../../runtime/rest/index.js";
-import type { Transport } from "../../runtime/rest/transport.js";
+import { connect, type Transport } from "../../runtime/index.js";
 import { findClusterBinaries, type ClusterBinaries } from "./binaries.js";
 import type { CertificatePair } from "./certificates.js";
 import type { ControlPlane } from "./control-plane.js";

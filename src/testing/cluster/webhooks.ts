@@ -1,8 +1,7 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { CONVERT_PATH } from "../../controller/webhook/paths.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import type { Transport } from "../../runtime/rest/transport.js";
+import { CONVERT_PATH } from "../../core/index.js";
+import { messageOf, type Transport } from "../../runtime/index.js";
 import type { CertificatePair } from "./certificates.js";
 import type { ControlPlane } from "./control-plane.js";
 import type { Crd } from "./crds.js";

@@ -1,4 +1,4 @@
-import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import type { LinkedSchema } from "../../schema/index.js";
 
 /** The object's schema within one branch: with the fields that it requires or narrows, and without those it rules out. */
 export function narrowed(shape: LinkedSchema, branch: LinkedSchema): LinkedSchema {

@@ -1,8 +1,6 @@
-import { type Handlers, handlersOf } from "../../controller/webhook/handlers.js";
-import type { WebhookRegistry } from "../../controller/webhook/types.js";
-import type { KindDescriptor, KubernetesObject } from "../../runtime/index.js";
-import { stringifyJson } from "../../runtime/rest/json.js";
-import type { KindSchema } from "../../runtime/validation/index.js";
+import { type Handlers, handlersOf, type WebhookRegistry } from "../../controller/index.js";
+import { type KindDescriptor, type KubernetesObject, stringifyJson } from "../../core/index.js";
+import type { KindSchema } from "../../schema/index.js";
 import { type Loss, lossOf } from "./round-trip.js";
 import type { Specimens } from "./specimens.js";
 

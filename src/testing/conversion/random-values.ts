@@ -1,7 +1,6 @@
 import { sample, stringMatching, nat } from "fast-check";
-import { canonicalJson, fieldOf, type JsonObject, setField } from "../../runtime/json-values.js";
-import { checkKeywords } from "../../runtime/validation/keywords.js";
-import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import { canonicalJson, fieldOf, type JsonObject, setField } from "../../core/index.js";
+import { checkKeywords, type LinkedSchema } from "../../schema/index.js";
 import { branchesByTag, narrowed } from "./branches.js";
 
 /** Ends a recursive schema. */

@@ -1,11 +1,15 @@
-import type { Handlers } from "../../controller/webhook/handlers.js";
-import { withBigInts } from "../../controller/webhook/large-integers.js";
-import type { KubernetesObject } from "../../runtime/index.js";
-import { childPath, fieldOf, isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { quote } from "../../runtime/validation/faults.js";
-import type { KindSchema } from "../../runtime/validation/index.js";
-import { applyDefaults, decode } from "../../runtime/validation/normalize.js";
+import { type Handlers, withBigInts } from "../../controller/index.js";
+import {
+  childPath,
+  fieldOf,
+  isEqual,
+  isObject,
+  type JsonObject,
+  type KubernetesObject,
+  quote,
+} from "../../core/index.js";
+import { messageOf } from "../../runtime/index.js";
+import { applyDefaults, decode, type KindSchema } from "../../schema/index.js";
 
 export interface Loss {
   /** Empty if a converter threw. */

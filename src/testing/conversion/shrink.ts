@@ -8,8 +8,7 @@ import {
   record,
   string,
 } from "fast-check";
-import type { KubernetesObject } from "../../runtime/index.js";
-import { withBigInts } from "../../runtime/rest/exact-integers.js";
+import { type KubernetesObject, withBigInts } from "../../core/index.js";
 
 /** Calls `fails` with smaller and smaller parts of an object. The last for which it is true is the smallest. */
 export async function shrink<T extends KubernetesObject>(

@@ -1,8 +1,14 @@
-import { deepCopy, type KubernetesObject } from "../../runtime/index.js";
-import { childPath, isObject, type JsonObject } from "../../runtime/json-values.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import { type Fault, type KindSchema, type Validator, validatorFor } from "../../runtime/validation/index.js";
-import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import {
+  childPath,
+  deepCopy,
+  type Fault,
+  isObject,
+  type JsonObject,
+  type KubernetesObject,
+  parseJson,
+  stringifyJson,
+} from "../../core/index.js";
+import { type KindSchema, type LinkedSchema, type Validator, validatorFor } from "../../schema/index.js";
 import { RandomValues } from "./random-values.js";
 
 const MOST_REPAIRS = 50;

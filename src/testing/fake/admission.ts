@@ -1,8 +1,5 @@
-import type { ObjectMeta } from "../../runtime/meta.js";
-import { checkBuiltin } from "../../runtime/validation/builtin/rules.js";
-import { engine } from "../../runtime/validation/cel/index.js";
-import { type Fault, forbidden, invalid } from "../../runtime/validation/faults.js";
-import { checkWrite, RULES_SKIPPED, type WriteFindings } from "../../runtime/validation/write.js";
+import { type Fault, forbidden, invalid, type ObjectMeta } from "../../core/index.js";
+import { checkBuiltin, checkWrite, engine, RULES_SKIPPED, type WriteFindings } from "../../schema/index.js";
 import { type Call, warn } from "./call.js";
 import { CRDS } from "./crds/crd.js";
 import type { ApiObject } from "./objects.js";

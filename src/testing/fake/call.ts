@@ -1,5 +1,4 @@
-import type { Clock } from "../../runtime/clock.js";
-import type { ApiSocket } from "../../runtime/rest/transport.js";
+import type { ApiSocket, Clock } from "../../runtime/index.js";
 import type { TestUser } from "../cluster/options.js";
 import type { Catalog } from "./catalog.js";
 import type { Ongoing } from "./feed.js";

@@ -1,14 +1,14 @@
-import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
-import type { KindSchema } from "../../runtime/validation/kind-schema.js";
-import { type LinkedSchema, linkSchema } from "../../runtime/validation/linked-schema.js";
+import { apiVersionOf, isEqual, parseApiVersion } from "../../core/index.js";
 import {
-  type BuiltinPackage,
   builtinKinds,
+  type BuiltinPackage,
   builtinPackages,
   builtinSchema,
-} from "../../sources/builtin/snapshot.js";
-import { isEqual } from "../../runtime/json-values.js";
-import { isEstablished } from "../../runtime/validation/builtin/crd.js";
+  isEstablished,
+  type KindSchema,
+  type LinkedSchema,
+  linkSchema,
+} from "../../schema/index.js";
 import { CRDS, servedPartOf } from "./crds/crd.js";
 import { resourcesOfCrd } from "./crds/resources.js";
 import type { ApiObject } from "./objects.js";
@@ -31,7 +31,7 @@ function loadBuiltin(apiVersion: string): Resource[] {
   return (source === undefined ? [] : builtinKinds(source)).map(
     ({ methods: _methods, typeId, verbs, ...kind }) => {
       const descriptor = { ...kind, apiVersion, builtin: true, ...(verbs && { verbs }) };
-      return new Resource({ descriptor, shape: () => builtinShape(typeId!) });
+      return new Resource({ descriptor, shape: () => builtinShape(typeId) });
     },
   );
 }

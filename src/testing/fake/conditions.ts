@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../runtime/json-values.js";
-import { objectsAt } from "../../runtime/validation/builtin/objects.js";
+import type { JsonObject } from "../../core/index.js";
+import { objectsAt } from "../../schema/index.js";
 import { type ApiObject, setAt } from "./objects.js";
 
 export interface NewCondition extends JsonObject {

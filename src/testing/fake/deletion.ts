@@ -1,6 +1,4 @@
-import { deepCopy } from "../../runtime/client/deep-copy.js";
-import { invalid, unsupported } from "../../runtime/validation/faults.js";
-import { fieldAt, isEmpty, isEqual, isObject } from "../../runtime/json-values.js";
+import { deepCopy, fieldAt, invalid, isEmpty, isEqual, isObject, unsupported } from "../../core/index.js";
 import { type Call, checkUndisturbed, findStored, getStored, isDryRun, untilUndisturbed } from "./call.js";
 import { checkDryRun } from "./edits.js";
 import { integerParameter, list } from "./list.js";

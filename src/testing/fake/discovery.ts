@@ -1,7 +1,5 @@
-import { compareText } from "../../model/text.js";
-import type { KindDescriptor } from "../../runtime/client/descriptor.js";
-import { apiVersionOf, parseApiVersion } from "../../runtime/api-version.js";
-import { builtinRelease } from "../../sources/builtin/snapshot.js";
+import { apiVersionOf, compareText, type KindDescriptor, parseApiVersion } from "../../core/index.js";
+import { builtinRelease } from "../../schema/index.js";
 import type { WholeReply } from "./call.js";
 import type { Catalog } from "./catalog.js";
 

@@ -1,22 +1,25 @@
-import { deepCopy } from "../../runtime/client/deep-copy.js";
-import type { ApiError } from "../../runtime/rest/errors.js";
 import {
+  deepCopy,
   type Fault,
+  fieldAt,
   forbidden,
   invalid,
+  isEqual,
+  isObject,
+  type JsonObject,
+  mergePatch,
   required,
   tooLong,
   unsupported,
-} from "../../runtime/validation/faults.js";
-import { fieldAt, isEqual, isObject, type JsonObject } from "../../runtime/json-values.js";
-import { decodeResources } from "../../runtime/validation/normalize.js";
+} from "../../core/index.js";
+import type { ApiError } from "../../runtime/index.js";
+import { decodeResources } from "../../schema/index.js";
 import { type Call, warn } from "./call.js";
 import { type ApiObject, storedUntidily, timestamp } from "./objects.js";
 import { schemaMismatchesOf } from "./ownership/conformity.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
 import { pathOf } from "./ownership/paths.js";
 import { jsonPatch } from "./patch/json-patch.js";
-import { mergePatch } from "../../runtime/merge-patch.js";
 import { strategicPatch } from "./patch/strategic-patch.js";
 import { APPLY_PATCH, isTrue } from "./request.js";
 import type { Resource } from "./resource.js";

@@ -1,4 +1,4 @@
-import { NetworkError } from "../../runtime/rest/errors.js";
+import { NetworkError } from "../../runtime/index.js";
 import type { RecordedRequest } from "./request.js";
 import { failure } from "./status.js";
 

@@ -1,9 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { WebhookSource } from "../../controller/webhook/handlers.js";
-import { type Clock, systemClock } from "../../runtime/clock.js";
-import { isApiError } from "../../runtime/rest/errors.js";
-import type { ApiRequest, Transport } from "../../runtime/rest/transport.js";
-import type { KindSchema } from "../../runtime/validation/kind-schema.js";
+import type { WebhookSource } from "../../controller/index.js";
+import { type ApiRequest, type Clock, isApiError, systemClock, type Transport } from "../../runtime/index.js";
+import type { KindSchema } from "../../schema/index.js";
 import type { Backend, Caller, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";
 import { Controllers } from "./controllers/controllers.js";

@@ -1,17 +1,21 @@
-import { onAbort } from "../../runtime/abort.js";
-import { ApiError, isApiError, isNetworkError, NetworkError } from "../../runtime/rest/errors.js";
-import { subjectOf } from "../../runtime/rest/failures.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import { statusWithoutSecretValues, withoutSecretValues } from "../../runtime/rest/secret-values.js";
-import type {
-  ApiRequest,
-  ApiResponse,
-  ApiSocket,
-  ApiStream,
-  ResponseHeaders,
-  Transport,
-  UpgradeRequest,
-} from "../../runtime/rest/transport.js";
+import {
+  ApiError,
+  type ApiRequest,
+  type ApiResponse,
+  type ApiSocket,
+  type ApiStream,
+  isApiError,
+  isNetworkError,
+  NetworkError,
+  onAbort,
+  type ResponseHeaders,
+  statusWithoutSecretValues,
+  subjectOf,
+  type Transport,
+  type UpgradeRequest,
+  withoutSecretValues,
+} from "../../runtime/index.js";
+import { parseJson, stringifyJson } from "../../core/index.js";
 import type { TestUser } from "../cluster/options.js";
 import type { Caller, Reply } from "./call.js";
 import type { Ongoing } from "./feed.js";

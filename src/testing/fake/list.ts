@@ -1,6 +1,5 @@
-import type { ListMeta, ObjectList } from "../../runtime/meta.js";
-import type { ApiError } from "../../runtime/rest/errors.js";
-import { type Fault, forbidden, unsupported } from "../../runtime/validation/faults.js";
+import { type Fault, forbidden, type ListMeta, type ObjectList, unsupported } from "../../core/index.js";
+import type { ApiError } from "../../runtime/index.js";
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import { isInScope, selectorOf } from "./selection.js";

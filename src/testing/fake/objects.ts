@@ -1,9 +1,8 @@
-import type { Clock } from "../../runtime/clock.js";
-import { withBigInts } from "../../runtime/rest/exact-integers.js";
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import { formatTime } from "../../runtime/validation/builtin/objects.js";
+import type { Clock } from "../../runtime/index.js";
+import { parseJson, stringifyJson, withBigInts } from "../../core/index.js";
+import { formatTime } from "../../schema/index.js";
 
-export { type ApiObject, formatTime, setAt } from "../../runtime/validation/builtin/objects.js";
+export { type ApiObject, formatTime, setAt } from "../../schema/index.js";
 
 /**
  * The objects that the server would store in a form other than the one it reads back, such as with the empty

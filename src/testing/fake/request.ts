@@ -1,6 +1,5 @@
-import { parseJson, stringifyJson } from "../../runtime/rest/json.js";
-import type { ApiRequest, HttpMethod, UpgradeRequest } from "../../runtime/rest/transport.js";
-import { fieldAt } from "../../runtime/json-values.js";
+import { fieldAt, parseJson, stringifyJson } from "../../core/index.js";
+import type { ApiRequest, HttpMethod, UpgradeRequest } from "../../runtime/index.js";
 
 export type RequestVerb =
   "get" | "list" | "watch" | "create" | "update" | "patch" | "apply" | "delete" | "deleteCollection";

@@ -1,11 +1,13 @@
-import type { KindDescriptor } from "../../runtime/client/descriptor.js";
-import type { Fault } from "../../runtime/validation/faults.js";
-import type { JsonObject } from "../../runtime/json-values.js";
-import type { KindSchema } from "../../runtime/validation/kind-schema.js";
-import { applyDefaults, decode } from "../../runtime/validation/normalize.js";
-import type { LinkedSchema } from "../../runtime/validation/linked-schema.js";
-import { applyGoDefaults } from "../../runtime/validation/builtin/defaults.js";
-import { readAsGo, writeAsGo } from "../../runtime/validation/builtin/encoding.js";
+import type { Fault, JsonObject, KindDescriptor } from "../../core/index.js";
+import {
+  applyDefaults,
+  applyGoDefaults,
+  decode,
+  type KindSchema,
+  type LinkedSchema,
+  readAsGo,
+  writeAsGo,
+} from "../../schema/index.js";
 import { builtinStrategy } from "./builtin/strategies.js";
 import type { ApiObject } from "./objects.js";
 import { qualified } from "./status.js";

@@ -1,5 +1,4 @@
-import { apiVersionOf } from "../../runtime/api-version.js";
-import type { ObjectList } from "../../runtime/meta.js";
+import { apiVersionOf, type ObjectList } from "../../core/index.js";
 import type { Backend, Call, Caller, Reply } from "./call.js";
 import type { Catalog } from "./catalog.js";
 import { deleteCollection, deleteOne } from "./deletion.js";

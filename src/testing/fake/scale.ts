@@ -1,8 +1,12 @@
-import { deepCopy } from "../../runtime/client/deep-copy.js";
-import { formatLabelSelector, type LabelSelector } from "../../runtime/client/selectors.js";
-import { invalid } from "../../runtime/validation/faults.js";
-import { fieldAt, isEqual } from "../../runtime/json-values.js";
-import { splitJsonPath } from "../../runtime/validation/rules.js";
+import {
+  deepCopy,
+  fieldAt,
+  formatLabelSelector,
+  invalid,
+  isEqual,
+  type LabelSelector,
+} from "../../core/index.js";
+import { splitJsonPath } from "../../schema/index.js";
 import type { Call } from "./call.js";
 import { builtinShape } from "./catalog.js";
 import type { Edit } from "./edits.js";

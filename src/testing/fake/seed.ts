@@ -1,6 +1,5 @@
-import { deepCopy } from "../../runtime/client/deep-copy.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { fieldAt, fieldOf } from "../../runtime/json-values.js";
+import { deepCopy, fieldAt, fieldOf } from "../../core/index.js";
+import { messageOf } from "../../runtime/index.js";
 import { checkHome, NAMESPACES, validate } from "./admission.js";
 import type { Backend, Call } from "./call.js";
 import { CRDS } from "./crds/crd.js";

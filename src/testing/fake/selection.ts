@@ -1,7 +1,6 @@
-import { labelMatcher, parseFieldSelector } from "../../runtime/client/selectors.js";
-import { messageOf } from "../../runtime/rest/errors.js";
-import { fieldAt } from "../../runtime/json-values.js";
-import { shapeOfField, type LinkedSchema } from "../../runtime/validation/linked-schema.js";
+import { fieldAt, labelMatcher, parseFieldSelector } from "../../core/index.js";
+import { messageOf } from "../../runtime/index.js";
+import { type LinkedSchema, shapeOfField } from "../../schema/index.js";
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import type { Resource } from "./resource.js";

@@ -1,8 +1,11 @@
-import type { KindDescriptor } from "../../runtime/client/descriptor.js";
-import type { Status, StatusDetails } from "../../runtime/meta.js";
-import { ApiError } from "../../runtime/rest/errors.js";
-import { reasonForCode } from "../../runtime/rest/status-reasons.js";
-import { distinct, type Fault } from "../../runtime/validation/faults.js";
+import {
+  distinct,
+  type Fault,
+  type KindDescriptor,
+  type Status,
+  type StatusDetails,
+} from "../../core/index.js";
+import { ApiError, reasonForCode } from "../../runtime/index.js";
 
 type Named = Pick<KindDescriptor, "group" | "kind" | "plural">;
 

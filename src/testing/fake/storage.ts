@@ -1,4 +1,4 @@
-import { compareText } from "../../model/text.js";
+import { compareText } from "../../core/index.js";
 import type { ApiObject } from "./objects.js";
 
 /** One write. The objects are never changed afterwards. */

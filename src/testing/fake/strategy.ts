@@ -1,4 +1,4 @@
-import type { Fault } from "../../runtime/validation/faults.js";
+import type { Fault } from "../../core/index.js";
 import type { ApiObject } from "./objects.js";
 import type { Storage } from "./storage.js";
 

@@ -1,5 +1,5 @@
 // How an object passes between the version of a request and the version in which it is stored.
-import { deepCopy } from "../../runtime/client/deep-copy.js";
+import { deepCopy } from "../../core/index.js";
 import { convertEvent } from "./builtin/events.js";
 import { type Backend, type Call, getStored } from "./call.js";
 import type { ApiObject } from "./objects.js";

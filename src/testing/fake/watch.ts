@@ -1,6 +1,5 @@
-import { isApiError } from "../../runtime/rest/errors.js";
-import { stringifyJson } from "../../runtime/rest/json.js";
-import { type Fault, forbidden, unsupported } from "../../runtime/validation/faults.js";
+import { isApiError } from "../../runtime/index.js";
+import { type Fault, forbidden, stringifyJson, unsupported } from "../../core/index.js";
 import type { Call, StreamedReply } from "./call.js";
 import { CRDS } from "./crds/crd.js";
 import { Feed } from "./feed.js";

@@ -1,9 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { deepCopy } from "../../runtime/client/deep-copy.js";
-import type { ObjectMeta } from "../../runtime/meta.js";
-import { invalid } from "../../runtime/validation/faults.js";
-import { canonicalJson, fieldAt, isEqual } from "../../runtime/json-values.js";
-import { generatedName } from "../../runtime/validation/names.js";
+import { canonicalJson, deepCopy, fieldAt, invalid, isEqual, type ObjectMeta } from "../../core/index.js";
+import { generatedName } from "../../schema/index.js";
 import { checkHome, validate } from "./admission.js";
 import { type Call, checkUndisturbed, findStored, isDryRun, untilUndisturbed } from "./call.js";
 import { isHeld } from "./deletion.js";

@@ -2,7 +2,7 @@
 // so a name in one manifest that does not match another's makes the check fail.
 import { join } from "node:path";
 import { expect } from "vitest";
-import { fieldAt } from "../../../src/runtime/json-values.js";
+import { fieldAt } from "../../../src/core/json-values.js";
 import { CertificateAuthority } from "../../../src/testing/cluster/certificates.js";
 import type { TestCluster } from "../../../src/testing/index.js";
 import { Folder } from "../../support/folder.js";

@@ -1,5 +1,5 @@
 import { beforeEach, expect } from "vitest";
-import { type ApiRequest, isApiError, type Transport } from "../../../src/runtime/index.js";
+import { type ApiRequest, isApiError, type Transport } from "../../../src/runtime/public.js";
 import { createNamespace } from "../../support/cluster.js";
 
 /** What FakeServer and TestCluster have in common. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isNotFound } from "../../../src/runtime/index.js";
+import { isNotFound } from "../../../src/runtime/public.js";
 import { crdFor, integer, object, text, withSpec } from "../../support/crds.js";
 import { type Context, eventually, raw, refusal } from "./context.js";
 

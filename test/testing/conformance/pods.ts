@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isNotFound } from "../../../src/runtime/index.js";
+import { isNotFound } from "../../../src/runtime/public.js";
 import { type Context, raw, refusal, take } from "./context.js";
 
 const container = (name: string) => ({ name, image: "nginx" });

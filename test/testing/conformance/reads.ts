@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { DynamicClient } from "../../../src/runtime/index.js";
+import { DynamicClient } from "../../../src/runtime/public.js";
 import { type Context, manor, names, refusal, take } from "./context.js";
 
 const summary = (events: any[]) =>

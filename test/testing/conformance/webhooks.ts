@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import type { WebhookRegistry } from "../../../src/controller/index.js";
+import type { WebhookRegistry } from "../../../src/controller/public.js";
 import { causes, type Context, eventually, raw, refusal, take } from "./context.js";
 import { ownerRef } from "./garbage-collection.js";
 

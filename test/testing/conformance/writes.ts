@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { getBigInt, setBigInt } from "../../../src/runtime/index.js";
+import { getBigInt, setBigInt } from "../../../src/runtime/public.js";
 import { type Context, manor, names, refusal } from "./context.js";
 
 export function describeWrites({ server, clientset, namespace, manors, widgets }: Context) {

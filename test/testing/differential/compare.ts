@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Random } from "../../support/random.js";
 import { isApiError } from "../../../src/runtime/rest/errors.js";
-import { parseJson, stringifyJson } from "../../../src/runtime/rest/json.js";
+import { parseJson, stringifyJson } from "../../../src/core/json.js";
 import { readLineBatches } from "../../../src/runtime/rest/lines.js";
 import type { ApiRequest, Transport } from "../../../src/runtime/rest/transport.js";
 import { FakeServer, type FakeServerOptions } from "../../../src/testing/index.js";

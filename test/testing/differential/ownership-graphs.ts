@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Random } from "../../support/random.js";
-import { isNotFound, type Transport } from "../../../src/runtime/index.js";
+import { isNotFound, type Transport } from "../../../src/runtime/public.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
 import { createNamespace } from "../../support/cluster.js";
 import { eventually, raw } from "../conformance/context.js";

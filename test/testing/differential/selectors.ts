@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "../../support/random.js";
-import { apiVersionOf } from "../../../src/runtime/api-version.js";
+import { apiVersionOf } from "../../../src/core/api-version.js";
 import { resourcePath } from "../../../src/runtime/client/paths.js";
-import { isApiError, type Transport } from "../../../src/runtime/index.js";
-import type { KindSchema } from "../../../src/runtime/validation/index.js";
-import { builtinKinds, builtinPackages } from "../../../src/sources/builtin/snapshot.js";
+import { isApiError, type Transport } from "../../../src/runtime/public.js";
+import type { KindSchema } from "../../../src/schema/public.js";
+import { builtinKinds, builtinPackages } from "../../../src/schema/builtin/snapshot.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
 
 const INT64_MAX = "9223372036854775807";

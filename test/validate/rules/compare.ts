@@ -1,8 +1,8 @@
 // Each rule for built-in kinds, on a real server, on the fake and in the command.
 import { beforeAll, describe, expect, test } from "vitest";
-import { DynamicClient, isApiError, type Transport } from "../../../src/runtime/index.js";
+import { DynamicClient, isApiError, type Transport } from "../../../src/runtime/public.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
-import { validateManifests } from "../../../src/validate/index.js";
+import { validateManifests } from "../../../src/generator/validate/index.js";
 import { kubernetesMinor } from "../../support/cluster.js";
 import { scratch } from "../../support/generate.js";
 import { CRDS } from "./crds.js";

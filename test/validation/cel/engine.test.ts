@@ -7,12 +7,12 @@ import {
   RUNAWAYS,
   schemaWithRules,
 } from "../../../hack/benchmarks/validation/runaways.js";
-import { parse } from "../../../src/runtime/validation/cel/syntax.js";
+import { parse } from "../../../src/schema/cel/syntax.js";
 import { crdFor, integer, withSpec } from "../../support/crds.js";
 import { generateInScratch, root, scratch } from "../../support/generate.js";
 import { generateKinds, withRules } from "./support.js";
 
-vi.mock("../../../src/runtime/validation/cel/syntax.js", { spy: true });
+vi.mock("../../../src/schema/cel/syntax.js", { spy: true });
 
 const limited = withSpec({ size: withRules(integer, "self <= 10") });
 
@@ -26,9 +26,9 @@ test("only the schemas of a GroupVersion with rules bring in the engine", async 
     const { metafile } = await build({
       entryPoints: [join(folder, "gen", entry)],
       alias: {
-        "kgen/runtime": join(root, "src/runtime/index.ts"),
-        "kgen/validation": join(root, "src/runtime/validation/index.ts"),
-        "kgen/cel": join(root, "src/runtime/validation/cel/index.ts"),
+        "kgen/runtime": join(root, "src/runtime/public.ts"),
+        "kgen/validation": join(root, "src/schema/public.ts"),
+        "kgen/cel": join(root, "src/schema/cel/index.ts"),
       },
       bundle: true,
       platform: "node",

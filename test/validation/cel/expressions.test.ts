@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { dryRun } from "../../support/dry-run.js";
-import { LIBRARIES } from "../../../src/runtime/validation/cel/functions.js";
-import { MACROS } from "../../../src/runtime/validation/cel/macros.js";
-import type { Fault } from "../../../src/runtime/validation/index.js";
+import { LIBRARIES } from "../../../src/schema/cel/functions.js";
+import { MACROS } from "../../../src/schema/cel/macros.js";
+import type { Fault } from "../../../src/schema/public.js";
 import { describeWithCluster } from "../../support/cluster.js";
 import { crdFor, object } from "../../support/crds.js";
 import { generateKinds, listOf, storeCrd, withRules } from "./support.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type KindSchema, validatorFor } from "../../../src/runtime/validation/index.js";
+import { type KindSchema, validatorFor } from "../../../src/schema/public.js";
 import type { TestCluster } from "../../../src/testing/index.js";
 import { generateInScratch, scratch } from "../../support/generate.js";
 

@@ -2,7 +2,7 @@ import { replaceInKubeconfig } from "../config/kubeconfig-edit.js";
 import type { Section } from "../config/kubeconfig-file.js";
 import { ConfigError, isApiError, messageOf } from "../errors.js";
 import { basic } from "../headers.js";
-import { parseJsonObject } from "../json.js";
+import { parseJsonObject } from "../../../core/index.js";
 import type { ConnectOptions } from "../options.js";
 import type { ApiRequest, Transport } from "../transport.js";
 

@@ -1,7 +1,12 @@
-import type { JsonObject } from "../../../runtime/json-values.js";
-import { type ApiObject, fill, objectsAt } from "../../../runtime/validation/builtin/objects.js";
-import { checkNodePorts, hasNodePorts, NODE_PORTS } from "../../../runtime/validation/builtin/services.js";
-import { invalid } from "../../../runtime/validation/faults.js";
+import { invalid, type JsonObject } from "../../../core/index.js";
+import {
+  type ApiObject,
+  checkNodePorts,
+  fill,
+  hasNodePorts,
+  NODE_PORTS,
+  objectsAt,
+} from "../../../schema/index.js";
 import { invalidObject, unclassified } from "../status.js";
 import type { Strategy } from "../strategy.js";
 

@@ -1,6 +1,5 @@
-import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
-import { type ApiObject, setAt, valueAt } from "../../../runtime/validation/builtin/objects.js";
-import { rulesOf } from "../../../runtime/validation/builtin/rules.js";
+import type { KindDescriptor } from "../../../core/index.js";
+import { type ApiObject, rulesOf, setAt, valueAt } from "../../../schema/index.js";
 import { CUSTOM_RESOURCE_DEFINITION } from "../crds/strategy.js";
 import { qualified } from "../status.js";
 import type { Strategy } from "../strategy.js";

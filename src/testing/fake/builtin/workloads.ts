@@ -1,13 +1,13 @@
-import { fieldAt, isEqual, type JsonObject } from "../../../runtime/json-values.js";
-import { TEMPLATE_GENERATION } from "../../../runtime/validation/builtin/defaults.js";
+import { fieldAt, isEqual, type JsonObject } from "../../../core/index.js";
 import {
   type ApiObject,
+  containersOf,
   fill,
   objectsAt,
   setAt,
+  TEMPLATE_GENERATION,
   valueAt,
-} from "../../../runtime/validation/builtin/objects.js";
-import { containersOf } from "../../../runtime/validation/builtin/pods.js";
+} from "../../../schema/index.js";
 import { notModelled } from "../status.js";
 import type { Storage } from "../storage.js";
 import type { Strategy } from "../strategy.js";

@@ -1,5 +1,4 @@
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { isEqual } from "../../../runtime/json-values.js";
+import { deepCopy, isEqual } from "../../../core/index.js";
 import type { Backend, Call } from "../call.js";
 import { type DeleteOptions, deleteOne } from "../deletion.js";
 import { replacement } from "../edits.js";

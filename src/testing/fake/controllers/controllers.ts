@@ -1,4 +1,4 @@
-import { isApiError } from "../../../runtime/rest/errors.js";
+import { isApiError } from "../../../runtime/index.js";
 import type { Backend } from "../call.js";
 import type { Storage } from "../storage.js";
 import { type Address, type Controller, ControllerClient } from "./controller.js";

@@ -1,4 +1,4 @@
-import type { Crd } from "../../../runtime/validation/builtin/crd.js";
+import type { Crd } from "../../../schema/index.js";
 import type { Backend } from "../call.js";
 import { conditionOf, setCondition } from "../conditions.js";
 import { CLEANUP_FINALIZER, CRDS } from "../crds/crd.js";

@@ -1,4 +1,4 @@
-import type { OwnerReference } from "../../../runtime/meta.js";
+import type { OwnerReference } from "../../../core/index.js";
 import type { Backend } from "../call.js";
 import { CRDS } from "../crds/crd.js";
 import type { ApiObject } from "../objects.js";

@@ -1,6 +1,6 @@
-import { compareText } from "../../../model/text.js";
+import { compareText } from "../../../core/index.js";
 import { NAMESPACES } from "../admission.js";
-import { valueAt } from "../../../runtime/validation/builtin/objects.js";
+import { valueAt } from "../../../schema/index.js";
 import type { Backend } from "../call.js";
 import { type NewCondition, setCondition } from "../conditions.js";
 import { type ApiObject, setAt, timestamp } from "../objects.js";

@@ -1,4 +1,4 @@
-import { type Crd, isEstablished } from "../../../runtime/validation/builtin/crd.js";
+import { type Crd, isEstablished } from "../../../schema/index.js";
 import type { ApiObject } from "../objects.js";
 
 /** The collection of CustomResourceDefinitions. The name of each is also its own kind's collection. */

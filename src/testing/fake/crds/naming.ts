@@ -1,4 +1,4 @@
-import { type Crd, type CrdNames, isEstablished } from "../../../runtime/validation/builtin/crd.js";
+import { type Crd, type CrdNames, isEstablished } from "../../../schema/index.js";
 import type { Backend } from "../call.js";
 import { setCondition } from "../conditions.js";
 import { type ApiObject, timestamp } from "../objects.js";

@@ -1,5 +1,5 @@
-import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
-import { type Crd, shapeOf } from "../../../runtime/validation/builtin/crd.js";
+import type { KindDescriptor } from "../../../core/index.js";
+import { type Crd, shapeOf } from "../../../schema/index.js";
 import type { ApiObject } from "../objects.js";
 import { Resource } from "../resource.js";
 

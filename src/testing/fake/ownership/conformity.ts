@@ -1,6 +1,5 @@
-import { isObject, type JsonObject } from "../../../runtime/json-values.js";
-import { jsonTypeOf } from "../../../runtime/validation/keywords.js";
-import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
+import { isObject, type JsonObject } from "../../../core/index.js";
+import { jsonTypeOf, type LinkedSchema } from "../../../schema/index.js";
 import { describePath } from "./paths.js";
 import { fieldShape, isGranular, itemStep } from "./structure.js";
 

@@ -1,8 +1,6 @@
-import { compareText } from "../../../model/text.js";
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { type ApiError, isApiError } from "../../../runtime/rest/errors.js";
-import { isEqual, type JsonObject } from "../../../runtime/json-values.js";
-import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
+import { compareText, deepCopy, isEqual, type JsonObject } from "../../../core/index.js";
+import { type ApiError, isApiError } from "../../../runtime/index.js";
+import type { LinkedSchema } from "../../../schema/index.js";
 import { type ApiObject, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";

@@ -1,5 +1,5 @@
-import { fieldOf, isObject, setField } from "../../../runtime/json-values.js";
-import type { LinkedSchema } from "../../../runtime/validation/linked-schema.js";
+import { fieldOf, isObject, setField } from "../../../core/index.js";
+import type { LinkedSchema } from "../../../schema/index.js";
 import type { ApiObject } from "../objects.js";
 import type { Owner } from "./owners.js";
 import { difference, type FieldSet, fieldStep, intersection, union } from "./paths.js";

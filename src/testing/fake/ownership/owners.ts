@@ -1,5 +1,4 @@
-import { compareText } from "../../../model/text.js";
-import type { ManagedFieldsEntry } from "../../../runtime/meta.js";
+import { compareText, type ManagedFieldsEntry } from "../../../core/index.js";
 import { decodeFields, encodeFields, type FieldSet, union } from "./paths.js";
 
 /** One entry of managedFields. */

@@ -1,4 +1,4 @@
-import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
+import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../core/index.js";
 
 /**
  * The place of a field: one line for each step, which is `f:` and a field's name, `k:` and a list item's keys,

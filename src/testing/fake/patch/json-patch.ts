@@ -1,6 +1,5 @@
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import type { ApiError } from "../../../runtime/rest/errors.js";
-import { fieldOf, isEqual, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
+import { deepCopy, fieldOf, isEqual, isObject, type JsonObject, setField } from "../../../core/index.js";
+import type { ApiError } from "../../../runtime/index.js";
 import { failure } from "../status.js";
 
 /** A place in a document, which need not hold a value. */

@@ -1,5 +1,5 @@
-import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../runtime/json-values.js";
-import { type LinkedSchema, shapeOfField } from "../../../runtime/validation/linked-schema.js";
+import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../core/index.js";
+import { type LinkedSchema, shapeOfField } from "../../../schema/index.js";
 import { failure, unclassified } from "../status.js";
 
 const ORDER = "$setElementOrder/";

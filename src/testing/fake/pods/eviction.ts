@@ -1,8 +1,6 @@
-import { deepCopy } from "../../../runtime/client/deep-copy.js";
-import { labelMatcher, type LabelSelector } from "../../../runtime/client/selectors.js";
-import { fieldOf, isObject } from "../../../runtime/json-values.js";
-import type { ApiError } from "../../../runtime/rest/errors.js";
-import { valueAt } from "../../../runtime/validation/builtin/objects.js";
+import { deepCopy, fieldOf, isObject, labelMatcher, type LabelSelector } from "../../../core/index.js";
+import type { ApiError } from "../../../runtime/index.js";
+import { valueAt } from "../../../schema/index.js";
 import { type Call, getStored, isDryRun, type WholeReply } from "../call.js";
 import { conditionOf, setCondition } from "../conditions.js";
 import { ControllerClient } from "../controllers/controller.js";

@@ -1,6 +1,5 @@
 import { text as readText } from "node:stream/consumers";
-import { messageOf, NetworkError } from "../../../runtime/rest/errors.js";
-import type { ApiSocket } from "../../../runtime/rest/transport.js";
+import { type ApiSocket, messageOf, NetworkError } from "../../../runtime/index.js";
 import type { Call, UpgradedReply } from "../call.js";
 import { Feed } from "../feed.js";
 import { isTrue, type RecordedRequest } from "../request.js";

@@ -1,5 +1,5 @@
-import type { Clock } from "../../../runtime/clock.js";
-import { objectsAt } from "../../../runtime/validation/builtin/objects.js";
+import type { Clock } from "../../../runtime/index.js";
+import { objectsAt } from "../../../schema/index.js";
 import { type Call, getStored } from "../call.js";
 import { failure } from "../status.js";
 import { keyOf } from "../storage.js";

@@ -1,4 +1,4 @@
-import type { Clock } from "../../../runtime/clock.js";
+import type { Clock } from "../../../runtime/index.js";
 
 /** The output of a container, as a test writes it. */
 export interface ContainerLog {

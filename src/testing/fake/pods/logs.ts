@@ -1,4 +1,4 @@
-import { type Fault, forbidden, invalid } from "../../../runtime/validation/faults.js";
+import { type Fault, forbidden, invalid } from "../../../core/index.js";
 import type { Call, Reply } from "../call.js";
 import { Feed } from "../feed.js";
 import { integerParameter } from "../list.js";

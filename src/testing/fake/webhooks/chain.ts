@@ -1,8 +1,6 @@
-import type { AdmissionHook } from "../../../controller/webhook/admission.js";
-import { handlersOf, type WebhookSource } from "../../../controller/webhook/handlers.js";
-import { compareText } from "../../../model/text.js";
-import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
-import { messageOf } from "../../../runtime/rest/errors.js";
+import { type AdmissionHook, handlersOf, type WebhookSource } from "../../../controller/index.js";
+import { compareText, type KindDescriptor } from "../../../core/index.js";
+import { messageOf } from "../../../runtime/index.js";
 import { type ApiObject, fromWire, toWire } from "../objects.js";
 import { notModelled, unclassified } from "../status.js";
 

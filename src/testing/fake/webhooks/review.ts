@@ -1,10 +1,8 @@
 // The server's side of an admission webhook.
 import { randomUUID } from "node:crypto";
-import type { AdmissionHook } from "../../../controller/webhook/admission.js";
-import { onAbort } from "../../../runtime/abort.js";
-import type { KindDescriptor } from "../../../runtime/client/descriptor.js";
-import type { Status } from "../../../runtime/meta.js";
-import { ApiError } from "../../../runtime/rest/errors.js";
+import type { AdmissionHook } from "../../../controller/index.js";
+import { ApiError, onAbort } from "../../../runtime/index.js";
+import type { KindDescriptor, Status } from "../../../core/index.js";
 import { type Call, isDryRun, warn } from "../call.js";
 import { type ApiObject, fromWire, storedUntidily, toWire } from "../objects.js";
 import { jsonPatch } from "../patch/json-patch.js";

@@ -1,0 +1,46 @@
+// kgen/controller: what an operator needs on top of clients and informers.
+export { jsonLogger, type JsonLoggerOptions, type LogFields, type Logger, type LogLevel } from "./logger.js";
+export type { Check } from "./manager/endpoints.js";
+export type { EventRecorder, EventType } from "./manager/events.js";
+export type { LeaderElectionOptions } from "./manager/leader-election.js";
+export { Manager } from "./manager/manager.js";
+export type * from "./manager/options.js";
+export {
+  type Condition,
+  type ConditionStatus,
+  type ConditionUpdate,
+  findCondition,
+  isConditionTrue,
+  withCondition,
+  withoutCondition,
+} from "./objects/conditions.js";
+export { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "./objects/finalizers.js";
+export {
+  controllerOf,
+  controllerReference,
+  isControlledBy,
+  type Owner,
+  ownerReference,
+  withController,
+  withOwner,
+} from "./objects/owners.js";
+export type { RetryOptions } from "./queue/backoff.js";
+export * from "./queue/work-queue.js";
+export type { ControllerBuilder, ControllerStart } from "./reconcile/builder.js";
+export * from "./reconcile/predicates.js";
+export * from "./reconcile/types.js";
+export type { AdmissionRequest, UserInfo } from "./webhook/reviews.js";
+export type {
+  AdmissionContext,
+  Admitted,
+  ConversionBuilder,
+  ConversionContext,
+  Converted,
+  DeleteContext,
+  FieldFault,
+  WebhookBuilder,
+  WebhookOptions,
+  WebhookRegistry,
+  WriteContext,
+} from "./webhook/types.js";
+export { Webhooks, type WebhooksOptions } from "./webhook/webhooks.js";

@@ -1,0 +1,91 @@
+import { join, relative, resolve } from "node:path";
+import type { ClientsetTarget } from "../config/config.js";
+import { emitClientset } from "../emit/index.js";
+import type { GeneratedFile, Overrides } from "../emit/options.js";
+import type { Diagnostics } from "../common/diagnostics.js";
+import type { Model } from "../sources/model.js";
+import { renderHeader } from "../output/header.js";
+import { displayPath, isInside, toPosix } from "../common/paths.js";
+import { PACKAGE_EXPORTS, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
+import type { Context, Generator } from "./generator.js";
+import { kindNames, supplementsOf, withModel } from "../config/sources.js";
+
+const generator = "clientset";
+
+export const clientsetGenerator: Generator<ClientsetTarget> = {
+  async produce(target, context) {
+    const overrides = overridesFor(target, context);
+    const { model, ...product } = await withModel(
+      target,
+      supplementsOf(target, context.base),
+      context,
+      (loaded, found) => layOut(loaded.model, { ...target, overrides }, context, found),
+    );
+    return { ...product, kinds: kindNames(model.kinds.filter(({ served }) => served)) };
+  },
+};
+
+async function layOut(
+  model: Model,
+  target: ClientsetTarget,
+  context: Context,
+  emitDiagnostics: Diagnostics,
+): Promise<GeneratedFile[]> {
+  const { overrides, package: name, importExtension: chosen = ".js" } = target;
+  // A package is compiled for Node, whose ES modules need an extension.
+  const importExtension = name !== undefined && chosen === "none" ? ".js" : chosen;
+  const headerOptions = { generator, licence: context.licence };
+  const header = renderHeader("typescript", headerOptions);
+  const standalone = target.standalone === true || name !== undefined;
+  const runtimeFolder = standalone ? RUNTIME_FOLDER : undefined;
+  const { files: code, modules } = emitClientset(
+    model,
+    { header, importExtension, runtimeFolder, overrides },
+    emitDiagnostics,
+  );
+  if (!standalone) return markRoot(code, header, context);
+
+  const { copySources, runtimeModulesOf } = await import("../output/sdk/copy.js");
+  const { needsOf, warnOfMissingDependencies } = await import("../output/sdk/dependencies.js");
+  const extras = PACKAGE_EXPORTS.filter((extra) => target.packageExports?.includes(extra));
+  const entries = [...runtimeModulesOf(code), ...extras.map((extra) => `${extra}/index`)];
+  const { files: copied, specifiers } = copySources(entries, header, importExtension);
+  const needs = needsOf(specifiers, modules, extras.includes("testing"));
+  if (name === undefined) {
+    warnOfMissingDependencies(needs, context, context.diagnostics);
+    return markRoot([...code, ...copied], header, context);
+  }
+  const { packageFiles } = await import("../output/sdk/package.js");
+  const { packageVersion: version, packageJson: fields } = target;
+  const { folder } = context;
+  return packageFiles({ name, version, fields, folder, modules, code, copied, needs, extras, headerOptions });
+}
+
+function markRoot(files: GeneratedFile[], header: string, { licence }: Context): GeneratedFile[] {
+  const rootHeader = renderHeader("typescript", { generator, licence, root: true });
+  return files.map((file) =>
+    file.path === "index.ts" ? { ...file, text: rootHeader + file.text.slice(header.length) } : file,
+  );
+}
+
+/** The config gives import paths from its own folder, and the emitter takes them from that of the code. */
+function overridesFor(
+  target: ClientsetTarget,
+  { base, cwd, folder, diagnostics }: Context,
+): Overrides | undefined {
+  if (target.overrides?.types === undefined) return target.overrides;
+  const codeFolder = target.package === undefined ? folder : join(folder, SOURCE_FOLDER);
+  const types = Object.entries(target.overrides.types).map(([path, override]) => {
+    if (!("from" in override) || !override.from.startsWith(".")) return [path, override] as const;
+    const file = resolve(base, override.from);
+    if (target.package !== undefined && !isInside(codeFolder, file)) {
+      diagnostics.error({
+        message: `the override of ${path} imports ${override.from}, which would not be published with ${target.package}`,
+        fix: `move that file into ${displayPath(cwd, codeFolder)}, or import it from a package`,
+      });
+    }
+    const steps = toPosix(relative(codeFolder, file));
+    return [path, { ...override, from: /^\.\.(?:\/|$)/.test(steps) ? steps : `./${steps}` }] as const;
+  });
+  return { ...target.overrides, types: Object.fromEntries(types) };
+}

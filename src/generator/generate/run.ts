@@ -1,0 +1,208 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { GeneratorName } from "../config/config.js";
+import { Diagnostics } from "../common/diagnostics.js";
+import { compareText } from "../../core/index.js";
+import { causeOf } from "../common/file-errors.js";
+import { withPath } from "../output/header.js";
+import { mentionsPrettier } from "../output/mentions-prettier.js";
+import { displayPath, isInside, realPath } from "../common/paths.js";
+import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
+import { writePlans } from "../output/write.js";
+import { textOf } from "../sources/documents/decode.js";
+import { Fetches } from "../sources/remote/fetches.js";
+import { GENERATORS, type Product } from "./generator.js";
+import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
+import { identityOf, Lock, lockPathOf } from "../config/lock.js";
+import type { GenerateResult, TargetResult } from "./result.js";
+import { hasModel, type ResolvedInputs, resolveNewest, resolveTarget } from "../config/sources.js";
+
+export type Progress = { done: number; total: number } & (
+  { step: "fetching"; input: string } | { step: "reading" | "formatting"; output: string }
+);
+
+export interface RunOptions extends Selection {
+  write: boolean;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface Run extends GenerateResult {
+  failed: boolean;
+  /** Files and folders whose change calls for another run. */
+  watchPaths: string[];
+  /** Absolute. */
+  configFile?: string | undefined;
+}
+
+/** Called once a command's targets have been generated in memory. An error keeps them from being written. */
+type BeforeWriting = (built: ReadonlyMap<Job, ResolvedInputs>) => Promise<void> | void;
+
+interface Prepared {
+  plan: Plan;
+  result: TargetResult;
+}
+
+/** Reports what is wrong in its result instead of throwing. */
+export async function run(options: RunOptions): Promise<Run> {
+  const diagnostics = new Diagnostics();
+  const { jobs, all = [], configFile } = await selectJobs(options, diagnostics);
+  if (configFile === undefined) return runJobs(jobs, options, diagnostics);
+  const lock = Lock.beside(configFile, all, options.cwd, diagnostics);
+  if (jobs.length > 0) lock?.checkTargets(all, diagnostics);
+  lock?.checkFinished(jobs, diagnostics);
+  const fetches = fetchesOf(options);
+  const beforeWriting =
+    lock?.targets.length === 0 ? firstLocker(lock, jobs, all, fetches, diagnostics) : undefined;
+  // With a lock that cannot be read, there is no telling which versions to fetch.
+  const result = await runJobs(
+    lock === undefined ? [] : jobs,
+    { ...options, lock, fetches, beforeWriting },
+    diagnostics,
+  );
+  const own = [configFile, ...[lockPathOf(configFile)].filter(existsSync)];
+  return { ...result, configFile, watchPaths: [...own, ...result.watchPaths] };
+}
+
+/** Writes a first lock before the last `jobs` that can have remote inputs. Later builds want `all` targets in it. */
+function firstLocker(
+  lock: Lock,
+  jobs: readonly Job[],
+  all: readonly Job[],
+  fetches: Fetches,
+  diagnostics: Diagnostics,
+): BeforeWriting {
+  const last = jobs.findLast(hasModel);
+  const built = new Map<Job, ResolvedInputs>();
+  return async (step) => {
+    for (const [job, inputs] of step) built.set(job, inputs);
+    if (last === undefined || !step.has(last) || [...built.values()].every(({ pins }) => pins.length === 0))
+      return;
+    const targets = await Promise.all(
+      all.map(async (job) => {
+        const inputs = built.get(job) ?? (await resolveNewest(job, fetches));
+        if ("isRemote" in inputs && inputs.isRemote && inputs.diagnostics.hasErrors)
+          for (const diagnostic of inputs.diagnostics.all) diagnostics.add(diagnostic);
+        return { ...identityOf(job), inputs: inputs.pins };
+      }),
+    );
+    if (!diagnostics.hasErrors) lock.with(targets).write(diagnostics);
+  };
+}
+
+export function fetchesOf({ onProgress }: Pick<RunOptions, "onProgress">): Fetches {
+  return new Fetches(({ name, done, total }) => onProgress?.({ input: name, step: "fetching", done, total }));
+}
+
+export async function runJobs(
+  jobs: readonly Job[],
+  options: RunOptions & {
+    lock?: Lock | undefined;
+    fetches?: Fetches;
+    beforeWriting?: BeforeWriting | undefined;
+  },
+  diagnostics: Diagnostics,
+): Promise<Run> {
+  const resolveOptions = {
+    lock: options.lock,
+    fetches: options.fetches ?? fetchesOf(options),
+    expansion: { added: 0 },
+  };
+  const watchPaths: string[] = [];
+  const targets: TargetResult[] = [];
+  let upToDate = true;
+  for (const name of GENERATOR_NAMES) {
+    const prepared: Prepared[] = [];
+    const chosen = jobs.filter(({ command }) => command === name);
+    const resolved = new Map(
+      await Promise.all(chosen.map(async (job) => [job, await resolveTarget(job, resolveOptions)] as const)),
+    );
+    for (const [job, inputs] of resolved) {
+      // Its own collector, so that one target's errors do not keep those of the next from being found.
+      const own = new Diagnostics();
+      prepared.push(...(await prepare(job, inputs, options, watchPaths, own)));
+      for (const diagnostic of own.all) diagnostics.add(diagnostic);
+    }
+    const plans = prepared.map(({ plan }) => plan);
+    checkOverlaps(plans, options.cwd, diagnostics);
+    if (options.write && !diagnostics.hasErrors) await options.beforeWriting?.(resolved);
+    if (options.write && !diagnostics.hasErrors) writePlans(plans, options.cwd, diagnostics);
+    if (diagnostics.hasErrors) continue;
+    upToDate &&= plans.every(isUpToDate);
+    targets.push(...prepared.map(({ result }) => result));
+  }
+  const failed = diagnostics.hasErrors;
+  return { failed, upToDate: upToDate && !failed, targets, diagnostics: diagnostics.all, watchPaths };
+}
+
+/** Does everything short of writing. Returns nothing if there is an error. */
+async function prepare<Name extends GeneratorName>(
+  job: Job<Name>,
+  inputs: ResolvedInputs,
+  { cwd, onProgress }: RunOptions,
+  watchPaths: string[],
+  diagnostics: Diagnostics,
+): Promise<Prepared[]> {
+  const { command, target, base } = job;
+  const folder = resolve(base, target.output);
+  const output = displayPath(cwd, folder);
+  const progress = (step: "reading" | "formatting") => (done: number, total: number) =>
+    onProgress?.({ output, step, done, total });
+  const headerFile = target.headerFile === undefined ? undefined : resolve(base, target.headerFile);
+  const licence = headerFile === undefined ? undefined : readHeaderFile(headerFile, cwd, diagnostics);
+
+  const generator = await GENERATORS[command]();
+  const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
+  const produce = async (): Promise<Product> => {
+    const product = await generator.produce(target, context);
+    return { ...product, files: product.files.map(withPath) };
+  };
+  const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
+  const product = await ((target.format ?? mentionsPrettier(folder))
+    ? (await import("./formatted.js")).produceFormatted(produce, job, context, formatOptions)
+    : produce());
+  watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
+  if (diagnostics.hasErrors) return [];
+
+  const { files } = product;
+  const plan = planOutput({ folder, files, generator: command }, cwd, diagnostics);
+  const result: TargetResult = {
+    command,
+    name: target.name,
+    output,
+    kinds: product.kinds,
+    skipped: Object.fromEntries([...product.skipped].sort(([a], [b]) => compareText(a, b))),
+    missing: plan.missing.map(({ path }) => path),
+    stale: plan.stale.map(({ path }) => path),
+    extra: plan.extra.toSorted(),
+    unchanged: plan.unchanged,
+  };
+  return [{ plan, result }];
+}
+
+function readHeaderFile(path: string, cwd: string, diagnostics: Diagnostics): string | undefined {
+  const file = displayPath(cwd, path);
+  try {
+    return textOf(readFileSync(path), file, diagnostics);
+  } catch (error) {
+    diagnostics.error({ location: { file }, message: `cannot read the header file: ${causeOf(error)}` });
+    return undefined;
+  }
+}
+
+/** One output may lie inside another, but not in a subfolder that the other writes to. */
+function checkOverlaps(plans: readonly Plan[], cwd: string, diagnostics: Diagnostics): void {
+  if (plans.length < 2) return;
+  const folders = plans.map(({ folder }) => realPath(folder));
+  for (const [index, { missing, stale, unchanged }] of plans.entries()) {
+    const outer = folders[index]!;
+    const paths = [...unchanged, ...[...missing, ...stale].map(({ path }) => path)];
+    for (const inner of folders.filter((folder) => folder !== outer && isInside(outer, folder))) {
+      if (!paths.some((path) => isInside(inner, join(outer, path)))) continue;
+      diagnostics.error({
+        location: { file: displayPath(cwd, inner) },
+        message: `this output folder is also written to by the target in ${displayPath(cwd, outer)}`,
+        fix: "choose another output folder for one of them",
+      });
+    }
+  }
+}

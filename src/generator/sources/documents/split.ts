@@ -1,0 +1,1 @@
+export { countLines, splitDocuments } from "../../../runtime/index.js";

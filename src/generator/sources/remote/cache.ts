@@ -1,0 +1,123 @@
+// Entries are named by their content, made aside, and renamed into place. So runs share the cache without a
+// lock, and one that is killed leaves only a staging folder.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, renameSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { cacheFolder } from "../../../runtime/index.js";
+import { retryWhileBusy } from "../../common/busy-files.js";
+import { entriesOf, statOf } from "../folders.js";
+import { withoutLogin } from "../resolve/names.js";
+import { SourceError } from "../resolve/source.js";
+import type { Pin } from "./pins.js";
+
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+export function digestOf(content: Uint8Array | string): string {
+  return `sha256:${createHash("sha256").update(content).digest("hex")}`;
+}
+
+/** Stands for text that the lock must tell apart but may not hold. */
+export function fingerprintOf(text: string): string {
+  return digestOf(text).slice(-8);
+}
+
+export function entryPath(kind: "git" | "files" | "urls", name: string): string {
+  return join(cacheFolder(), "sources", kind, name);
+}
+
+/** Lends an empty folder on the cache's own file system. */
+export async function withStaging<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const parent = join(cacheFolder(), "sources", "staging");
+  let folder: string;
+  try {
+    await mkdir(parent, { recursive: true, mode: 0o700 });
+    folder = await mkdtemp(join(parent, "run-"));
+  } catch (error) {
+    const fix = "set KGEN_CACHE_DIR to a folder that you may write to";
+    throw new SourceError(cacheFolder(), `cannot write to kgen's cache: ${(error as Error).message}`, fix);
+  }
+  try {
+    return await use(folder);
+  } finally {
+    const isAbandoned = (path: string): boolean =>
+      Date.now() - (statOf(path)?.mtimeMs ?? Infinity) > ABANDONED_AFTER_MS;
+    const abandoned = entriesOf(parent)
+      .map(({ name }) => join(parent, name))
+      .filter(isAbandoned);
+    await Promise.allSettled(
+      [folder, ...abandoned].map((path) => rm(path, { recursive: true, force: true })),
+    );
+  }
+}
+
+/** Another run may have put the same content there first, and may be reading it. */
+export async function publish(staged: string, entry: string): Promise<void> {
+  await mkdir(dirname(entry), { recursive: true, mode: 0o700 });
+  retryWhileBusy(() => {
+    try {
+      renameSync(staged, entry);
+    } catch (error) {
+      if (!existsSync(entry)) throw error;
+    }
+  });
+}
+
+/** Takes a damaged entry away in one step. */
+export async function discard(entry: string): Promise<void> {
+  await withStaging((staging) => rename(entry, join(staging, "damaged")).catch(() => {}));
+}
+
+export interface CachedFile {
+  path: string;
+  bytes: Buffer;
+  digest: string;
+}
+
+/** Undefined if the cache lacks it, or has it damaged. */
+export function cachedFile(digest: string): CachedFile | undefined {
+  const path = fileEntry(digest);
+  if (statOf(path)?.isFile() !== true) return undefined;
+  const bytes = readFileSync(path);
+  return digestOf(bytes) === digest ? { path, bytes, digest } : undefined;
+}
+
+export async function storeFile(bytes: Buffer): Promise<CachedFile> {
+  const digest = digestOf(bytes);
+  const path = fileEntry(digest);
+  if (cachedFile(digest) === undefined) await writeEntry(path, bytes);
+  return { path, bytes, digest };
+}
+
+/** Whether this URL is known to have given these bytes. */
+export function hasReceipt(url: string, digest: string): boolean {
+  return existsSync(receiptEntry(url, digest));
+}
+
+export function storeReceipt(url: string, digest: string): Promise<void> {
+  return writeEntry(receiptEntry(url, digest), "");
+}
+
+function receiptEntry(url: string, digest: string): string {
+  return entryPath("urls", digestOf(`${digest} ${withoutLogin(url)}`).replace(":", "-"));
+}
+
+function writeEntry(entry: string, content: Buffer | string): Promise<void> {
+  return withStaging(async (staging) => {
+    await writeFile(join(staging, "file"), content);
+    await publish(join(staging, "file"), entry);
+  });
+}
+
+function fileEntry(digest: string): string {
+  return entryPath("files", digest.replace(":", "-"));
+}
+
+export function checkDigest(name: string, pin: Pin | undefined, digest: string): void {
+  if (pin === undefined || pin.digest === digest) return;
+  throw new SourceError(
+    name,
+    `its digest is ${digest}, but kgen.lock has ${pin.digest}`,
+    "find out why the content has changed; if you trust it, run `kgen update`",
+  );
+}

@@ -1,2 +1,0 @@
-export * from "./field-selector.js";
-export * from "./label-selector.js";

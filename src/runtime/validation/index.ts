@@ -1,4 +1,0 @@
-export type { Fault, FaultReason } from "./faults.js";
-export { type KindSchema, SchemaTable } from "./kind-schema.js";
-export type { UnevaluatedRule } from "./rule-sites.js";
-export { type ValidateOptions, type ValidationResult, type Validator, validatorFor } from "./validate.js";

@@ -1,0 +1,52 @@
+// What a server does to an object, for kgen's other folders. Users import public.ts and cel/index.ts.
+export { type Crd, type CrdNames, isEstablished, shapeOf } from "./builtin/crd.js";
+export { readDataFile } from "./builtin/data-files.js";
+export { keyRule } from "./builtin/data.js";
+export { applyGoDefaults, TEMPLATE_GENERATION } from "./builtin/defaults.js";
+export { readAsGo, writeAsGo } from "./builtin/encoding.js";
+export { addJobSelector } from "./builtin/jobs.js";
+export { type ApiObject, fill, formatTime, objectsAt, setAt, valueAt } from "./builtin/objects.js";
+export { containersOf } from "./builtin/pods.js";
+export { checkBuiltin, rulesOf } from "./builtin/rules.js";
+export { checkNodePorts, hasNodePorts, NODE_PORTS, type PortRange } from "./builtin/services.js";
+export type { Method, MethodType } from "./builtin/snapshot-format.js";
+export {
+  addBuiltinTypes,
+  builtinHome,
+  builtinKinds,
+  type BuiltinPackage,
+  builtinPackageOf,
+  builtinPackages,
+  builtinRelease,
+  builtinSchema,
+  builtinType,
+  builtinTypeNames,
+  hasBuiltinPackage,
+} from "./builtin/snapshot.js";
+export { engine } from "./cel/index.js";
+export { combine } from "./combine.js";
+export { withExactValues } from "./exact-values.js";
+export { matchesFormat } from "./formats.js";
+export { checkKeywords, jsonTypeOf } from "./keywords.js";
+export { type KindSchema, SchemaTable } from "./kind-schema.js";
+export { type LinkedSchema, linkSchema, objectMetaShape, shapeOfField } from "./linked-schema.js";
+export { generatedName } from "./names.js";
+export { applyDefaults, decode, decodeResources } from "./normalize.js";
+export { segmentsOf } from "./paths.js";
+export { dereference, SchemaResolver } from "./resolver.js";
+export { splitJsonPath } from "./rules.js";
+export {
+  childrenOf,
+  type GroupVersion,
+  mapChildren,
+  mapDeep,
+  type NamedType,
+  OBJECT_META,
+  reachableTypes,
+  referencesOf,
+  splitTypeId,
+  type TypeId,
+  withoutWrapper,
+} from "./type-graph.js";
+export { asCreated, overTheWire, type Validator, validatorFor } from "./validate.js";
+export { checkWrite, RULES_SKIPPED, type WriteFindings } from "./write.js";

@@ -1,0 +1,35 @@
+// A built-in kind's schema calls a field required if Go always writes it, though the server may not need it.
+import { deepCopy, isObject, type JsonObject } from "../core/index.js";
+import { type LinkedSchema, walk } from "./linked-schema.js";
+import { type Fills, OPTIONAL_EVERYWHERE, OPTIONAL_IN_PLACES } from "./optional-on-write-table.js";
+
+/** Such as `core.Container`, the same in every version. */
+export function goTypeName({ id = "" }: LinkedSchema): string {
+  return id.replace(/^.*\/([^/]+)\/[^/.]+\./, "$1.");
+}
+
+/** The required fields that a struct lacks and the server does without, each with the value that it gets. */
+export function omittedFieldsOf(
+  struct: unknown,
+  shape: LinkedSchema,
+  path: string,
+  kind: string,
+): [string, unknown][] {
+  const missing = isObject(struct)
+    ? (shape.required ?? []).filter((name) => !Object.hasOwn(struct, name))
+    : [];
+  if (missing.length === 0) return [];
+  const fills: Fills = {
+    ...OPTIONAL_EVERYWHERE[goTypeName(shape)],
+    ...OPTIONAL_IN_PLACES[`${kind} ${path.replace(/\[\d+\]/g, "")}`],
+  };
+  return missing.filter((name) => name in fills).map((name) => [name, fills[name]]);
+}
+
+/** Gives a built-in object, in place, the required fields that the server would. */
+export function fillAsServer(object: JsonObject, shape: LinkedSchema, kind: string): void {
+  walk(object, shape, (struct, inner, path) => {
+    for (const [name, fill] of omittedFieldsOf(struct, inner, path, kind))
+      if (fill !== null) (struct as JsonObject)[name] = deepCopy(fill);
+  });
+}

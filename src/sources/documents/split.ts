@@ -1,2 +1,0 @@
-export { countLines } from "../../runtime/text.js";
-export { splitDocuments } from "../../runtime/yaml/split.js";
