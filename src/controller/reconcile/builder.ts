@@ -1,6 +1,7 @@
 import { type Cached, type Lister, objectKey } from "../../runtime/index.js";
 import type { KindDescriptor, KindTypes } from "../../core/index.js";
-import { type ControllerHost, type ControllerSpec, RunningController } from "./controller.js";
+import { RunningController } from "./controller.js";
+import type { ControllerHost, ControllerSpec } from "./host.js";
 import { keyOf, ownerKeys, type Source } from "./sources.js";
 import type {
   Controller,
@@ -42,7 +43,11 @@ export interface ControllerBuilder<T extends KindTypes = KindTypes> {
   reconcile(reconciler: Reconciler<T>): Controller;
 }
 
-export function startBuilding(host: ControllerHost, options: ControllerOptions): ControllerStart {
+interface BuilderHost extends ControllerHost {
+  register(name: string, create: () => RunningController): Controller;
+}
+
+export function startBuilding(host: BuilderHost, options: ControllerOptions): ControllerStart {
   const start = {
     for: (kind: KindDescriptor, source: SourceOptions = {}) => new Builder(host, options, kind, source),
   };
@@ -57,13 +62,13 @@ interface Declared {
 
 /** The one implementation, to which `ControllerBuilder` gives each kind's types. */
 class Builder {
-  readonly #host: ControllerHost;
+  readonly #host: BuilderHost;
   readonly #options: ControllerOptions;
   readonly #primary: Declared;
   readonly #others: Declared[] = [];
   #hooks: Pick<ControllerSpec, "finalizer" | "whenGone"> = {};
 
-  constructor(host: ControllerHost, options: ControllerOptions, kind: KindDescriptor, source: SourceOptions) {
+  constructor(host: BuilderHost, options: ControllerOptions, kind: KindDescriptor, source: SourceOptions) {
     this.#host = host;
     this.#options = options;
     this.#primary = { kind, options: source, keysOf: (object) => [objectKey(object)] };

@@ -1,53 +1,15 @@
 import { randomUUID } from "node:crypto";
-import {
-  atLeast,
-  type Clock,
-  type HandlerRegistration,
-  Pacer,
-  type SharedInformerFactory,
-  type Transport,
-} from "../../runtime/index.js";
+import { atLeast, type Clock, type HandlerRegistration, Pacer } from "../../runtime/index.js";
 import { type Logger, redacting, withFields } from "../logger.js";
-import type { EventRecorder } from "../manager/events.js";
-import type { ControllerMeter, Metrics, Outcome } from "../manager/metrics.js";
+import type { ControllerMeter, Outcome } from "../manager/metrics.js";
 import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.js";
 import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
-import type { OwnWrites } from "./own-writes.js";
+import type { ControllerHost, ControllerSpec } from "./host.js";
 import { handlerFor, keyOf, type Source } from "./sources.js";
-import {
-  type Controller,
-  type ControllerOptions,
-  type GoneHandler,
-  type ObjectName,
-  type Reconciler,
-  type ReconcileTarget,
-  TerminalError,
-} from "./types.js";
+import { type Controller, type ObjectName, type ReconcileTarget, TerminalError } from "./types.js";
 
 const RESYNC_PERIOD_MS = 10 * 3_600_000;
-
-/** What a manager gives its controllers. */
-export interface ControllerHost {
-  readonly name: string;
-  readonly transport: Transport;
-  readonly informers: SharedInformerFactory;
-  readonly ownWrites: OwnWrites;
-  readonly events: EventRecorder;
-  readonly metrics: Metrics;
-  readonly log: Logger;
-  readonly clock: Clock;
-  register(name: string, create: () => RunningController): Controller;
-}
-
-export interface ControllerSpec extends ControllerOptions {
-  readonly name: string;
-  readonly primary: Source;
-  readonly others: readonly Source[];
-  readonly reconciler: Reconciler;
-  readonly finalizer?: { readonly name: string; readonly cleanUp: Reconciler };
-  readonly whenGone?: GoneHandler;
-}
 
 /** Feeds a queue from informers, and works it off. */
 export class RunningController implements Controller {

@@ -17,7 +17,7 @@ import {
   withController,
 } from "../objects/owners.js";
 import { isSecret, type Redactor } from "../redaction.js";
-import type { ControllerHost, ControllerSpec } from "./controller.js";
+import type { ControllerHost, ControllerSpec } from "./host.js";
 import { Finalization } from "./finalization.js";
 import { guardedApply } from "./guarded-apply.js";
 import { listerOverViews } from "./lister.js";

@@ -1,7 +1,7 @@
 import { closest } from "../common/suggest.js";
 import type { Diagnostic } from "../common/diagnostics.js";
 import { causeOf, errorCode } from "../common/file-errors.js";
-import { EXIT, UsageError } from "./command.js";
+import { COMPLETION_FLAG, EXIT, UsageError } from "./command.js";
 import { COMMANDS, GROUPS, commandIn } from "./commands.js";
 import { parseArguments } from "./parse.js";
 import { printDiagnostics, printJson } from "./report.js";
@@ -27,7 +27,7 @@ export async function runCli(args: string[]): Promise<number> {
 async function dispatch(args: string[], name: string | undefined): Promise<number> {
   const [first = "help"] = args;
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  if (first === "--get-yargs-completions") {
+  if (first === COMPLETION_FLAG) {
     // bash and zsh pass the command's own name too, and fish does not.
     await (
       await import("./complete.js")

@@ -37,6 +37,9 @@ export interface Command<F extends Flags = Flags> {
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 
+/** What yargs' scripts call the command with. */
+export const COMPLETION_FLAG = "--get-yargs-completions";
+
 /** A mistake in the command line itself. */
 export class UsageError extends Error {
   readonly fix: string | undefined;

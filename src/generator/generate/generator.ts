@@ -1,4 +1,3 @@
-import type { GeneratorName, Targets } from "../config/config.js";
 import type { GeneratedFile } from "../emit/options.js";
 import type { Diagnostics } from "../common/diagnostics.js";
 import type { ResolvedInputs } from "../config/sources.js";
@@ -31,10 +30,3 @@ export interface Product {
 export interface Generator<T> {
   produce(target: T, context: Context): Promise<Product>;
 }
-
-export const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targets[Name]>> } = {
-  crd: async () => (await import("./crd.js")).crdGenerator,
-  clientset: async () => (await import("./clientset.js")).clientsetGenerator,
-  rbac: async () => (await import("./rbac.js")).rbacGenerator,
-  webhook: async () => (await import("./webhook.js")).webhookGenerator,
-};

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { GeneratorName } from "../config/config.js";
+import type { GeneratorName, Targets } from "../config/config.js";
 import { Diagnostics } from "../common/diagnostics.js";
 import { compareText } from "../../core/index.js";
 import { causeOf } from "../common/file-errors.js";
@@ -11,11 +11,18 @@ import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
-import { GENERATORS, type Product } from "./generator.js";
+import type { Generator, Product } from "./generator.js";
 import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
 import { identityOf, Lock, lockPathOf } from "../config/lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
 import { hasModel, type ResolvedInputs, resolveNewest, resolveTarget } from "../config/sources.js";
+
+const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targets[Name]>> } = {
+  crd: async () => (await import("./crd.js")).crdGenerator,
+  clientset: async () => (await import("./clientset.js")).clientsetGenerator,
+  rbac: async () => (await import("./rbac.js")).rbacGenerator,
+  webhook: async () => (await import("./webhook.js")).webhookGenerator,
+};
 
 export type Progress = { done: number; total: number } & (
   { step: "fetching"; input: string } | { step: "reading" | "formatting"; output: string }

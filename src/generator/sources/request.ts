@@ -63,3 +63,10 @@ export interface LoadedModel {
   /** True if no package, and no file that a `$ref` names, had a part in the model. */
   usedManifestsOnly?: boolean | undefined;
 }
+
+export interface LocalChart extends HelmChart {
+  /** A folder or an archive. Absolute, as are the values files. */
+  path: string;
+  /** For messages. */
+  name: string;
+}

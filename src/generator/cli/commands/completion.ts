@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { EXIT, UsageError, defineCommand } from "../command.js";
+import yargs from "yargs";
+import { COMPLETION_FLAG, EXIT, UsageError, defineCommand } from "../command.js";
 
 const SHELLS = ["bash", "zsh", "fish"];
 
@@ -21,7 +22,23 @@ export const completion = defineCommand({
     const chosen = shell ?? (SHELLS.includes(own) ? own : "bash");
     if (!SHELLS.includes(chosen))
       throw new UsageError(`there is no completion for "${shell}"`, "choose bash, zsh or fish");
-    process.stdout.write(`${await (await import("../complete.js")).completionScript(chosen)}\n`);
+    process.stdout.write(`${await completionScript(chosen)}\n`);
     return EXIT.ok;
   },
 });
+
+async function completionScript(shell: string): Promise<string> {
+  process.env["SHELL"] = shell;
+  const parser = yargs([]).scriptName("kgen").completion("script", false);
+  const script = await new Promise<string>(
+    (resolve) => void parser.parse(["script"], {}, (_error, _argv, output) => resolve(output)),
+  );
+  return (
+    script
+      .replaceAll("kgen script", `kgen completion ${shell}`)
+      // $SHELL is the login shell, which need not be the one that asks.
+      .replace(`kgen ${COMPLETION_FLAG}`, `env SHELL=${shell} kgen ${COMPLETION_FLAG}`)
+      // Most arguments are paths, and -f would keep fish from offering them.
+      .replace("complete -f ", "complete ")
+  );
+}

@@ -1,7 +1,6 @@
 import type { Operator } from "../project.js";
-import type { ProjectSettings } from "./project.js";
 
-export function kgenConfig({ name, domain }: ProjectSettings): string {
+export function kgenConfig(name: string, domain: string): string {
   const operator = { name, namespace: `${name}-system` };
   return `import { existsSync, readdirSync } from "node:fs";
 import type { Config } from "kgen";

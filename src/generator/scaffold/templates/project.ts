@@ -16,7 +16,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
     { path: "package.json", content: packageJson(settings) },
     { path: "tsconfig.json", content: TSCONFIG },
     { path: "tsconfig.build.json", content: BUILD_TSCONFIG },
-    { path: "kgen.config.ts", content: kgenConfig(settings) },
+    { path: "kgen.config.ts", content: kgenConfig(settings.name, settings.domain) },
     { path: "src/main.ts", content: main(settings) },
     { path: "src/controllers/index.ts", content: CONTROLLERS },
     WEBHOOK_LOADER,

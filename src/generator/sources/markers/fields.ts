@@ -6,7 +6,7 @@ import { reportIgnored } from "./ignored.js";
 import { applyMarkers } from "./keywords.js";
 import { Markers, warnOfOverruled } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
-import type { Place, TypeBuilder } from "./types.js";
+import type { Place, SchemaBuilder } from "./schema-builder.js";
 
 /** The markers that make a field optional and required, in falling order of precedence. */
 const OPTIONAL = ["kubebuilder:validation:Optional", "optional", "k8s:optional"] as const;
@@ -30,7 +30,7 @@ export function isRequired(field: FieldDeclaration, from: MarkedPackage): boolea
   return !field.optional && !from.markers.has(OPTIONAL[0]);
 }
 
-export function fieldSchema(field: FieldDeclaration, owner: Place, builder: TypeBuilder): Schema {
+export function fieldSchema(field: FieldDeclaration, owner: Place, builder: SchemaBuilder): Schema {
   const from = owner.package;
   let markers = from.fieldMarkers(field);
   checkRequiredness(field, markers, from);
@@ -79,7 +79,7 @@ function forQuoted({ list }: Markers, from: MarkedPackage): Markers {
   return new Markers(list.filter(({ name }) => !/Minimum|Maximum|MultipleOf|Format/.test(name)));
 }
 
-function forbidEmpty(schema: Schema, builder: TypeBuilder): void {
+function forbidEmpty(schema: Schema, builder: SchemaBuilder): void {
   const { type } = builder.expand(schema);
   if (type === "string") schema.minLength ??= 1;
   if (type === "array") schema.minItems ??= 1;

@@ -14,7 +14,8 @@ import type { Markers } from "./markers.js";
 import { hasKubebuilderMarkers, type Names } from "./names.js";
 import type { MarkedPackage } from "./packages.js";
 import { type Declared, referenceTo, type Resolver } from "./resolver.js";
-import type { Place, TypeBuilder } from "./types.js";
+import type { Place } from "./schema-builder.js";
+import type { TypeBuilder } from "./types.js";
 import { clientShape } from "./verbs.js";
 import { LIST_META, TYPE_META } from "./well-known.js";
 

@@ -6,7 +6,7 @@ import { reportIgnored } from "./ignored.js";
 import { addRules, applyMarkers } from "./keywords.js";
 import type { Markers } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
-import type { Place, TypeBuilder } from "./types.js";
+import type { Place, SchemaBuilder } from "./schema-builder.js";
 
 interface Member {
   key: string;
@@ -24,7 +24,7 @@ type Inherited = Schema[];
 export function structSchema(
   fields: readonly FieldDeclaration[],
   place: Place,
-  builder: TypeBuilder,
+  builder: SchemaBuilder,
 ): Schema {
   const inherited: Inherited = [];
   const members = visibleMembers(membersOf(fields, { place, builder, inherited, enclosing: [] }), place);
@@ -43,7 +43,7 @@ export function structSchema(
 
 interface Walk {
   place: Place;
-  builder: TypeBuilder;
+  builder: SchemaBuilder;
   inherited: Inherited;
   /** The embedded structs that lead here. One that embeds itself through a pointer adds nothing. */
   enclosing: readonly object[];

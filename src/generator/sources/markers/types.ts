@@ -11,19 +11,10 @@ import { applyMarkers, type KeywordContext } from "./keywords.js";
 import type { Markers } from "./markers.js";
 import type { MarkedPackage } from "./packages.js";
 import { type Declared, instantiate, namesItsFields, type Resolver } from "./resolver.js";
+import type { Place, SchemaBuilder } from "./schema-builder.js";
 import { checkOneOfs, structSchema } from "./structs.js";
 import { unionSchema } from "./unions.js";
 import { UnionError } from "./unite.js";
-
-/** Where a type expression stands. */
-export interface Place {
-  package: MarkedPackage;
-  /** For messages: `field ManorSpec.Image`. */
-  label: string;
-  location: Location;
-  /** True if a type that cannot be read is only a warning here. */
-  lenient?: boolean | undefined;
-}
 
 export interface TypeOptions {
   purpose: "clients" | "crds";
@@ -41,7 +32,7 @@ const MOST_NESTED = 4;
 
 const anyValue = (): Schema => ({ "x-kubernetes-preserve-unknown-fields": true });
 
-export class TypeBuilder {
+export class TypeBuilder implements SchemaBuilder {
   readonly types = new Map<TypeId, NamedType>();
   readonly resolver: Resolver;
   readonly purpose: TypeOptions["purpose"];

@@ -4,7 +4,7 @@ import { canonicalJson, fieldOf } from "../../../core/index.js";
 import type { TypeExpression } from "./declarations.js";
 import { descriptionOf } from "./description.js";
 import { applyMarkers } from "./keywords.js";
-import type { Place, TypeBuilder } from "./types.js";
+import type { Place, SchemaBuilder } from "./schema-builder.js";
 import { UnionError, Uniter } from "./unite.js";
 
 const ONE_INTERFACE =
@@ -15,7 +15,11 @@ const CEL_KEYWORDS = new Set(
 );
 
 /** Throws `UnionError`. */
-export function unionSchema(members: readonly TypeExpression[], place: Place, builder: TypeBuilder): Schema {
+export function unionSchema(
+  members: readonly TypeExpression[],
+  place: Place,
+  builder: SchemaBuilder,
+): Schema {
   const uniter = new Uniter(builder);
   const cases = casesOf(members, builder).map((member) => uniter.resolve(caseSchema(member, place, builder)));
   const tag = tagOf(cases, uniter);
@@ -44,7 +48,7 @@ export function unionSchema(members: readonly TypeExpression[], place: Place, bu
 }
 
 /** The members, with those of nested unions in their place, and each one once. */
-function casesOf(members: readonly TypeExpression[], builder: TypeBuilder): TypeExpression[] {
+function casesOf(members: readonly TypeExpression[], builder: SchemaBuilder): TypeExpression[] {
   const seen = new Set<string>();
   const visit = (member: TypeExpression): TypeExpression[] => {
     if (member.kind === "named" && seen.size === seen.add(canonicalJson(member)).size) return [];
@@ -55,7 +59,7 @@ function casesOf(members: readonly TypeExpression[], builder: TypeBuilder): Type
 }
 
 /** Read from the member's fields, since its own named type may be the one that led here. */
-function caseSchema(member: TypeExpression, place: Place, builder: TypeBuilder): Schema {
+function caseSchema(member: TypeExpression, place: Place, builder: SchemaBuilder): Schema {
   const struct = builder.resolver.struct(member, place.package);
   if (struct === undefined) return builder.schemaOf(member, place);
   const name = struct.through.at(-1)?.declaration.name;

@@ -1,7 +1,7 @@
 // Several schemas for one value → the structural schema that holds them all, and what each adds to it.
 import type { Schema } from "../model.js";
 import { childPath, fieldOf, isEmpty, isEqual, setField } from "../../../core/index.js";
-import type { TypeBuilder } from "./types.js";
+import type { SchemaBuilder } from "./schema-builder.js";
 
 /** The message completes "it is …". */
 export class UnionError extends Error {
@@ -31,10 +31,10 @@ const MAX_DEPTH = 32;
 const MAX_DIFFERENCES = 5000;
 
 export class Uniter {
-  readonly #builder: TypeBuilder;
+  readonly #builder: SchemaBuilder;
   #differences = 0;
 
-  constructor(builder: TypeBuilder) {
+  constructor(builder: SchemaBuilder) {
     this.#builder = builder;
   }
 

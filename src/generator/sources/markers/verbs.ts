@@ -7,7 +7,8 @@ import { typeIdOf } from "./declarations.js";
 import { MarkerSyntaxError } from "./grammar.js";
 import { type Marker, type Markers, readArguments, reportContradiction } from "./markers.js";
 import { slipFor } from "./spelling.js";
-import type { Place, TypeBuilder } from "./types.js";
+import type { Place } from "./schema-builder.js";
+import type { TypeBuilder } from "./types.js";
 import { STATUS } from "./well-known.js";
 
 const READ_VERBS: readonly Verb[] = ["get", "list", "watch"];

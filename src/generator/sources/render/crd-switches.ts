@@ -5,7 +5,7 @@ import { isObject } from "../../../core/index.js";
 import { readTextFile } from "../../common/text-file.js";
 import { manifestsAmong } from "../documents/find.js";
 import { statOf } from "../folders.js";
-import type { LocalChart } from "./helm.js";
+import type { LocalChart } from "../request.js";
 
 const ABOUT_CRDS = /crd|custom_?resource/i;
 /** These switch CRDs off when they are true. */

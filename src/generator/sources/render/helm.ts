@@ -8,7 +8,7 @@ import type { BlockYamlReader } from "../documents/block-yaml.js";
 import type { Document } from "../documents/parse.js";
 import { documentsIn } from "../documents/read.js";
 import { explainProgram, type ProgramOptions, runProgram } from "../programs.js";
-import type { HelmChart } from "../request.js";
+import type { LocalChart } from "../request.js";
 import type { Source } from "../resolve/source.js";
 import { explainNoCrds } from "./crd-switches.js";
 
@@ -16,13 +16,6 @@ import { explainNoCrds } from "./crd-switches.js";
 const KUBE_VERSION = "1.34.0";
 /** Helm puts this above what each file of the chart gave. The path starts with the chart's name. */
 const ORIGIN = /^---\n# Source: [^/\n]*\/(.*)\n/m;
-
-export interface LocalChart extends HelmChart {
-  /** A folder or an archive. Absolute, as are the values files. */
-  path: string;
-  /** For messages. */
-  name: string;
-}
 
 /** Runs the user's helm with no plugin, and with no cluster to look at. */
 export function helm(args: readonly string[], options: ProgramOptions = {}): Promise<Buffer> {

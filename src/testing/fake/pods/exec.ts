@@ -4,36 +4,8 @@ import type { Call, UpgradedReply } from "../call.js";
 import { Feed } from "../feed.js";
 import { isTrue, type RecordedRequest } from "../request.js";
 import { failure, internalError, notModelled } from "../status.js";
-import { type ContainerAddress, containerOf, onPodGone } from "./kubelet.js";
-
-type Output = string | Uint8Array;
-
-/** One `exec`, as the command sees it. */
-export interface ScriptedExec extends ContainerAddress {
-  readonly command: readonly string[];
-  readonly tty: boolean;
-  /** Ends when the client closes it, or at once if it sends none. */
-  readonly stdin: AsyncIterable<Uint8Array>;
-  /** All of `stdin`, as text. */
-  readonly readStdin: () => Promise<string>;
-  /** Each size that the client gives its terminal. */
-  readonly resizes: AsyncIterable<{ columns: number; rows: number }>;
-  /** Sends output now, before the command ends. */
-  readonly stdout: (output: Output) => void;
-  readonly stderr: (output: Output) => void;
-  /** Aborts when the client hangs up, or the pod is removed. */
-  readonly signal: AbortSignal;
-}
-
-export interface ScriptedExit {
-  stdout?: Output | undefined;
-  stderr?: Output | undefined;
-  /** Default: 0. */
-  exitCode?: number | undefined;
-}
-
-/** Stands in for a command. One that throws is a command that cannot start. */
-export type ExecScript = (exec: ScriptedExec) => ScriptedExit | void | Promise<ScriptedExit | void>;
+import { containerOf, onPodGone } from "./container.js";
+import type { ContainerAddress, ExecScript, Output } from "./kubelet.js";
 
 const PROTOCOLS = ["v5.channel.k8s.io", "v4.channel.k8s.io"];
 const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 };

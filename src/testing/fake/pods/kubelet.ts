@@ -1,9 +1,4 @@
 import type { Clock } from "../../../runtime/index.js";
-import { objectsAt } from "../../../schema/index.js";
-import { type Call, getStored } from "../call.js";
-import { failure } from "../status.js";
-import { keyOf } from "../storage.js";
-import type { ExecScript } from "./exec.js";
 import { LogFile } from "./log-file.js";
 
 export interface ContainerAddress {
@@ -12,6 +7,35 @@ export interface ContainerAddress {
   readonly name: string;
   readonly container: string;
 }
+
+export type Output = string | Uint8Array;
+
+/** One `exec`, as the command sees it. */
+export interface ScriptedExec extends ContainerAddress {
+  readonly command: readonly string[];
+  readonly tty: boolean;
+  /** Ends when the client closes it, or at once if it sends none. */
+  readonly stdin: AsyncIterable<Uint8Array>;
+  /** All of `stdin`, as text. */
+  readonly readStdin: () => Promise<string>;
+  /** Each size that the client gives its terminal. */
+  readonly resizes: AsyncIterable<{ columns: number; rows: number }>;
+  /** Sends output now, before the command ends. */
+  readonly stdout: (output: Output) => void;
+  readonly stderr: (output: Output) => void;
+  /** Aborts when the client hangs up, or the pod is removed. */
+  readonly signal: AbortSignal;
+}
+
+export interface ScriptedExit {
+  stdout?: Output | undefined;
+  stderr?: Output | undefined;
+  /** Default: 0. */
+  exitCode?: number | undefined;
+}
+
+/** Stands in for a command. One that throws is a command that cannot start. */
+export type ExecScript = (exec: ScriptedExec) => ScriptedExit | void | Promise<ScriptedExit | void>;
 
 /** Picks containers. Each field that is given must equal the container's, so `{}` picks them all. */
 export type PodFilter = { readonly [Key in keyof ContainerAddress]?: string | undefined };
@@ -63,30 +87,4 @@ function newestFor<Value>(
   return [...entries].findLast(([filter]) =>
     FILTER_KEYS.every((key) => (filter[key] ?? address[key]) === address[key]),
   )?.[1];
-}
-
-/** The container that a request means, or the server's refusal. */
-export function containerOf(call: Call): ContainerAddress {
-  const { namespace = "", name, query } = call;
-  const pod = getStored(call);
-  const namesIn = (key: string): string[] =>
-    objectsAt(pod, "spec", key).map((each) => each["name"] as string);
-  const all = ["initContainers", "containers", "ephemeralContainers"].flatMap(namesIn);
-  const [first, second] = namesIn("containers");
-  const container = query["container"] || (second === undefined ? first : undefined);
-  if (container === undefined)
-    throw failure(
-      400,
-      `a container name must be specified for pod ${name}, choose one of: [${all.join(" ")}]`,
-    );
-  if (!all.includes(container)) throw failure(400, `container ${container} is not valid for pod ${name}`);
-  return { namespace, name, container };
-}
-
-/** Calls back when the call's pod is removed. Returns a function that stops waiting. */
-export function onPodGone({ storage, resource, namespace, name }: Call, callback: () => void): () => void {
-  return storage.subscribe(({ collection, key, after }) => {
-    if (after === undefined && collection === resource.collection && key === keyOf({ namespace, name }))
-      callback();
-  });
 }

@@ -4,7 +4,7 @@ import { Feed } from "../feed.js";
 import { integerParameter } from "../list.js";
 import { isTrue } from "../request.js";
 import { failure, invalidObject, notModelled } from "../status.js";
-import { containerOf, onPodGone } from "./kubelet.js";
+import { containerOf, onPodGone } from "./container.js";
 import type { LogLine } from "./log-file.js";
 
 const CONTENT_TYPE = "text/plain";
