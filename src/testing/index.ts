@@ -1,5 +1,6 @@
 export { findClusterBinaries, type ClusterBinaries, type FindBinariesOptions } from "./cluster/binaries.js";
 export type { CertificatePair } from "./cluster/certificates.js";
+export { type BuildBinariesOptions, buildClusterBinaries } from "./cluster/go-build.js";
 export type {
   CrdSource,
   TestClusterOptions,

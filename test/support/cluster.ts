@@ -42,8 +42,8 @@ export async function createNamespace(transport: Transport, prefix = "test"): Pr
   return (response.body as { metadata: { name: string } }).metadata.name;
 }
 
-/** The server's minor version: 34, unless `KGEN_KUBERNETES_VERSION` asks for another. */
-export const kubernetesMinor = Number(process.env["KGEN_KUBERNETES_VERSION"]?.split(".")[1] ?? 34);
+/** The server's minor version, as in 37. With no server, 34. */
+export const kubernetesMinor: number = inject("kubernetesMinor");
 
 /** Whether a custom resource can be selected by its own fields. */
 export const hasSelectableFields = kubernetesMinor >= 31;

@@ -2,13 +2,13 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { connect as dial } from "node:net";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { Clientset } from "../../generated-samples/crd/gen/index.js";
 import { connect, isExpired, isForbidden, isNetworkError, isNotFound } from "../../src/runtime/public.js";
 import { reservePort } from "../../src/testing/cluster/ports.js";
-import { findClusterBinaries, startTestCluster } from "../../src/testing/index.js";
+import { buildClusterBinaries, findClusterBinaries, startTestCluster } from "../../src/testing/index.js";
 import { describeWithCluster, hasCluster } from "../support/cluster.js";
 import { crdFor, object } from "../support/crds.js";
 import { root, sampleCrds, scratch } from "../support/generate.js";
@@ -61,6 +61,43 @@ describe.skipIf(process.platform === "win32")("finding the programs", () => {
     expect(await find("v1.29.4")).toEqual(await find("1.29"));
     expect(readFileSync((await find("1.31.2")).etcd, "utf8")).toContain("kubernetes-server=1.31.2 ");
     await expect(find("latest")).rejects.toThrow('such as 1.29 or 1.34.3, not "latest"');
+  });
+
+  const go = (script: string) => programs({ go: `#!/bin/sh\nPATH=/bin:/usr/bin\n${script}` });
+  const COMPILE =
+    'test -s go.sum && mkdir "$5" && cd "$5" && echo "$@" > server && touch kube-apiserver && chmod +x *';
+
+  test("a build is made once, and is then preferred to conda-forge's release", async () => {
+    const env = { KGEN_CACHE_DIR: scratch() };
+    await expect(findClusterBinaries({ env, kubernetes: "1.37" })).rejects.toThrow(
+      /The option kubernetes asks for 1.37, which is not built yet.*buildClusterBinaries/s,
+    );
+    const folder = await buildClusterBinaries({ env: { ...env, PATH: go(COMPILE) } });
+    expect(readFileSync(join(folder, "etcd"), "utf8")).toContain("version.gitMinor=37");
+    expect(await buildClusterBinaries({ env })).toBe(folder);
+    for (const kubernetes of [undefined, "1.37", "v1.37.3"]) {
+      expect((await findClusterBinaries({ env, kubernetes })).etcd).toBe(join(folder, "etcd"));
+    }
+    for (const kubernetes of ["1.3", "1.34", "1.36"]) {
+      await expect(findClusterBinaries({ env, kubernetes })).rejects.toThrow(/micromamba.*builds 1.37.3/s);
+    }
+  });
+
+  test("a build that fails or is killed leaves nothing in the way of the next", async () => {
+    const env = { KGEN_CACHE_DIR: scratch() };
+    await expect(buildClusterBinaries({ env })).rejects.toThrow("needs Go, which is not on PATH");
+    await expect(
+      buildClusterBinaries({ env: { ...env, PATH: go("echo no network >&2; exit 1") } }),
+    ).rejects.toThrow("no network");
+    const killed = spawn(process.execPath, ["--import", "tsx", "hack/build-cluster.ts"], {
+      cwd: root,
+      env: { ...env, PATH: go(`${COMPILE}; kill -9 $PPID`) },
+    });
+    expect(await once(killed, "exit")).toEqual([null, "SIGKILL"]);
+    expect(readdirSync(env.KGEN_CACHE_DIR)).toEqual([expect.stringContaining(".partial-")]);
+    await expect(findClusterBinaries({ env, kubernetes: "1.37" })).rejects.toThrow("not built yet");
+    const folder = await buildClusterBinaries({ env: { ...env, PATH: go(COMPILE) } });
+    expect(readdirSync(env.KGEN_CACHE_DIR)).toEqual([basename(folder)]);
   });
 
   test("a failure says why, and what to do", async () => {

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
-import { findProgram, foldersOf, messageOf } from "../../runtime/index.js";
+import { type Environment, findProgram, foldersOf, messageOf } from "../../runtime/index.js";
 import { condaBinFolder, installFromConda } from "./conda.js";
+import { pinnedRelease } from "./go-build.js";
+import { installationFolder } from "./installation.js";
 
 /** Absolute paths of the programs that a test cluster runs. */
 export interface ClusterBinaries {
@@ -13,6 +16,8 @@ export interface ClusterBinaries {
 }
 
 export interface FindBinariesOptions {
+  /** A version such as `1.37` or `1.34.3`. Default: `KGEN_KUBERNETES_VERSION`, else whichever is found. */
+  kubernetes?: string | undefined;
   /** Passes over a source that lacks kube-controller-manager. Default: false. */
   controllerManager?: boolean | undefined;
   /**
@@ -22,14 +27,15 @@ export interface FindBinariesOptions {
   env?: Readonly<Record<string, string | undefined>> | undefined;
 }
 
-const DEFAULT_VERSION = "1.34.3";
+const BUILD_COMMAND = `node -e "require('kgen/testing').buildClusterBinaries()"`;
+const NEWEST_IN_CONDA = "1.34.3";
 /** conda-forge's release of each minor version that kgen is tested on. */
-const RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", DEFAULT_VERSION];
+const CONDA_RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", NEWEST_IN_CONDA];
 
 /**
- * Finds etcd and kube-apiserver in `KUBEBUILDER_ASSETS`, else on PATH, else installs them from conda-forge
- * into a cache folder with micromamba. `KGEN_KUBERNETES_VERSION`, such as `1.29`, goes straight to the
- * cache folder. Rejects with advice when none of these works.
+ * Finds etcd and kube-apiserver in `KUBEBUILDER_ASSETS`, else on PATH, else where `buildClusterBinaries` put
+ * them, else installs them from conda-forge into a cache folder with micromamba. A version that is asked for
+ * comes only from the last two. Rejects with advice when none of these works.
  */
 export async function findClusterBinaries(options: FindBinariesOptions = {}): Promise<ClusterBinaries> {
   const env = options.env ?? process.env;
@@ -38,34 +44,12 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
     "kube-apiserver",
     ...(options.controllerManager ? ["kube-controller-manager"] : []),
   ];
-  const asked = env["KGEN_KUBERNETES_VERSION"];
-  const version = asked ? releaseOf(asked) : DEFAULT_VERSION;
-  const installation = `kubernetes-${version}`;
-  // Programs from elsewhere may be of any version.
-  const path = asked ? [] : foldersOf(env["PATH"]);
-  const assets = asked ? [] : foldersOf(env["KUBEBUILDER_ASSETS"]);
-  const cached = [condaBinFolder(installation, env)];
-  const complete = (source: string[]): boolean => needed.every((name) => findProgram(name, source));
-
-  if (assets.length > 0 && !complete(assets)) {
-    const missing = needed.filter((name) => !findProgram(name, assets));
-    const fault = `KUBEBUILDER_ASSETS (${assets.join(delimiter)}) lacks ${missing.join(" and ")}`;
-    // setup-envtest brings no controller manager. Any other gap is a mistake, and would test another version.
-    if (missing.join() !== "kube-controller-manager") throw new Error(`${fault}; correct it, or unset it`);
-    process.emitWarning(`${fault}; looking elsewhere`);
-  }
-  const source = [assets, path, cached].find(complete);
-  if (source === undefined) {
-    const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
-    try {
-      const folder = await installFromConda(installation, packages, env);
-      if (!complete(cached)) throw new Error(`${folder} is incomplete; delete its parent to install again`);
-    } catch (cause) {
-      if (!asked) throw unavailable(needed, messageOf(cause));
-      throw new Error(`KGEN_KUBERNETES_VERSION asks for ${version}, but ${messageOf(cause)}`, { cause });
-    }
-  }
-  const search = [...(source ?? cached), ...path, ...cached];
+  const asked = options.kubernetes ?? (env["KGEN_KUBERNETES_VERSION"] || undefined);
+  const asker = options.kubernetes === undefined ? "KGEN_KUBERNETES_VERSION" : "The option kubernetes";
+  const source =
+    asked === undefined ? await findAnyRelease(needed, env) : await findRelease(asked, asker, needed, env);
+  // A build has no kubectl.
+  const search = [...source, condaBinFolder(`kubernetes-${NEWEST_IN_CONDA}`, env), ...foldersOf(env["PATH"])];
   return {
     etcd: findProgram("etcd", search)!,
     kubeApiserver: findProgram("kube-apiserver", search)!,
@@ -74,14 +58,72 @@ export async function findClusterBinaries(options: FindBinariesOptions = {}): Pr
   };
 }
 
-function releaseOf(asked: string): string {
-  const [, version] = /^v?(1\.\d+(?:\.\d+)?)$/.exec(asked.trim()) ?? [];
+function missingFrom(folders: string[], needed: readonly string[]): string[] {
+  return needed.filter((name) => !findProgram(name, folders));
+}
+
+async function findAnyRelease(needed: readonly string[], env: Environment): Promise<string[]> {
+  const assets = foldersOf(env["KUBEBUILDER_ASSETS"]);
+  const missing = missingFrom(assets, needed);
+  if (assets.length > 0 && missing.length > 0) {
+    const fault = `KUBEBUILDER_ASSETS (${assets.join(delimiter)}) lacks ${missing.join(" and ")}`;
+    // setup-envtest brings no controller manager. Any other gap is a mistake, and would test another version.
+    if (missing.join() !== "kube-controller-manager") throw new Error(`${fault}; correct it, or unset it`);
+    process.emitWarning(`${fault}; looking elsewhere`);
+  }
+  const sources = [assets, foldersOf(env["PATH"]), [pinnedRelease(env).folder]];
+  return (
+    sources.find((folders) => missingFrom(folders, needed).length === 0) ??
+    installRelease(NEWEST_IN_CONDA, needed, env).catch((cause: unknown) => {
+      throw unavailable(needed, messageOf(cause));
+    })
+  );
+}
+
+async function findRelease(
+  asked: string,
+  asker: string,
+  needed: readonly string[],
+  env: Environment,
+): Promise<string[]> {
+  const [, version] = /^v?(1\.\d+(?:\.\d+)?)$/.exec(String(asked).trim()) ?? [];
   if (version === undefined) {
     throw new Error(
-      `KGEN_KUBERNETES_VERSION must be a version such as 1.29 or ${DEFAULT_VERSION}, not ${JSON.stringify(asked)}`,
+      `${asker} must be a version such as 1.29 or ${NEWEST_IN_CONDA}, not ${JSON.stringify(asked)}`,
     );
   }
-  return RELEASES.find((release) => release.startsWith(`${version}.`)) ?? version;
+  const matches = (release: string): boolean => `${release}.`.startsWith(`${version}.`);
+  const pinned = pinnedRelease(env);
+  if (matches(pinned.version)) {
+    if (existsSync(pinned.folder)) return checked(pinned.folder, pinned.folder, needed);
+    throw new Error(
+      `${asker} asks for ${version}, which is not built yet. With Go on PATH, run this once:\n  ${BUILD_COMMAND}`,
+    );
+  }
+  const release = CONDA_RELEASES.find(matches) ?? version;
+  return installRelease(release, needed, env).catch((cause: unknown) => {
+    const known = `kgen installs ${CONDA_RELEASES.join(", ")} and builds ${pinned.version}`;
+    const advice = `For another, ask for no version and set KUBEBUILDER_ASSETS`;
+    throw new Error(`${asker} asks for ${release}, but ${messageOf(cause).trim()}\n${known}. ${advice}.`, {
+      cause,
+    });
+  });
+}
+
+async function installRelease(
+  version: string,
+  needed: readonly string[],
+  env: Environment,
+): Promise<string[]> {
+  const name = `kubernetes-${version}`;
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+  return checked(await installFromConda(name, packages, env), installationFolder(name, env), needed);
+}
+
+function checked(folder: string, installation: string, needed: readonly string[]): string[] {
+  const missing = missingFrom([folder], needed);
+  if (missing.length === 0) return [folder];
+  throw new Error(`${installation} lacks ${missing.join(" and ")}; delete it to install again`);
 }
 
 function unavailable(needed: readonly string[], cause: string): Error {
@@ -90,6 +132,7 @@ function unavailable(needed: readonly string[], cause: string): Error {
       `A test cluster needs ${needed.join(", ")}. They are not in KUBEBUILDER_ASSETS or on PATH, and ${cause.trim()}.`,
       "To get them, do one of these:",
       "  - install micromamba, and the next run fetches them from conda-forge",
+      `  - install Go, and run ${BUILD_COMMAND}`,
       '  - export KUBEBUILDER_ASSETS="$(setup-envtest use -p path)"',
       "  - put them on PATH",
     ].join("\n"),

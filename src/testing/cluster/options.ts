@@ -18,6 +18,8 @@ export type CrdSource = string | URL | object;
 export type WebhookConfigurationSource = string | URL | object;
 
 export interface TestClusterOptions {
+  /** A version such as `1.37` or `1.34.3`. Default: `KGEN_KUBERNETES_VERSION`, else whichever is found. */
+  kubernetes?: string | undefined;
   /** Installed, and served, by the time the cluster is returned. Other kinds in the files are skipped. */
   crds?: CrdSource | readonly CrdSource[] | undefined;
   /**

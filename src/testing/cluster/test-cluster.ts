@@ -60,7 +60,10 @@ export async function startTestCluster(options: TestClusterOptions = {}): Promis
   const crds = await readCrds(options.crds ?? []);
   const { webhooks = false } = options;
   const configurations = await readConfigurations(typeof webhooks === "boolean" ? [] : webhooks);
-  const binaries = await findClusterBinaries({ controllerManager: Boolean(options.controllerManager) });
+  const binaries = await findClusterBinaries({
+    kubernetes: options.kubernetes,
+    controllerManager: Boolean(options.controllerManager),
+  });
   // Lazily, so that a test of the fake server loads no certificate library.
   const { ControlPlane } = await import("./control-plane.js");
   const plane = new ControlPlane(binaries, options);

@@ -104,13 +104,12 @@ function withEagerImports(text: string): string {
 function embeddedData(): string {
   const folder = fileURLToPath(new URL("data", PACKAGE_ROOT));
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map(toPosix);
+  const compact = (path: string): string =>
+    path.endsWith(".json") ? JSON.stringify(JSON.parse(readDataFile(path))) : readDataFile(path);
   const entries = paths
-    .filter((path) => path.endsWith(".json"))
+    .filter((path) => /\.(json|mod|sum)$/.test(path))
     .sort()
-    .map(
-      (path) =>
-        `  ${JSON.stringify(path)}: ${JSON.stringify(JSON.stringify(JSON.parse(readDataFile(path))))},\n`,
-    );
+    .map((path) => `  ${JSON.stringify(path)}: ${JSON.stringify(compact(path))},\n`);
   return `// prettier-ignore
 const FILES: Readonly<Record<string, string>> = {
 ${entries.join("")}};
