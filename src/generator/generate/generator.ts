@@ -23,7 +23,6 @@ export interface Product {
   kinds: string[];
   skipped: ReadonlyMap<string, number>;
   watchPaths: string[];
-  usedManifestsOnly?: boolean | undefined;
 }
 
 /** Turns one target into files in memory. Formatting, checking and writing them is the same for all. */

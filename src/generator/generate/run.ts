@@ -4,6 +4,7 @@ import type { GeneratorName, Targets } from "../config/config.js";
 import { Diagnostics } from "../common/diagnostics.js";
 import { compareText } from "../../core/index.js";
 import { causeOf } from "../common/file-errors.js";
+import type { GeneratedFile } from "../emit/options.js";
 import { withPath } from "../output/header.js";
 import { mentionsPrettier } from "../output/mentions-prettier.js";
 import { displayPath, isInside, realPath } from "../common/paths.js";
@@ -11,7 +12,7 @@ import { type Plan, isUpToDate, planOutput } from "../output/plan.js";
 import { writePlans } from "../output/write.js";
 import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
-import type { Generator, Product } from "./generator.js";
+import type { Generator } from "./generator.js";
 import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
 import { identityOf, Lock, lockPathOf } from "../config/lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
@@ -159,18 +160,16 @@ async function prepare<Name extends GeneratorName>(
 
   const generator = await GENERATORS[command]();
   const context = { base, cwd, folder, inputs, licence, diagnostics, onProgress: progress("reading") };
-  const produce = async (): Promise<Product> => {
-    const product = await generator.produce(target, context);
-    return { ...product, files: product.files.map(withPath) };
-  };
-  const formatOptions = { folder, cwd, format: target.format, onProgress: progress("formatting") };
-  const product = await ((target.format ?? mentionsPrettier(folder))
-    ? (await import("./formatted.js")).produceFormatted(produce, job, context, formatOptions)
-    : produce());
+  const product = await generator.produce(target, context);
   watchPaths.push(...product.watchPaths, ...(headerFile === undefined ? [] : [headerFile]));
   if (diagnostics.hasErrors) return [];
 
-  const { files } = product;
+  let files: readonly GeneratedFile[] = product.files.map(withPath);
+  if (target.format ?? mentionsPrettier(folder)) {
+    const options = { folder, cwd, format: target.format, onProgress: progress("formatting") };
+    files = await (await import("../output/format.js")).formatFiles(files, options, diagnostics);
+    if (diagnostics.hasErrors) return [];
+  }
   const plan = planOutput({ folder, files, generator: command }, cwd, diagnostics);
   const result: TargetResult = {
     command,

@@ -2,15 +2,15 @@ import { existsSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type * as Prettier from "prettier";
-import { hashOf, readNote, writeNote } from "../common/cache-note.js";
 import type { GeneratedFile } from "../emit/options.js";
 import { ownManifest } from "../common/installation.js";
 import type { Diagnostics } from "../common/diagnostics.js";
 import { readTextFile } from "../common/text-file.js";
 import { causeOf } from "../common/file-errors.js";
 import { displayPath, projectFolders, toPosix } from "../common/paths.js";
+import { digestOf, readRecord, storeRecord } from "../sources/remote/cache.js";
 
-export interface FormatOptions {
+interface FormatOptions {
   /** The output folder, absolute. */
   folder: string;
   cwd: string;
@@ -28,24 +28,18 @@ interface Formatter {
 
 const MAX_PASSES = 3;
 
-export interface Formatted {
-  files: readonly GeneratedFile[];
-  /** As `formatSettingsOf` gives them. */
-  settings?: string | undefined;
-}
-
 export async function formatFiles(
   files: readonly GeneratedFile[],
   options: FormatOptions,
   diagnostics: Diagnostics,
-): Promise<Formatted> {
+): Promise<readonly GeneratedFile[]> {
   const { folder, cwd, onProgress } = options;
   try {
     const formatters = await formattersFor(
       files.map(({ path }) => path),
       options,
     );
-    if (formatters.size === 0) return { files };
+    if (formatters.size === 0) return files;
     const record = new FormatRecord(folder);
     const formatted: GeneratedFile[] = [];
     let done = 0;
@@ -57,29 +51,16 @@ export async function formatFiles(
         text: formatter ? await formatFile(join(folder, path), text, formatter, record) : text,
       });
     }
-    record.save();
-    return { files: formatted, settings: hashOfSettings(formatters) };
+    await record.save();
+    return formatted;
   } catch (error) {
     diagnostics.error({
       location: { file: displayPath(cwd, folder) },
       message: `prettier failed: ${causeOf(error).split("\n").slice(0, 2).join(" ").trim()}`,
       fix: "repair the project's prettier configuration, or pass --no-format",
     });
-    return { files };
+    return files;
   }
-}
-
-/** A hash of how these files would be formatted. Undefined if none would be, or that cannot be told. */
-export function formatSettingsOf(
-  paths: readonly string[],
-  options: FormatOptions,
-): Promise<string | undefined> {
-  return formattersFor(paths, options).then(hashOfSettings, () => undefined);
-}
-
-function hashOfSettings(formatters: ReadonlyMap<string, Formatter>): string | undefined {
-  const all = [...formatters.values()].map(({ settings }) => settings);
-  return all.length > 0 && all.every((settings) => settings !== undefined) ? hashOf(...all) : undefined;
 }
 
 /** By path, for the files that are to be formatted. */
@@ -119,28 +100,29 @@ async function foldersUpToConfig(prettier: typeof Prettier, folder: string): Pro
  * be what prettier made of the same text with the same settings. This holds a hash of all three for each file.
  */
 class FormatRecord {
-  readonly #subject: string;
+  readonly #folder: string;
   readonly #before: ReadonlySet<string>;
   readonly #now = new Set<string>();
 
   constructor(folder: string) {
-    this.#subject = `formatted ${folder}`;
-    this.#before = new Set(readNote(this.#subject) as string[] | undefined);
+    this.#folder = folder;
+    this.#before = new Set(readRecord(folder));
   }
 
   /** Whether an earlier run saw `formatted` come of what `job` is the hash of. */
   confirms(job: string, formatted: string): boolean {
-    const entry = hashOf(job, formatted);
+    const entry = digestOf(job + formatted);
     if (this.#before.has(entry)) this.#now.add(entry);
     return this.#before.has(entry);
   }
 
   add(job: string, formatted: string): void {
-    this.#now.add(hashOf(job, formatted));
+    this.#now.add(digestOf(job + formatted));
   }
 
-  save(): void {
-    if ([...this.#now].some((entry) => !this.#before.has(entry))) writeNote(this.#subject, [...this.#now]);
+  async save(): Promise<void> {
+    if ([...this.#now].some((entry) => !this.#before.has(entry)))
+      await storeRecord(this.#folder, [...this.#now]);
   }
 }
 
@@ -152,7 +134,7 @@ async function formatFile(
 ): Promise<string> {
   const existing = readIfFile(file);
   if (formatter.settings === undefined) return formatUntilStable(source, existing, formatter);
-  const job = hashOf(formatter.settings, source);
+  const job = digestOf(formatter.settings + source);
   if (existing !== undefined && record.confirms(job, existing)) return existing;
   const formatted = await formatUntilStable(source, existing, formatter);
   record.add(job, formatted);
@@ -220,7 +202,7 @@ function identityOf(plugin: unknown): string | undefined {
   if (typeof plugin !== "string") return undefined;
   const root = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+\//.exec(toPosix(plugin))?.[0];
   const [manifest, entry] = root === undefined ? [] : [`${root}package.json`, plugin].map(readIfFile);
-  return manifest && entry && hashOf(manifest, entry);
+  return manifest && entry && digestOf(manifest + entry);
 }
 
 /** The project's own prettier if it has one, because releases differ in what they print. */

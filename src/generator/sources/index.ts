@@ -66,8 +66,7 @@ export async function readSources(
   const watchPaths = [...sources, ...parts]
     .flatMap((part) => part.watchPaths ?? [])
     .filter((path) => !sources.some(({ checkout }) => checkout && isInside(checkout.folder, path)));
-  const usedManifestsOnly = packages.length === 0 && manifests.watchPaths.length === 0;
-  return { model, skipped: manifests.skipped, watchPaths, usedManifestsOnly };
+  return { model, skipped: manifests.skipped, watchPaths };
 }
 
 async function loadPackages(

@@ -60,8 +60,6 @@ export interface LoadedModel {
   skipped: Map<string, number>;
   /** Absolute paths of the files and folders whose change would change the model. */
   watchPaths: string[];
-  /** True if no package, and no file that a `$ref` names, had a part in the model. */
-  usedManifestsOnly?: boolean | undefined;
 }
 
 export interface LocalChart extends HelmChart {

@@ -1,5 +1,5 @@
-// Entries are named by their content, made aside, and renamed into place. So runs share the cache without a
-// lock, and one that is killed leaves only a staging folder.
+// kgen's cache on disk. Entries are made aside and renamed into place. So runs share the cache without a lock,
+// and one that is killed leaves only a staging folder.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
@@ -11,7 +11,7 @@ import { withoutLogin } from "../resolve/names.js";
 import { SourceError } from "../resolve/source.js";
 import type { Pin } from "./pins.js";
 
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 export function digestOf(content: Uint8Array | string): string {
   return `sha256:${createHash("sha256").update(content).digest("hex")}`;
@@ -40,15 +40,18 @@ export async function withStaging<T>(use: (folder: string) => Promise<T>): Promi
   try {
     return await use(folder);
   } finally {
-    const isAbandoned = (path: string): boolean =>
-      Date.now() - (statOf(path)?.mtimeMs ?? Infinity) > ABANDONED_AFTER_MS;
-    const abandoned = entriesOf(parent)
-      .map(({ name }) => join(parent, name))
-      .filter(isAbandoned);
-    await Promise.allSettled(
-      [folder, ...abandoned].map((path) => rm(path, { recursive: true, force: true })),
-    );
+    await removeAll([folder, ...olderThan(DAY_MS, parent)]);
   }
+}
+
+function olderThan(ms: number, folder: string): string[] {
+  return entriesOf(folder)
+    .map(({ name }) => join(folder, name))
+    .filter((path) => Date.now() - (statOf(path)?.mtimeMs ?? Infinity) > ms);
+}
+
+async function removeAll(paths: readonly string[]): Promise<void> {
+  await Promise.allSettled(paths.map((path) => rm(path, { recursive: true, force: true })));
 }
 
 /** Another run may have put the same content there first, and may be reading it. */
@@ -100,6 +103,26 @@ export function storeReceipt(url: string, digest: string): Promise<void> {
 
 function receiptEntry(url: string, digest: string): string {
   return entryPath("urls", digestOf(`${digest} ${withoutLogin(url)}`).replace(":", "-"));
+}
+
+/** The digests by which an earlier run knew the formatted files of an output folder. */
+export function readRecord(output: string): string[] {
+  try {
+    return readFileSync(recordEntry(output), "utf8").split("\n");
+  } catch {
+    return [];
+  }
+}
+
+/** Failing to store it costs only time. The records of folders that may be long gone are removed. */
+export async function storeRecord(output: string, digests: readonly string[]): Promise<void> {
+  const entry = recordEntry(output);
+  await writeEntry(entry, digests.join("\n")).catch(() => {});
+  await removeAll(olderThan(30 * DAY_MS, dirname(entry)));
+}
+
+function recordEntry(output: string): string {
+  return join(cacheFolder(), "formatted", digestOf(output).replace(":", "-"));
 }
 
 function writeEntry(entry: string, content: Buffer | string): Promise<void> {

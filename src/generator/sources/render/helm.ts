@@ -62,7 +62,6 @@ export async function renderChart(
     manifests: [
       {
         id,
-        content: () => output,
         read: (diagnostics, shortcut) => documentsByOrigin(output, name, diagnostics, shortcut),
       },
     ],

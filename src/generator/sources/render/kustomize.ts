@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { Problem } from "../../common/diagnostics.js";
 import { realPath } from "../../common/paths.js";
@@ -58,7 +57,6 @@ function readPlain(layers: readonly Layer[]): Manifest[] {
       .filter(({ path }) => !layers.some(({ folder }) => folder === path))
       .map(({ path, name }): Manifest => ({
         id: path,
-        content: () => readFileSync(path),
         read: (diagnostics, shortcut) =>
           readDocumentsOfFile({ name, path, boundary: layer.boundary }, diagnostics, shortcut),
       }));
@@ -88,7 +86,6 @@ async function buildWith(builder: (typeof BUILDERS)[number], layers: readonly La
   const name = `${top.name}/${basename(top.file)} (built)`;
   return {
     id: top.folder,
-    content: () => output,
     read: (diagnostics, shortcut) =>
       documentsIn(output, { name }, diagnostics, shortcut).map((document) => traceOrigin(document, layers)),
   };

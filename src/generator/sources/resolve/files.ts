@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { findFiles } from "../documents/find.js";
-import { MAX_INPUT_BYTES } from "../documents/limits.js";
 import { readDocumentsOfFile } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import { noKinds } from "./empty.js";
@@ -41,15 +39,9 @@ export function manifestsOf(files: readonly string[], context: ResolveContext, f
     id: path,
     name: MAY_BE_EMPTY.test(basename(path)) ? undefined : nameOf(path, context),
     folder,
-    content: () => (isPlainFile(path) ? readFileSync(path) : undefined),
     read: (diagnostics, shortcut) =>
       readDocumentsOfFile({ name: nameOf(path, context), path, boundary }, diagnostics, shortcut),
   }));
-}
-
-function isPlainFile(path: string): boolean {
-  const stats = statOf(path);
-  return stats?.isFile() === true && stats.size <= MAX_INPUT_BYTES;
 }
 
 /** A kustomization may have no extension, and what it would change must be reported all the same. */

@@ -13,8 +13,6 @@ export interface Manifest {
   name?: string | undefined;
   /** The input in which it was found, if that is a folder. */
   folder?: string | undefined;
-  /** Its bytes, unless looking at them would use them up. May throw. */
-  content?: (() => Uint8Array | undefined) | undefined;
   read(diagnostics: Diagnostics, shortcut: BlockYamlReader): Promise<Document[]> | Document[];
 }
 

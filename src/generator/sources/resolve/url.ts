@@ -17,7 +17,6 @@ export const resolveUrl: Resolver = async (input, context) => {
       {
         id: input,
         name,
-        content: () => bytes,
         read: (diagnostics, shortcut) => documentsIn(bytes, { name }, diagnostics, shortcut),
       },
     ],

@@ -1,7 +1,7 @@
 import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { crd, execute, project } from "../build/project.js";
+import { crd, execute, project } from "./project.js";
 import { crdFor, withSpec } from "../support/crds.js";
 import { root } from "../support/generate.js";
 
@@ -19,7 +19,7 @@ module.exports = {
   },
 };`;
 
-function formatted(files: Record<string, string> = {}, kgen = root) {
+function formatted(files: Record<string, string> = {}) {
   const app = project({
     ".prettierrc": '{ "stamp": "a" }',
     "node_modules/prettier/index.js": prettier("1"),
@@ -30,7 +30,7 @@ function formatted(files: Record<string, string> = {}, kgen = root) {
   const run = async (cache = "cache", ...flags: string[]) => {
     app.write({ "formatted.log": "" });
     const env = { KGEN_CACHE_DIR: app.path(cache) };
-    const args = [join(kgen, "dist/kgen.cjs"), "clientset", "--json", ...flags];
+    const args = [join(root, "dist/kgen.cjs"), "clientset", "--json", ...flags];
     const { stdout } = await execute(args, { cwd: app.cwd, env });
     return { report: JSON.parse(stdout), formatted: [...new Set(app.read("formatted.log").match(/.+/g))] };
   };
@@ -96,8 +96,11 @@ test.concurrent("it notices files that come and go, and those that a $ref names"
   await app.expectNoticed("a $ref's file");
 });
 
-test.concurrent("it repeats its warnings", async () => {
-  const app = formatted({ "crds/widget.yaml": crd("Widget").replace("scope:", "scoop: 1\n  scope:") });
-  await app.run();
-  expect((await app.run()).report.diagnostics).toMatchObject([{ message: expect.stringContaining("scoop") }]);
+test.concurrent("a cache that cannot be written to costs only time", async () => {
+  const app = formatted({ cache: "not a folder" });
+  expect((await app.run()).report.diagnostics).toEqual([]);
+  expect(await app.run()).toMatchObject({
+    report: { upToDate: true },
+    formatted: expect.arrayContaining(["widgets.ts"]),
+  });
 });
