@@ -29,6 +29,15 @@ export { withExactValues } from "./exact-values.js";
 export { matchesFormat } from "./formats.js";
 export { checkKeywords, jsonTypeOf } from "./keywords.js";
 export { type KindSchema, SchemaTable } from "./kind-schema.js";
+export {
+  isAtLeast,
+  KUBERNETES_VERSIONS,
+  type KubernetesVersion,
+  nearestKubernetesVersion,
+  NEWEST_KUBERNETES,
+  newestOf,
+  parseKubernetesVersion,
+} from "./kubernetes-version.js";
 export { type LinkedSchema, linkSchema, objectMetaShape, shapeOfField } from "./linked-schema.js";
 export { generatedName } from "./names.js";
 export { applyDefaults, decode, decodeResources } from "./normalize.js";

@@ -2,6 +2,7 @@ import { type KindDescriptor, type KindTypes, parseJson, type Schema } from "../
 import { type LinkedSchema, linkSchema } from "./linked-schema.js";
 import { SchemaResolver } from "./resolver.js";
 import type { RuleEngine } from "./rule-sites.js";
+import type { KubernetesVersion } from "./kubernetes-version.js";
 
 /** One kind and its schema, as a generated `schemas` module exports it. */
 export interface KindSchema<T extends KindTypes = KindTypes> {
@@ -10,14 +11,23 @@ export interface KindSchema<T extends KindTypes = KindTypes> {
   readonly shape: () => LinkedSchema;
   /** Evaluates the CEL rules. Only the kinds of a GroupVersion that has rules carry it. */
   readonly cel?: RuleEngine | undefined;
+  /** The release whose verdicts it gives. */
+  readonly kubernetes: KubernetesVersion;
 }
 
 /** For generated code: the schemas of one GroupVersion, as JSON text that is parsed when it is first needed. */
 export class SchemaTable {
   readonly #resolver: SchemaResolver;
   readonly #cel: RuleEngine | undefined;
+  readonly #kubernetes: KubernetesVersion;
 
-  constructor(entries: readonly (readonly [id: string, json: string])[], cel?: RuleEngine) {
+  /** Generated code that names no release is for 1.34. */
+  constructor(
+    entries: readonly (readonly [id: string, json: string])[],
+    cel?: RuleEngine,
+    kubernetes: KubernetesVersion = "1.34",
+  ) {
+    this.#kubernetes = kubernetes;
     this.#cel = cel;
     let texts: Map<string, string> | undefined;
     this.#resolver = new SchemaResolver((id) => {
@@ -31,6 +41,11 @@ export class SchemaTable {
 
   kind<T extends KindTypes>(descriptor: KindDescriptor<T>, id: string): KindSchema<T> {
     let shape: LinkedSchema | undefined;
-    return { descriptor, shape: () => (shape ??= linkSchema(this.#resolver.named(id))), cel: this.#cel };
+    return {
+      descriptor,
+      shape: () => (shape ??= linkSchema(this.#resolver.named(id))),
+      cel: this.#cel,
+      kubernetes: this.#kubernetes,
+    };
   }
 }

@@ -78,7 +78,7 @@ function validate<Value>(
   schema: KindSchema,
   options: ValidateOptions,
 ): ValidationResult<Value> {
-  const { descriptor, cel } = schema;
+  const { descriptor, cel, kubernetes } = schema;
   const shape = schema.shape();
   const { object, fault } = overTheWire(value);
   if (fault) return unreadable(fault);
@@ -95,8 +95,8 @@ function validate<Value>(
   const isDropped = ({ reason }: Fault): boolean =>
     reason === "FieldUnknown" && options.unknownFields === "drop";
   const written = old ? asUpdated(object, old, descriptor) : asCreated(object, descriptor);
-  const main = checkWrite(written, descriptor, shape, { old, cel });
-  const status = sendsStatus ? checkStatus(object, descriptor, shape, { old, cel }) : undefined;
+  const main = checkWrite(written, descriptor, shape, { old, cel, kubernetes });
+  const status = sendsStatus ? checkStatus(object, descriptor, shape, { old, cel, kubernetes }) : undefined;
   const statusFaults = status?.faults ?? [];
   if (statusFaults.length > 0) delete object["status"];
 

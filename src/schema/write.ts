@@ -22,8 +22,10 @@ import {
   ruleSitesOf,
 } from "./rule-sites.js";
 import { checkExtensions, checkObject, checkScale, checkValue } from "./rules.js";
+import type { KubernetesVersion } from "./kubernetes-version.js";
 
 export interface WriteOptions {
+  readonly kubernetes: KubernetesVersion;
   /** The stored object, for an update. */
   readonly old?: JsonObject | undefined;
   readonly subresource?: "status" | undefined;
@@ -57,7 +59,7 @@ export function checkWrite(
   object: JsonObject,
   descriptor: KindDescriptor,
   shape: LinkedSchema,
-  { old, subresource, cel, ignoreRules }: WriteOptions = {},
+  { old, subresource, cel, ignoreRules }: WriteOptions,
 ): WriteFindings {
   if (descriptor.builtin) return withRules(checkObject(object, descriptor, shape), [], undefined);
   const correlation = old && new Correlation(object, old, shape);

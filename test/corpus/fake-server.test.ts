@@ -9,7 +9,7 @@ import {
 } from "../../src/runtime/public.js";
 import { readManifests } from "../../src/testing/cluster/manifests.js";
 import { FakeServer } from "../../src/testing/index.js";
-import { hasCluster, useCluster } from "../support/cluster.js";
+import { hasCluster, kubernetes, useCluster } from "../support/cluster.js";
 import { generateSchemas, hasCorpus, projects } from "../support/corpus.js";
 import { corpus } from "../support/paths.js";
 
@@ -103,7 +103,7 @@ describe.skipIf(!hasCorpus || !hasCluster)("the fake answers as a real server do
     const crds = all.filter(({ apiVersion }) => apiVersion === "apiextensions.k8s.io/v1");
     expect(crds).not.toEqual([]);
     const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-    const fake = new FakeServer().transport;
+    const fake = new FakeServer({ kubernetes }).transport;
     for (const body of crds) {
       const tryOn = (transport: Transport) =>
         outcomeOf(
@@ -124,8 +124,8 @@ describe.skipIf(!hasCorpus || !hasCluster)("the fake answers as a real server do
       return gatewayTest(transport, examples);
     };
     const expected = await installAndTest(real);
-    expect(await installAndTest(new FakeServer().transport)).toEqual(expected);
+    expect(await installAndTest(new FakeServer({ kubernetes }).transport)).toEqual(expected);
     const schemas = await generateSchemas(crdFiles);
-    expect(await gatewayTest(new FakeServer({ schemas }).transport, examples)).toEqual(expected);
+    expect(await gatewayTest(new FakeServer({ kubernetes, schemas }).transport, examples)).toEqual(expected);
   });
 });

@@ -11,6 +11,7 @@ import { crdFor, object } from "../support/crds.js";
 import { scratch, writeFiles } from "../support/generate.js";
 import { edited, randomSchema, randomValue } from "./random-schemas.js";
 import { diffOf, modelOf } from "./support.js";
+import { kubernetes } from "../support/cluster.js";
 
 const seed = Number(process.env.SEED ?? 1);
 const count = Number(process.env.PAIRS ?? 1500);
@@ -48,7 +49,7 @@ function validator(pair: Pair, schema: Schema) {
   const descriptor = { apiVersion: `${pair.group}/v1`, kind: "Thing", scope: "Namespaced", subresources: {} };
   const root = pair.crd(schema).spec.versions[0]!.schema.openAPIV3Schema;
   const validate = validatorFor(
-    new SchemaTable([["Thing", JSON.stringify(root)]], engine).kind(descriptor as never, "Thing"),
+    new SchemaTable([["Thing", JSON.stringify(root)]], engine, kubernetes).kind(descriptor as never, "Thing"),
   );
   return (spec: unknown) => (validate(manifest(pair, spec)).value as { spec: unknown } | undefined)?.spec;
 }
@@ -152,7 +153,11 @@ test("where no code is said to break, a program that reads and writes every fiel
   const folder = scratch();
   const generate = async (side: "before" | "after") => {
     const model = await modelOf(...sample.map((pair) => pair.crd(pair[side])));
-    const emitted = emitClientset(model, { header: "", importExtension: ".js" }, new Diagnostics()).files;
+    const emitted = emitClientset(
+      model,
+      { header: "", importExtension: ".js", kubernetes },
+      new Diagnostics(),
+    ).files;
     const texts = Object.fromEntries(emitted.map(({ path, text }) => [path, text]));
     writeFiles(`${folder}/${side}`, texts);
     return texts;

@@ -9,13 +9,13 @@ import type { Model } from "../../src/generator/sources/model.js";
 import { parseYaml } from "../../src/runtime/yaml/load.js";
 import { readGoPackages } from "../../src/generator/sources/go/index.js";
 import { resolveModel } from "../../src/generator/sources/resolved-model.js";
-import { describeWithCluster } from "../support/cluster.js";
+import { describeWithCluster, kubernetes } from "../support/cluster.js";
 import { root, scratch } from "../support/generate.js";
 import { apiFile, kind, read, readFiles, readSpec } from "./support.js";
 
 function crdsOf({ model }: { model: Model }, options: Partial<CrdOptions> = {}) {
   const diagnostics = new Diagnostics();
-  const files = emitCrds(resolveModel(model), { header: "# header\n", ...options }, diagnostics);
+  const files = emitCrds(resolveModel(model), { header: "# header\n", kubernetes, ...options }, diagnostics);
   const crd: any = files[0] && parseYaml(files[0].text, "refuse");
   return {
     files,

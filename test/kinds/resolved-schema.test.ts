@@ -9,6 +9,7 @@ import { loadModel } from "../../src/generator/sources/index.js";
 import { apiFile, kind } from "../go/support.js";
 import { compile } from "../support/compile.js";
 import { emit, scratch, writeFiles } from "../support/generate.js";
+import { kubernetes } from "../support/cluster.js";
 
 const seed = Number(process.env.SEED ?? 20261230);
 const KINDS = 80;
@@ -109,7 +110,7 @@ async function bothSources(fields) {
   });
   const diagnostics = new Diagnostics();
   const { model } = await loadModel({ inputs: ["api/v1"], cwd, purpose: "crds" }, diagnostics);
-  for (const { path, text } of emitCrds(model, { header: "" }, diagnostics))
+  for (const { path, text } of emitCrds(model, { header: "", kubernetes }, diagnostics))
     writeFiles(join(cwd, "crds"), { [path]: text });
   expect(diagnostics.all.filter(({ severity }) => severity === "error").map(formatDiagnostic)).toEqual([]);
   const [fromPackage, fromCrds] = [

@@ -7,6 +7,7 @@ import { loadModel } from "../../src/generator/sources/index.js";
 import { mapChildren } from "../../src/schema/type-graph.js";
 import { compile } from "../support/compile.js";
 import { emit, generateInScratch, root, sampleCrds, scratch } from "../support/generate.js";
+import { kubernetes } from "../support/cluster.js";
 
 const DOC = { "api/v1/doc.ts": "// +groupName=zoo.example.com\n" };
 const CORE = "k8s.io/api/core/v1";
@@ -301,7 +302,7 @@ test("the sample's CRDs give the same clients as the ones written as YAML", asyn
   const diagnostics = new Diagnostics();
   const inputs = ["generated-samples/typescript/api/farm/v1"];
   const { model } = await loadModel({ inputs, cwd: root, purpose: "crds" }, diagnostics);
-  const crds = emitCrds(model, { header: "" }, diagnostics).map(({ path, text }) => [path, text]);
+  const crds = emitCrds(model, { header: "", kubernetes }, diagnostics).map(({ path, text }) => [path, text]);
   expect(diagnostics.all).toEqual([]);
   const written = await emit({ inputs: [scratch(Object.fromEntries(crds))] });
   const expected = await emit({ inputs: [sampleCrds], include: ["farm.example.com"] });

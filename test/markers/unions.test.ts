@@ -4,7 +4,7 @@ import { load } from "js-yaml";
 import { beforeAll, describe, expect, test } from "vitest";
 import { generate } from "../../src/generator/index.js";
 import { FakeServer } from "../../src/testing/index.js";
-import { describeWithCluster } from "../support/cluster.js";
+import { describeWithCluster, kubernetes } from "../support/cluster.js";
 import { compileSnippets } from "../support/compile.js";
 import { emit, generateInScratch, scratch } from "../support/generate.js";
 
@@ -176,7 +176,7 @@ describe.each(["api/...", "crd"])("a client from %s", (input) => {
     expect(refused).toEqual(MISSHAPEN.map((spec) => JSON.stringify(spec)));
 
     const { schemas } = await output.load("schemas.ts");
-    await expectVerdicts(new FakeServer({ schemas }).transport);
+    await expectVerdicts(new FakeServer({ kubernetes, schemas }).transport);
   });
 });
 

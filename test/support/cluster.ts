@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, inject } from "vitest";
 import type { Transport } from "../../src/runtime/rest/transport.js";
 import { startTestCluster, type TestCluster, type TestClusterOptions } from "../../src/testing/index.js";
+import { type KubernetesVersion, nearestKubernetesVersion } from "../../src/schema/index.js";
 
 /** False where no server can be had. cluster-setup.ts has then said so, or failed the run under CI. */
 export const hasCluster: boolean = inject("hasCluster");
@@ -44,6 +45,9 @@ export async function createNamespace(transport: Transport, prefix = "test"): Pr
 
 /** The server's minor version, as in 37. With no server, 34. */
 export const kubernetesMinor: number = inject("kubernetesMinor");
+
+/** What to give a fake or a validator that is compared with the server. */
+export const kubernetes: KubernetesVersion = nearestKubernetesVersion(`1.${kubernetesMinor}`);
 
 /** Whether a custom resource can be selected by its own fields. */
 export const hasSelectableFields = kubernetesMinor >= 31;

@@ -5,6 +5,7 @@ import { type EmitOptions, emitClientset } from "../../src/generator/emit/index.
 import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
 import { loadModel, type SourceRequest } from "../../src/generator/sources/index.js";
 import { root, sampleCrds } from "./paths.js";
+import { kubernetes } from "./cluster.js";
 
 export { root, sampleCrds };
 
@@ -31,11 +32,11 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 
 type Request = Partial<SourceRequest & EmitOptions>;
 
-/** Sources → model → emit, in memory. `files` is empty if there was an error. */
+/** Sources → model → emit, in memory, for the test cluster's release. `files` is empty if there was an error. */
 export async function emit(request: Request) {
   const diagnostics = new Diagnostics();
-  const { model, skipped } = await loadModel({ inputs: [], cwd: root, ...request }, diagnostics);
-  const options = { header: "", importExtension: ".js", ...request } as const;
+  const { model, skipped } = await loadModel({ inputs: [], cwd: root, kubernetes, ...request }, diagnostics);
+  const options = { header: "", importExtension: ".js", kubernetes, ...request } as const;
   const emitted = diagnostics.hasErrors ? [] : emitClientset(model, options, diagnostics).files;
   const files = Object.fromEntries(
     diagnostics.hasErrors ? [] : emitted.map(({ path, text }) => [path, text]),

@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { FakeServer } from "../../src/testing/index.js";
-import { describeWithCluster } from "../support/cluster.js";
+import { describeWithCluster, kubernetes } from "../support/cluster.js";
 import { generateInScratch, sampleCrds } from "../support/generate.js";
 import { describeBuiltinKinds } from "./conformance/builtin.js";
 import { describeCel } from "./conformance/cel.js";
@@ -25,7 +25,7 @@ function conformance(server: Server) {
   describeCrds(context);
 }
 
-describe("FakeServer", () => conformance(new FakeServer({ schemas })));
+describe("FakeServer", () => conformance(new FakeServer({ kubernetes, schemas })));
 
 // Without the watch cache, this etcd serves streaming lists, and a compaction expires watches at once.
 describeWithCluster("kube-apiserver", { crds, watchCache: false }, conformance);

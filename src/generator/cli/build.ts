@@ -5,7 +5,7 @@ import { validate } from "../config/validate.js";
 import type { Selection } from "../config/jobs.js";
 import { type Run, run } from "../generate/run.js";
 import { EXIT, type FlagValues, UsageError, flagName } from "./command.js";
-import type { clientsetFlags, rbacFlags, runFlags } from "./flags.js";
+import { type clientsetFlags, kubernetesFlag, type rbacFlags, type runFlags } from "./flags.js";
 import { withProgress } from "./progress.js";
 import { type Mode, printReport, succeeded } from "./report.js";
 
@@ -41,6 +41,7 @@ function checkSettings(given: Settings): Partial<ClientsetTarget> {
   const settings = { ...given };
   if (given.importExtension === "js" || given.importExtension === "ts")
     settings.importExtension = `.${given.importExtension}`;
+  if (given.kubernetes !== undefined) settings.kubernetes = kubernetesFlag(given.kubernetes)!;
   const [violation] = validate(settings, {
     type: "object",
     properties: { ...webhookKeys, ...rbacKeys, ...crdKeys, ...clientsetKeys },

@@ -1,5 +1,6 @@
 import { type ConfigSchema, clientsetKeys, crdKeys, rbacKeys } from "../config/schema.js";
-import type { Flag, Flags } from "./command.js";
+import { type Flag, type Flags, UsageError } from "./command.js";
+import { type KubernetesVersion, parseKubernetesVersion } from "../../schema/index.js";
 
 export const INPUT = "Input:";
 export const OUTPUT = "Output:";
@@ -12,6 +13,15 @@ export function setting<Type extends Flag["type"]>(
   schema: ConfigSchema,
 ): Flag & { type: Type } {
   return { type, group, description: schema.description ?? "", choices: schema.enum ?? schema.items?.enum };
+}
+
+/** The value of `--kubernetes`, which may have a patch number. */
+export function kubernetesFlag(text: string | undefined): KubernetesVersion | undefined {
+  try {
+    return text === undefined ? undefined : parseKubernetesVersion(text);
+  } catch (error) {
+    throw new UsageError(`--kubernetes: ${(error as Error).message}`);
+  }
 }
 
 export const runFlags = {
@@ -52,6 +62,7 @@ export const targetFlags = {
   exclude: setting("list", INPUT, clientsetKeys.exclude),
   allowUnresolved: setting("boolean", INPUT, clientsetKeys.allowUnresolved),
   allowIgnoredMarkers: setting("boolean", INPUT, clientsetKeys.allowIgnoredMarkers),
+  kubernetes: setting("string", INPUT, clientsetKeys.kubernetes),
   output: { ...setting("string", OUTPUT, clientsetKeys.output), short: "o" },
   ...styleFlags,
 } as const satisfies Flags;

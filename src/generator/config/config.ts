@@ -1,5 +1,6 @@
 import type { ImportExtension, TypeOverride } from "../emit/options.js";
 import type { Input } from "../sources/request.js";
+import type { KubernetesVersion } from "../../schema/index.js";
 
 export type { HelmChart } from "../sources/request.js";
 
@@ -11,6 +12,8 @@ export interface SharedOptions {
   format?: boolean | undefined;
   /** How relative imports end. `.ts` runs under Node's type stripping. Default: `.js`. */
   importExtension?: ImportExtension | undefined;
+  /** The release of Kubernetes to generate for, such as `"1.36"`. Default: that of `fromCluster`, else the newest that kgen knows. */
+  kubernetes?: KubernetesVersion | undefined;
 }
 
 /** One output folder. Paths are relative to the config file. */

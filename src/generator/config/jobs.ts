@@ -57,8 +57,8 @@ function reporter(diagnostics: Diagnostics, location?: Location): Report {
 }
 
 function jobsOf(config: Config, base: string, selection: Selection, report: Report): Jobs {
-  const { headerFile, format, importExtension } = config;
-  const shared = { headerFile, format, importExtension };
+  const { headerFile, format, importExtension, kubernetes } = config;
+  const shared = { headerFile, format, importExtension, kubernetes };
   const all = GENERATOR_NAMES.flatMap((command) =>
     (config[command] ?? []).map((target): Job => ({
       command,

@@ -9,6 +9,7 @@ import type {
   Target,
   WebhookTarget,
 } from "./config.js";
+import { KUBERNETES_VERSIONS, NEWEST_KUBERNETES } from "../../schema/index.js";
 
 /** The part of JSON Schema that validate.ts interprets. */
 export interface ConfigSchema {
@@ -78,6 +79,11 @@ const sharedKeys = {
     enum: [".js", ".ts", "none"],
     description: "How relative imports end (default: .js)",
   },
+  kubernetes: {
+    type: "string",
+    enum: KUBERNETES_VERSIONS,
+    description: `The release of Kubernetes (default: ${NEWEST_KUBERNETES}, or that of a cluster that is read)`,
+  },
 } satisfies Keys<SharedOptions>;
 
 const helmKeys = {
@@ -87,7 +93,7 @@ const helmKeys = {
   values: { type: "object", description: "Values to render the chart with" },
   valuesFiles: list("YAML files of values, which values take precedence over"),
   kubeVersion: matching(
-    "The version of Kubernetes that the templates see (default: 1.34.0)",
+    "The version of Kubernetes that the templates see (default: the target's kubernetes)",
     "^v?\\d+\\.\\d+(?:\\.\\d+)?(?:[-+][0-9A-Za-z.+-]+)?$",
     "a version such as 1.31.0",
   ),
@@ -115,6 +121,7 @@ export const targetKeys = {
   allowIgnoredMarkers: toggle("Leave out misspelt or misplaced markers, with a warning"),
   headerFile: sharedKeys.headerFile,
   format: sharedKeys.format,
+  kubernetes: sharedKeys.kubernetes,
 } satisfies Keys<Target>;
 
 export const crdKeys = {

@@ -5,17 +5,20 @@ import { type Diagnostic, Diagnostics } from "../common/diagnostics.js";
 import type { Kind } from "../sources/model.js";
 import { apiVersionOf } from "../../core/index.js";
 import { displayPath } from "../common/paths.js";
-import { readSources } from "../sources/index.js";
+import { kubernetesOf, readSources } from "../sources/index.js";
 import { type Pin, Pins } from "../sources/remote/pins.js";
 import type { LoadedModel, SourceRequest } from "../sources/request.js";
 import { resolveInputs } from "../sources/resolve/index.js";
 import type { Source } from "../sources/resolve/source.js";
 import type { Job } from "./jobs.js";
 import type { Lock } from "./lock.js";
+import { type KubernetesVersion, NEWEST_KUBERNETES } from "../../schema/index.js";
 
 /** A target's inputs as sources, and what went wrong on the way. */
 export interface ResolvedInputs {
   sources: readonly Source[];
+  /** The target's own, else its cluster's, else the newest. */
+  kubernetes: KubernetesVersion;
   /** What its remote inputs resolved to, if there is a lock to hold them. */
   pins: readonly Pin[];
   expansion?: SourceRequest["expansion"];
@@ -47,18 +50,21 @@ export function purposeOf({ command }: Job): SourceRequest["purpose"] {
 
 export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptions): Promise<ResolvedInputs> {
   const diagnostics = new Diagnostics();
-  if (!hasModel(job)) return { sources: [], pins: [], diagnostics };
+  if (!hasModel(job)) return { sources: [], kubernetes: NEWEST_KUBERNETES, pins: [], diagnostics };
   const pins = options.pins ?? lock?.pinsFor(job);
   const request = {
     ...options,
+    ...supplementsOf(job.target, job.base),
+    kubernetes: (job.target as Target).kubernetes,
     inputs: job.target.inputs ?? [],
     cwd: job.base,
     purpose: purposeOf(job),
     pins,
   };
-  const sources = await resolveInputs(request, diagnostics);
+  const kubernetes = await kubernetesOf(request, diagnostics);
+  const sources = await resolveInputs({ ...request, kubernetes }, diagnostics);
   if (pins !== undefined && !diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
-  return { sources, pins: pins?.used ?? [], expansion: options.expansion, diagnostics };
+  return { sources, kubernetes, pins: pins?.used ?? [], expansion: options.expansion, diagnostics };
 }
 
 export interface NewestInputs extends ResolvedInputs {
@@ -96,7 +102,7 @@ export async function withModel<T>(
 ): Promise<LoadedModel & { files: T[] }> {
   const { inputs = [], include, exclude, allowUnresolved, allowIgnoredMarkers } = target;
   const { base: cwd, onProgress } = context;
-  const { sources, expansion, diagnostics } = context.inputs;
+  const { sources, kubernetes, expansion, diagnostics } = context.inputs;
   const loaded = await readSources(
     sources,
     {
@@ -106,6 +112,7 @@ export async function withModel<T>(
       allowUnresolved,
       allowIgnoredMarkers,
       cwd,
+      kubernetes,
       expansion,
       onProgress,
       ...request,

@@ -89,6 +89,9 @@ function explain({ keyword }: OutputUnit, value: unknown, schema: ConfigSchema, 
   switch (keyword) {
     case "type": {
       const isItem = choicesOf(schema.items).some(({ type }) => type === typeOf(value));
+      // YAML reads 1.36 as a number, and 1.40 as 1.4.
+      if (schema.enum && typeof value === "number")
+        return mustBe(`one of ${schema.enum.join(", ")} as a string`, "put it in quotes");
       return mustBe(TYPE_NAMES[schema.type!], isItem ? "put it in square brackets" : undefined);
     }
     case "minLength":

@@ -1,4 +1,5 @@
 import type { Overrides, TypeOverride } from "../model/overrides.js";
+import type { KubernetesVersion } from "../../schema/index.js";
 
 export type { Overrides, TypeOverride };
 
@@ -15,6 +16,8 @@ export interface EmitOptions {
   /** Starts every file. Already written as comments, and ends with a newline. */
   header: string;
   importExtension: ImportExtension;
+  /** The release whose verdicts the validators give. */
+  kubernetes: KubernetesVersion;
   /** The folder, relative to the output, that holds a copy of the runtime. Undefined imports it from kgen. */
   runtimeFolder?: string | undefined;
   overrides?: Overrides | undefined;

@@ -50,9 +50,9 @@ function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Modul
     );
   });
   const rows = table.entries.map(([id, json]) => `  [${stringLiteral(id)}, ${singleQuoted(json)}],\n`);
-  const engine = table.hasRules ? `, ${celEngine(file, options)}` : "";
+  const engine = table.hasRules ? celEngine(file, options) : "undefined";
   return file.finish([
-    `// prettier-ignore\nconst table = new ${validation(file, options, "SchemaTable", "value")}([\n${rows.join("")}]${engine});\n`,
+    `// prettier-ignore\nconst table = new ${validation(file, options, "SchemaTable", "value")}([\n${rows.join("")}], ${engine}, ${stringLiteral(options.kubernetes)});\n`,
     ...validators,
     printSchemas(
       file,

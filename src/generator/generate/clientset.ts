@@ -40,7 +40,7 @@ async function layOut(
   const runtimeFolder = standalone ? RUNTIME_FOLDER : undefined;
   const { files: code, modules } = emitClientset(
     model,
-    { header, importExtension, runtimeFolder, overrides },
+    { header, importExtension, runtimeFolder, overrides, kubernetes: context.inputs.kubernetes },
     emitDiagnostics,
   );
   if (!standalone) return markRoot(code, header, context);

@@ -13,6 +13,7 @@ export const crdGenerator: Generator<CrdTarget> = {
   async produce(target, context) {
     const header = renderHeader("yaml", { generator: "crd", licence: context.licence });
     const { embeddedObjectMeta, maxDescriptionLength, allowUnconverted } = target;
+    const { kubernetes } = context.inputs;
     const { model, ...product } = await withModel(
       target,
       { purpose: "crds" },
@@ -20,7 +21,14 @@ export const crdGenerator: Generator<CrdTarget> = {
       (loaded, diagnostics) => {
         const conversion = conversionOf(target, loaded.model, diagnostics);
         if (diagnostics.hasErrors) return [];
-        const options = { header, embeddedObjectMeta, maxDescriptionLength, conversion, allowUnconverted };
+        const options = {
+          header,
+          embeddedObjectMeta,
+          maxDescriptionLength,
+          conversion,
+          allowUnconverted,
+          kubernetes,
+        };
         return emitCrds(loaded.model, options, diagnostics);
       },
     );

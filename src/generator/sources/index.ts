@@ -13,12 +13,25 @@ import { combinePackages, packagesAt } from "./resolve/packages.js";
 import type { Packages, Source } from "./resolve/source.js";
 import { resolveModel } from "./resolved-model.js";
 import { addSupplements } from "./supplements.js";
+import { type KubernetesVersion, NEWEST_KUBERNETES } from "../../schema/index.js";
 
 export type { LoadedModel, SourceRequest };
 
 /** Reads every input into the one model. Problems go to `diagnostics`, and the model holds what was sound. */
-export async function loadModel(request: SourceRequest, diagnostics: Diagnostics): Promise<LoadedModel> {
+export async function loadModel(given: SourceRequest, diagnostics: Diagnostics): Promise<LoadedModel> {
+  const request = { ...given, kubernetes: await kubernetesOf(given, diagnostics) };
   return readSources(await resolveInputs(request, diagnostics), request, diagnostics);
+}
+
+/** The release to read for. A cluster is asked before any input is resolved, since a chart's templates see it. */
+export async function kubernetesOf(
+  request: SourceRequest,
+  diagnostics: Diagnostics,
+): Promise<KubernetesVersion> {
+  if (request.kubernetes !== undefined || request.cluster === undefined)
+    return request.kubernetes ?? NEWEST_KUBERNETES;
+  const { readClusterVersion } = await import("./openapi/cluster.js");
+  return (await readClusterVersion(request, diagnostics)) ?? NEWEST_KUBERNETES;
 }
 
 /** The second half of `loadModel`, for a caller that resolves the inputs of several requests at once. */

@@ -2,6 +2,7 @@ import type { Model } from "./model.js";
 import type { Expansion } from "../../runtime/index.js";
 import type { Fetches } from "./remote/fetches.js";
 import type { Pins } from "./remote/pins.js";
+import type { KubernetesVersion } from "../../schema/index.js";
 
 /** A Helm chart, with the values to render it by. */
 export interface HelmChart {
@@ -15,7 +16,7 @@ export interface HelmChart {
   values?: Readonly<Record<string, unknown>> | undefined;
   /** YAML files of values. A later one takes precedence. */
   valuesFiles?: readonly string[] | undefined;
-  /** The version of Kubernetes that the chart's templates see. Default: 1.34.0. */
+  /** The version of Kubernetes that the chart's templates see. Default: the target's `kubernetes`. */
   kubeVersion?: string | undefined;
   /** What `.Capabilities.APIVersions` has besides the built-in kinds: `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[] | undefined;
@@ -37,6 +38,8 @@ export interface SourceRequest {
   fetches?: Fetches | undefined;
   /** What aliases have added to the run's earlier requests. */
   expansion?: Expansion | undefined;
+  /** Default: that of `cluster`, else the newest. */
+  kubernetes?: KubernetesVersion | undefined;
   /** Built-in GroupVersions (`apps/v1`, `core/v1`), or `all`. */
   builtin?: readonly string[] | undefined;
   /** Present to read a live cluster. */
@@ -67,4 +70,5 @@ export interface LocalChart extends HelmChart {
   path: string;
   /** For messages. */
   name: string;
+  kubernetes: KubernetesVersion;
 }

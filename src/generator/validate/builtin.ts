@@ -76,7 +76,7 @@ function checkManifest(
   rulesOf(descriptor)?.prepare?.(object, old);
   return distinct([
     ...faults,
-    ...checkBuiltin(object, old, descriptor, schema.shape()),
+    ...checkBuiltin(object, old, descriptor, schema.shape(), schema.kubernetes),
     ...(descriptor.kind === "Service" ? checkNodePorts(object, nodePorts) : []),
   ]);
 }

@@ -3,7 +3,14 @@ import { Diagnostics, type Problem } from "../common/diagnostics.js";
 import type { Kind, Model } from "../sources/model.js";
 import { closest, editDistance } from "../common/suggest.js";
 import { apiVersionOf, type KindDescriptor } from "../../core/index.js";
-import { builtinPackages, builtinRelease, engine, type KindSchema, SchemaTable } from "../../schema/index.js";
+import {
+  builtinPackages,
+  builtinRelease,
+  engine,
+  type KindSchema,
+  type KubernetesVersion,
+  SchemaTable,
+} from "../../schema/index.js";
 import { readBuiltin } from "../sources/builtin/index.js";
 import { asOnTheWire } from "../sources/builtin/on-the-wire.js";
 import { resolveModel } from "../sources/resolved-model.js";
@@ -27,10 +34,12 @@ export class Catalog {
   /** `<group> <Kind>` → its versions. */
   readonly #definitions = new Map<string, Definition[]>();
   readonly #found = new Map<string, KnownKind | UnknownKind>();
+  readonly #kubernetes: KubernetesVersion;
   readonly #unreadGroups = new Set(builtinPackages().flatMap(({ group, served }) => (served ? [group] : [])));
 
   /** The first model that has a kind defines all of its versions. Built-in kinds come last. */
-  constructor(models: readonly Model[]) {
+  constructor(models: readonly Model[], kubernetes: KubernetesVersion) {
+    this.#kubernetes = kubernetes;
     for (const model of models) this.#add(model);
   }
 
@@ -45,7 +54,7 @@ export class Catalog {
     const versions = this.#definitions.get(`${group} ${name}`) ?? [];
     const served = versions.filter(({ kind }) => kind.served);
     const exact = served.find(({ kind }) => apiVersionOf(kind) === apiVersion);
-    if (exact !== undefined) return { schema: schemaOf(exact) };
+    if (exact !== undefined) return { schema: schemaOf(exact, this.#kubernetes) };
     if (versions.length > 0) {
       const isBuiltin = versions[0]!.kind.builtin === true;
       return {
@@ -103,10 +112,10 @@ function isNear(a: string, b: string): boolean {
 }
 
 /** Through the table that generated code holds, so that the two cannot disagree. */
-function schemaOf({ kind, types }: Definition): KindSchema {
+function schemaOf({ kind, types }: Definition, kubernetes: KubernetesVersion): KindSchema {
   const entries = new SchemaEntries(types);
   const id = entries.addKind(kind);
   const { methods: _, ...described } = kind;
   const descriptor = { ...described, apiVersion: apiVersionOf(kind) } as KindDescriptor;
-  return new SchemaTable(entries.entries, engine).kind(descriptor, id);
+  return new SchemaTable(entries.entries, engine, kubernetes).kind(descriptor, id);
 }

@@ -31,7 +31,7 @@ export async function validateManifests(request: ValidateRequest): Promise<Valid
   const { cwd, manifests, old = [], namespace, nodePorts } = request;
   const { ignoreMissingSchemas = false, allowUnevaluatedRules = false, allowEmptyOld = false } = request;
   const problems = new Diagnostics();
-  const schemas = await loadSchemas(request, problems);
+  const { models: schemas, kubernetes } = await loadSchemas(request, problems);
   const live = new LiveObjects(await readOld(old, cwd, allowEmptyOld, problems), namespace);
   // Without them, every verdict would be in doubt.
   if (problems.hasErrors) return reportOf(problems, []);
@@ -44,7 +44,10 @@ export async function validateManifests(request: ValidateRequest): Promise<Valid
     });
   const crds = await readCrds(documents);
   // A CRD that is applied with its objects replaces the one that the server has.
-  const catalog = new Catalog([...[...crds.values()].map(({ model }) => model).toReversed(), ...schemas]);
+  const catalog = new Catalog(
+    [...[...crds.values()].map(({ model }) => model).toReversed(), ...schemas],
+    kubernetes,
+  );
   const verdicts = documents.map((document): Verdict => {
     const verdict = judge(document, {
       catalog,

@@ -6,25 +6,35 @@ import { loadTargetModel } from "../config/models.js";
 import { Diagnostics } from "../common/diagnostics.js";
 import type { Model } from "../sources/model.js";
 import { displayPath } from "../common/paths.js";
-import { loadModel } from "../sources/index.js";
+import { kubernetesOf, loadModel } from "../sources/index.js";
+import { type KubernetesVersion, NEWEST_KUBERNETES, newestOf } from "../../schema/index.js";
+import { supplementsOf } from "../config/sources.js";
+import type { ClientsetTarget } from "../config/config.js";
 
 export interface SchemaChoice {
   cwd: string;
   schemas?: readonly string[] | undefined;
   config?: string | undefined;
+  /** Default: the newest that a target of the config names or finds in its cluster, else that kgen knows. */
+  kubernetes?: KubernetesVersion | undefined;
   ignoreMissingSchemas?: boolean | undefined;
   /** For packages among `schemas`. A config's targets have their own. */
   allowUnresolved?: boolean | undefined;
   allowIgnoredMarkers?: boolean | undefined;
 }
 
+interface Schemas {
+  models: Model[];
+  kubernetes: KubernetesVersion;
+}
+
 /** How the sources say that a part has no schema. A client can do without one, but any value would pass here. */
 const UNTYPED = /, so .*(?:typed as unknown|have no types)$/;
 
 /** The models of `schemas`, else of the config's targets. It is fine to have neither. */
-export async function loadSchemas(choice: SchemaChoice, diagnostics: Diagnostics): Promise<Model[]> {
+export async function loadSchemas(choice: SchemaChoice, diagnostics: Diagnostics): Promise<Schemas> {
   const found = new Diagnostics();
-  const models = await loadModels(choice, found);
+  const schemas = await loadModels(choice, found);
   for (const each of found.all) {
     if (choice.ignoreMissingSchemas || !UNTYPED.test(each.message)) diagnostics.add(each);
     else
@@ -33,21 +43,35 @@ export async function loadSchemas(choice: SchemaChoice, diagnostics: Diagnostics
         fix: `${each.fix}. Or let any value pass there with --ignore-missing-schemas`,
       });
   }
-  return models;
+  return schemas;
 }
 
 async function loadModels(
-  { cwd, schemas, config, allowUnresolved, allowIgnoredMarkers }: SchemaChoice,
+  { cwd, schemas, config, kubernetes, allowUnresolved, allowIgnoredMarkers }: SchemaChoice,
   diagnostics: Diagnostics,
-): Promise<Model[]> {
+): Promise<Schemas> {
   if (schemas !== undefined) {
-    const request = { inputs: schemas, cwd, allowUnresolved, allowIgnoredMarkers };
-    return [(await loadModel(request, diagnostics)).model];
+    const request = { inputs: schemas, cwd, kubernetes, allowUnresolved, allowIgnoredMarkers };
+    return {
+      models: [(await loadModel(request, diagnostics)).model],
+      kubernetes: kubernetes ?? NEWEST_KUBERNETES,
+    };
   }
-  if (config === undefined && configsAbove(cwd).length === 0) return [];
-  const { jobs, configFile } = await selectJobs({ cwd, config }, diagnostics);
+  if (config === undefined && configsAbove(cwd).length === 0)
+    return { models: [], kubernetes: kubernetes ?? NEWEST_KUBERNETES };
+  const { jobs, configFile } = await selectJobs(
+    { cwd, config, flags: kubernetes && { kubernetes } },
+    diagnostics,
+  );
   const models: Model[] = [];
-  for (const job of jobs) {
+  const named: KubernetesVersion[] = [];
+  for (const job of jobs as Job<"clientset" | "crd">[]) {
+    const { fromCluster } = job.target as ClientsetTarget;
+    const release = await kubernetesOf(
+      { inputs: [], cwd, ...supplementsOf(job.target, job.base), kubernetes: job.target.kubernetes },
+      diagnostics,
+    );
+    if (job.target.kubernetes !== undefined || fromCluster) named.push(release);
     const output = resolve(job.base, job.target.output);
     // The written CRDs are what a server gets, with the target's settings applied.
     if (job.command === "crd" && existsSync(output))
@@ -55,13 +79,13 @@ async function loadModels(
     if (job.command === "clientset")
       models.push(
         await loadTargetModel(
-          unfiltered(job as Job<"clientset">),
+          unfiltered({ ...job, command: "clientset", target: { ...job.target, kubernetes: release } }),
           { cwd, configFile: configFile! },
           diagnostics,
         ),
       );
   }
-  return models;
+  return { models, kubernetes: newestOf(named) };
 }
 
 /** A kind that needs no client may still be deployed. A cluster is read no further than the config says. */

@@ -11,12 +11,13 @@ import {
 import { checkName } from "../metadata.js";
 import type { NameRule } from "../names.js";
 import { type ApiObject, objectsAt, valueAt } from "./objects.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
 
 /** What the server's code does with one kind, beyond its schema. Objects are decoded and defaulted by then. */
 export interface KindRules {
   /** Adds, in place, what the server does before it checks. */
   prepare?: (object: ApiObject, old: ApiObject | undefined) => void;
-  check?: (object: ApiObject, old: ApiObject | undefined) => Fault[];
+  check?: (object: ApiObject, old: ApiObject | undefined, kubernetes: KubernetesVersion) => Fault[];
 }
 
 export type Item = readonly [path: string, item: JsonObject];

@@ -13,6 +13,7 @@ import { BINDING, ROLE } from "./rbac.js";
 import { amountOf } from "./resources.js";
 import { SERVICE } from "./services.js";
 import { DAEMON_SET, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from "./workloads.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
 
 /** For the kinds that have little to check but their metadata. */
 const NO_MORE: KindRules = {};
@@ -54,8 +55,9 @@ export function checkBuiltin(
   old: ApiObject | undefined,
   descriptor: KindDescriptor,
   shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
 ): Fault[] {
-  const ofRules = rulesOf(descriptor)?.check?.(object, old) ?? [];
+  const ofRules = rulesOf(descriptor)?.check?.(object, old, kubernetes) ?? [];
   // Where both object to a field, the rule has the server's reason.
   const blamed = new Set(ofRules.map(({ path }) => path));
   const ofSchema = checkSchema(object, descriptor, shape).filter(({ path }) => !blamed.has(path));

@@ -64,7 +64,7 @@ export function validate(call: Call, object: ApiObject, old: ApiObject | undefin
 function checkSchema(call: Call, object: ApiObject, old: ApiObject | undefined): WriteFindings {
   const { descriptor, shape } = call.resource;
   if (descriptor.builtin) {
-    const faults = checkBuiltin(object, old, descriptor, shape);
+    const faults = checkBuiltin(object, old, descriptor, shape, call.kubernetes);
     return { faults, warnings: [], unevaluatedRules: [], rulesSkipped: false };
   }
   const subresource = call.subresource === "status" ? "status" : undefined;
@@ -73,6 +73,7 @@ function checkSchema(call: Call, object: ApiObject, old: ApiObject | undefined):
     old,
     subresource,
     cel: engine,
+    kubernetes: call.kubernetes,
     ignoreRules: call.ignoreCelRules,
   });
 }

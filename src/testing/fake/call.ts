@@ -9,9 +9,11 @@ import type { Resource } from "./resource.js";
 import { failure, notFound } from "./status.js";
 import { keyOf, type Storage } from "./storage.js";
 import type { WebhookChain } from "./webhooks/chain.js";
+import type { KubernetesVersion } from "../../schema/index.js";
 
 /** What all the requests to one fake share. */
 export interface Backend {
+  readonly kubernetes: KubernetesVersion;
   readonly storage: Storage;
   readonly catalog: Catalog;
   readonly webhooks: WebhookChain;

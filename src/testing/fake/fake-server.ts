@@ -1,7 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { WebhookSource } from "../../controller/index.js";
 import { type ApiRequest, type Clock, isApiError, systemClock, type Transport } from "../../runtime/index.js";
-import type { KindSchema } from "../../schema/index.js";
+import {
+  type KindSchema,
+  KUBERNETES_VERSIONS,
+  type KubernetesVersion,
+  newestOf,
+  parseKubernetesVersion,
+} from "../../schema/index.js";
 import type { Backend, Caller, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";
 import { Controllers } from "./controllers/controllers.js";
@@ -19,6 +25,8 @@ import { WebhookChain } from "./webhooks/chain.js";
 export interface FakeServerOptions extends FakeTransportOptions {
   /** From the generated `schemas.js`. Kubernetes' own stable kinds are served in any case. */
   schemas?: readonly KindSchema[] | undefined;
+  /** The release to behave as, such as `1.36`. Default: the newest that `schemas` were generated for, else that kgen knows. */
+  kubernetes?: string | undefined;
   /** Stored at the start, as by `add`. */
   objects?: readonly object[] | undefined;
   /** Refuses a create in a namespace that has not been created, as a real server does. Default: true. */
@@ -54,7 +62,9 @@ export class FakeServer {
     const { schemas = [], objects = [], requireNamespaces = true, ignoreCelRules = false } = options;
     const storage = new Storage();
     const clock = options.clock ?? systemClock;
+    const kubernetes = releaseOf(options);
     this.#backend = {
+      kubernetes,
       storage,
       catalog: new Catalog(schemas, storage),
       webhooks: new WebhookChain(),
@@ -176,6 +186,14 @@ export class FakeServer {
     if ("feed" in reply && caller.signal?.aborted) reply.feed.abort(caller.signal.reason);
     return reply;
   }
+}
+
+function releaseOf({ kubernetes, schemas = [] }: FakeServerOptions): KubernetesVersion {
+  if (kubernetes !== undefined) return parseKubernetesVersion(kubernetes);
+  // The schemas of an SDK whose own runtime names no release are for the oldest.
+  return newestOf(
+    schemas.map((schema) => parseKubernetesVersion(schema?.kubernetes ?? KUBERNETES_VERSIONS[0])),
+  );
 }
 
 function ignoreRefusal(error: unknown): void {

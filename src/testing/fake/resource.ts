@@ -29,10 +29,10 @@ export class Resource {
   readonly collection: string;
   /** Undefined unless a CRD was written to the fake. */
   readonly definition: Definition | undefined;
-  readonly #schema: KindSchema;
+  readonly #schema: Pick<KindSchema, "descriptor" | "shape">;
   #shape: LinkedSchema | undefined;
 
-  constructor(schema: KindSchema, definition?: Definition) {
+  constructor(schema: Pick<KindSchema, "descriptor" | "shape">, definition?: Definition) {
     const { group, plural, builtin } = (this.descriptor = schema.descriptor);
     this.#schema = schema;
     this.definition = definition;

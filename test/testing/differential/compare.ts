@@ -8,6 +8,7 @@ import { FakeServer, type FakeServerOptions } from "../../../src/testing/index.j
 import { type Answer, FollowingClock, isAccident } from "./accidents.js";
 import { type Memory, randomStep, type Scene } from "./steps.js";
 import type { Subject } from "./subjects.js";
+import { kubernetes } from "../../support/cluster.js";
 
 const TIMES = ["creationTimestamp", "deletionTimestamp"];
 /** Chosen by the server. Each value is replaced by the order in which it first appeared. */
@@ -140,7 +141,10 @@ export async function compare(
   };
   const scene = sceneOf(subject);
   const clock = new FollowingClock();
-  const sides = [new Side(real), new Side(new FakeServer({ ...options, clock }).transport)] as const;
+  const sides = [
+    new Side(real),
+    new Side(new FakeServer({ kubernetes, ...options, clock }).transport),
+  ] as const;
   const onBoth = <T>(act: (side: Side) => Promise<T>) => Promise.all(sides.map(act));
   await onBoth((side) =>
     side.send({ method: "POST", path: "/api/v1/namespaces", body: { metadata: { name: run } } }),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Random } from "../../support/random.js";
 import { isNotFound, type Transport } from "../../../src/runtime/public.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
-import { createNamespace } from "../../support/cluster.js";
+import { createNamespace, kubernetes } from "../../support/cluster.js";
 import { eventually, raw } from "../conformance/context.js";
 import { describeMap, ownerRef } from "../conformance/garbage-collection.js";
 
@@ -51,7 +51,7 @@ export function testOwnershipGraphs(cluster: TestCluster, seeds: number) {
   test("random deletions in random graphs leave the same objects", { timeout: 60_000 * seeds }, async () => {
     const seen = new Set<string>();
     for (let seed = 0; seed < seeds * 3; seed++) {
-      const fake = await plant(new FakeServer({ garbageCollector: true }).transport, seed);
+      const fake = await plant(new FakeServer({ kubernetes, garbageCollector: true }).transport, seed);
       const real = await plant(cluster.transport, seed);
       for (let steps = 0; steps < 4 && (await fake.state()).length > 0; steps++) {
         await real.settle();

@@ -6,6 +6,7 @@ import { isApiError, type Transport } from "../../../src/runtime/public.js";
 import type { KindSchema } from "../../../src/schema/public.js";
 import { builtinKinds, builtinPackages } from "../../../src/schema/builtin/snapshot.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
+import { kubernetes } from "../../support/cluster.js";
 
 const INT64_MAX = "9223372036854775807";
 const BEYOND_INT64 = "9223372036854775808";
@@ -79,7 +80,7 @@ async function selected(transport: Transport, path: string, query: Record<string
 
 export function describeSelectors(cluster: TestCluster, schemas: readonly KindSchema[], seeds: number) {
   describe("selectors", () => {
-    const fake = new FakeServer({ schemas }).transport;
+    const fake = new FakeServer({ kubernetes, schemas }).transport;
     const onBoth = <T>(act: (transport: Transport) => Promise<T>) =>
       Promise.all([cluster.transport, fake].map(act));
     const post = (path: string, body: object) =>

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { DynamicClient, isApiError, type Transport } from "../../../src/runtime/public.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
 import { validateManifests } from "../../../src/generator/validate/index.js";
-import { kubernetesMinor } from "../../support/cluster.js";
+import { kubernetes, kubernetesMinor } from "../../support/cluster.js";
 import { scratch } from "../../support/generate.js";
 import { CRDS } from "./crds.js";
 import { OTHER_UPDATES, OTHERS } from "./others.js";
@@ -82,7 +82,7 @@ const UPDATES = [...WORKLOAD_UPDATES, ...OTHER_UPDATES].map(([before, title, aft
 export function describeRules(cluster: TestCluster) {
   // The rules are those of one release.
   describe.skipIf(kubernetesMinor !== 34)("the rules for built-in kinds", () => {
-    const fake = new FakeServer();
+    const fake = new FakeServer({ kubernetes });
     const answers: { real: Answer; fake: Answer }[] = [];
     let blamed: string[][];
     beforeAll(async () => {

@@ -8,7 +8,7 @@ import { loadSides } from "../../diff/sides.js";
 import { Diagnostics } from "../../common/diagnostics.js";
 import type { SourceRequest } from "../../sources/request.js";
 import { EXIT, type Flags, type FlagValues, UsageError, defineCommand, flagName } from "../command.js";
-import { runFlags, targetFlags } from "../flags.js";
+import { kubernetesFlag, runFlags, targetFlags } from "../flags.js";
 import { printDiagnostics } from "../report.js";
 import { painterFor, printable } from "../terminal.js";
 
@@ -32,6 +32,7 @@ const diffFlags = {
   context: { type: "string", group: INPUT, description: "Its context (default: the current one)" },
   include: { ...targetFlags.include, description: "Compare only the kinds that match one of these patterns" },
   exclude: targetFlags.exclude,
+  kubernetes: targetFlags.kubernetes,
   allowUnresolved: {
     type: "boolean",
     group: INPUT,
@@ -117,7 +118,7 @@ function checkFlags(inputs: readonly string[], flags: DiffFlags): void {
   const readsCluster = flags.fromCluster === true || inputs.some((input) => input.startsWith(CLUSTER));
   if (sides === 0)
     refuse(
-      ["include", "exclude", "allowUnresolved", "allowIgnoredMarkers"],
+      ["include", "exclude", "kubernetes", "allowUnresolved", "allowIgnoredMarkers"],
       "is set in the config, for each target",
     );
   else refuse(["config", "target"], "needs --against and no inputs");
@@ -156,13 +157,14 @@ async function compare(
 
 function requestFor(input: string, flags: DiffFlags): SourceRequest {
   const { kubeconfig, context, allowUnresolved, allowIgnoredMarkers } = flags;
-  const cwd = process.cwd();
-  if (!input.startsWith(CLUSTER)) return { inputs: [input], cwd, allowUnresolved, allowIgnoredMarkers };
+  const [cwd, kubernetes] = [process.cwd(), kubernetesFlag(flags.kubernetes)];
+  if (!input.startsWith(CLUSTER))
+    return { inputs: [input], cwd, kubernetes, allowUnresolved, allowIgnoredMarkers };
   const cluster = {
     kubeconfig: kubeconfig && resolve(kubeconfig),
     context: input.slice(CLUSTER.length) || context,
   };
-  return { inputs: [], cwd, cluster };
+  return { inputs: [], cwd, kubernetes, cluster };
 }
 
 function render(report: Report, format: string): string {

@@ -1,10 +1,10 @@
 import { build } from "../build.js";
 import { defineCommand } from "../command.js";
-import { runFlags, styleFlags } from "../flags.js";
+import { runFlags, styleFlags, targetFlags } from "../flags.js";
 
 export const generate = defineCommand({
   summary: "Build every target of the config, CRDs first",
-  flags: { ...styleFlags, ...runFlags },
+  flags: { kubernetes: targetFlags.kubernetes, ...styleFlags, ...runFlags },
   examples: [
     ["kgen generate", "Everything in the nearest kgen.config.ts"],
     ["kgen generate --check", "Fail if any of it is out of date"],

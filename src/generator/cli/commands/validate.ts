@@ -1,5 +1,5 @@
 import { EXIT, UsageError, defineCommand } from "../command.js";
-import { runFlags, targetFlags } from "../flags.js";
+import { kubernetesFlag, runFlags, targetFlags } from "../flags.js";
 import { printDiagnostics } from "../report.js";
 import { painterFor } from "../terminal.js";
 
@@ -15,6 +15,11 @@ export const validate = defineCommand({
       short: "s",
       readsStdin: true,
       description: "Where the CRDs are: any input of kgen clientset (default: the inputs of the config)",
+    },
+    kubernetes: {
+      type: "string",
+      choices: targetFlags.kubernetes.choices,
+      description: "The release of Kubernetes (default: the config's, else the newest)",
     },
     allowUnresolved: { type: "boolean", description: targetFlags.allowUnresolved.description },
     allowIgnoredMarkers: { type: "boolean", description: targetFlags.allowIgnoredMarkers.description },
@@ -50,7 +55,7 @@ export const validate = defineCommand({
     ["kgen validate deploy/ --old live.yaml", "As updates, with the schemas of kgen.config.ts"],
     ["helm template ./chart | kgen validate - --ignore-missing-schemas", "What a chart renders"],
   ],
-  async run(manifests, { quiet = false, json = false, nodePortRange, ...flags }) {
+  async run(manifests, { quiet = false, json = false, nodePortRange, kubernetes: release, ...flags }) {
     if (manifests.length === 0)
       throw new UsageError(
         "no manifests were given",
@@ -60,10 +65,17 @@ export const validate = defineCommand({
       throw new UsageError("only one of the manifests, --schemas and --old can be standard input");
     if (flags.schemas !== undefined && flags.config !== undefined)
       throw new UsageError("--schemas and --config exclude each other");
+    const kubernetes = kubernetesFlag(release);
     const nodePorts = nodePortRange === undefined ? undefined : parsePortRange(nodePortRange);
 
     const { validateManifests } = await import("../../validate/index.js");
-    const report = await validateManifests({ ...flags, manifests, nodePorts, cwd: process.cwd() });
+    const report = await validateManifests({
+      ...flags,
+      manifests,
+      kubernetes,
+      nodePorts,
+      cwd: process.cwd(),
+    });
     if (json) {
       process.stdout.write(`${JSON.stringify(report)}\n`);
     } else {

@@ -7,10 +7,13 @@ import type { GeneratedFile } from "../options.js";
 import { type SchemaOptions, structuralSchema } from "./structural.js";
 import { checkUnconvertedVersions } from "./unconverted.js";
 import { toYaml } from "./yaml.js";
+import type { KubernetesVersion } from "../../../schema/index.js";
 
 export interface CrdOptions extends SchemaOptions {
   /** Starts every file. Already written as `#` comments, and ends with a newline. */
   header: string;
+  /** The release that must accept the CRDs. */
+  kubernetes: KubernetesVersion;
   conversion?: Conversion | undefined;
   /** Accepts served versions that differ although nothing converts them. */
   allowUnconverted?: boolean | undefined;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Diagnostics, Location, Problem } from "../../common/diagnostics.js";
-import { apiVersionOf, parseApiVersion } from "../../../core/index.js";
+import { apiVersionOf, fieldOf, parseApiVersion } from "../../../core/index.js";
 import type { Kind, Model } from "../model.js";
 import {
   connect,
@@ -10,7 +10,7 @@ import {
   type Query,
   type Transport,
 } from "../../../runtime/index.js";
-import { builtinPackages } from "../../../schema/index.js";
+import { builtinPackages, type KubernetesVersion, nearestKubernetesVersion } from "../../../schema/index.js";
 import { readCrd } from "../crd/index.js";
 import { combineModels } from "../merge.js";
 import type { SourceRequest } from "../request.js";
@@ -47,11 +47,41 @@ interface GroupList {
 
 /** Every kind that a server serves: custom resources from their CRDs, the rest from OpenAPI and discovery. */
 export async function readCluster(request: SourceRequest, diagnostics: Diagnostics): Promise<Model> {
+  const model = await withCluster(request, diagnostics, (transport) =>
+    new ClusterReader(transport, diagnostics).read(request.onProgress),
+  );
+  return model ?? { kinds: [], types: new Map() };
+}
+
+/** The known release that is nearest to the server's. */
+export function readClusterVersion(
+  request: SourceRequest,
+  diagnostics: Diagnostics,
+): Promise<KubernetesVersion | undefined> {
+  return withCluster(request, diagnostics, async (transport) => {
+    const { body } = await transport.request({
+      method: "GET",
+      path: "/version",
+      timeoutMs: DISCOVERY_TIMEOUT_MS,
+    });
+    // A server that emulates an older release has that one's API.
+    const [emulated, built] = [fieldOf(body, "emulationMinor"), fieldOf(body, "gitVersion")];
+    return nearestKubernetesVersion(
+      typeof emulated === "string" && /^\d+$/.test(emulated) ? `1.${emulated}` : String(built),
+    );
+  });
+}
+
+async function withCluster<T>(
+  request: SourceRequest,
+  diagnostics: Diagnostics,
+  use: (transport: Transport) => Promise<T>,
+): Promise<T | undefined> {
   const { kubeconfig, context } = request.cluster ?? {};
   let transport: Transport | undefined;
   try {
     transport = await connect({ kubeconfig: kubeconfig && resolve(request.cwd, kubeconfig), context });
-    return await new ClusterReader(transport, diagnostics).read(request.onProgress);
+    return await use(transport);
   } catch (error) {
     diagnostics.error({
       message: `cannot read the cluster: ${(error as Error).message}`,
@@ -59,7 +89,7 @@ export async function readCluster(request: SourceRequest, diagnostics: Diagnosti
         ? "use credentials that may read discovery, as `kubectl api-versions` does"
         : "check --kubeconfig and --context, and that the server is running",
     });
-    return { kinds: [], types: new Map() };
+    return undefined;
   } finally {
     await transport?.close();
   }

@@ -12,8 +12,6 @@ import type { LocalChart } from "../request.js";
 import type { Source } from "../resolve/source.js";
 import { explainNoCrds } from "./crd-switches.js";
 
-/** Helm's own default moves with its releases, and a chart may render differently for each. */
-const KUBE_VERSION = "1.34.0";
 /** Helm puts this above what each file of the chart gave. The path starts with the chart's name. */
 const ORIGIN = /^---\n# Source: [^/\n]*\/(.*)\n/m;
 
@@ -36,7 +34,14 @@ export async function renderChart(
   chart: LocalChart,
   path: string = chart.path,
 ): Promise<Pick<Source, "manifests" | "explainEmpty">> {
-  const { name, values, valuesFiles = [], kubeVersion = KUBE_VERSION, apiVersions = [] } = chart;
+  const {
+    name,
+    values,
+    valuesFiles = [],
+    kubernetes,
+    kubeVersion = `${kubernetes}.0`,
+    apiVersions = [],
+  } = chart;
   const flags = [
     "--include-crds",
     "--skip-tests",

@@ -47,7 +47,7 @@ async function render(settings: HelmChart, context: ResolveContext): Promise<Sou
   const { renderChart } = await import("../render/helm.js");
   const valuesFiles = (settings.valuesFiles ?? []).map((file) => resolve(context.cwd, file));
   const { path, name, within } = await locate(settings, context);
-  const chart = { ...settings, valuesFiles, path, name };
+  const chart = { ...settings, valuesFiles, path, name, kubernetes: context.kubernetes };
   const { copyWithSubcharts, foldersOf, gatherSubcharts } = await import("../render/subcharts.js");
   const overrides = [settings.values ?? {}, ...valuesFiles.toReversed().map(readFields)];
   const subcharts = await gatherSubcharts(path, overrides, within ?? context);

@@ -13,6 +13,7 @@ import { resolvePackages } from "./packages.js";
 import { type ResolveContext, type Resolver, type Source, SourceError } from "./source.js";
 import { resolveStdin } from "./stdin.js";
 import { resolveUrl } from "./url.js";
+import { NEWEST_KUBERNETES } from "../../../schema/index.js";
 
 /** The first that recognises an input takes it. What none recognises is a file or a folder of manifests. */
 const RESOLVERS: readonly Resolver[] = [
@@ -27,8 +28,14 @@ const RESOLVERS: readonly Resolver[] = [
 
 /** Resolves the inputs side by side. One that fails is reported and left out. */
 export async function resolveInputs(request: SourceRequest, diagnostics: Diagnostics): Promise<Source[]> {
-  const { cwd, home = cwd, pins = new Pins(), fetches = new Fetches() } = request;
-  const shared = { cwd, home, pins, fetches, packagesOnly: request.purpose === "crds", resolve };
+  const {
+    cwd,
+    home = cwd,
+    pins = new Pins(),
+    fetches = new Fetches(),
+    kubernetes = NEWEST_KUBERNETES,
+  } = request;
+  const shared = { cwd, home, pins, fetches, kubernetes, packagesOnly: request.purpose === "crds", resolve };
   const outcomes = await Promise.all(
     request.inputs.map(async (input) => {
       // Its own collector, so that messages keep the order of the inputs.

@@ -4,6 +4,7 @@ import type { Document } from "../documents/parse.js";
 import type { Fetches } from "../remote/fetches.js";
 import type { Pins } from "../remote/pins.js";
 import type { Input } from "../request.js";
+import type { KubernetesVersion } from "../../../schema/index.js";
 
 /** Text that holds YAML or JSON documents: a file, a download, or what a program rendered. */
 export interface Manifest {
@@ -55,6 +56,8 @@ export interface ResolveContext {
   checkout?: Checkout | undefined;
   /** `kgen crd` reads nothing but packages. */
   packagesOnly: boolean;
+  /** What a chart's templates see. */
+  kubernetes: KubernetesVersion;
   diagnostics: Diagnostics;
   pins: Pins;
   fetches: Fetches;

@@ -8,7 +8,7 @@ import { At } from "./ats.js";
 const table = new validation.SchemaTable([
   ["spec", '{"properties":{"command":{"type":"string"},"schedule":{"type":"string"}},"required":["schedule","command"],"type":"object"}'],
   ["At", '{"properties":{"spec":{"$ref":"spec"},"status":{"properties":{"phase":{"type":"string"}},"type":"object"}},"required":["spec"],"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new At, or with `old` an update. */
 export const validateAt: validation.Validator<At> = /* @__PURE__ */ validation.validatorFor(

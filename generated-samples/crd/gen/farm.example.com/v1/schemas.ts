@@ -12,7 +12,7 @@ const table = new validation.SchemaTable([
   ["spec", '{"properties":{"expose":{"enum":["ClusterIP","NodePort"],"type":"string"},"image":{"type":"string"},"ports":{"items":{"$ref":"ports"},"type":"array","x-kubernetes-list-map-keys":["port"],"x-kubernetes-list-type":"map"},"quotaBytes":{"format":"int64","type":"integer"},"size":{"default":1,"format":"int32","minimum":0,"type":"integer"}},"required":["image"],"type":"object"}'],
   ["status", '{"properties":{"observedGeneration":{"format":"int64","type":"integer"},"replicas":{"format":"int32","type":"integer"},"selector":{"type":"string"}},"type":"object"}'],
   ["Manor", '{"properties":{"spec":{"$ref":"spec"},"status":{"$ref":"status"}},"required":["spec"],"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new Barn, or with `old` an update. */
 export const validateBarn: validation.Validator<Barn> = /* @__PURE__ */ validation.validatorFor(

@@ -9,7 +9,7 @@ const table = new validation.SchemaTable([
   ["AtSpec", '{"properties":{"command":{"type":"string"},"schedule":{"type":"string"}},"required":["schedule","command"],"type":"object"}'],
   ["AtStatus", '{"properties":{"phase":{"type":"string"}},"type":"object"}'],
   ["At", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"AtSpec"},"status":{"$ref":"AtStatus"}},"required":["spec"],"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new At, or with `old` an update. */
 export const validateAt: validation.Validator<At> = /* @__PURE__ */ validation.validatorFor(

@@ -173,7 +173,7 @@ const table = new validation.SchemaTable([
   ["conditions", '{"items":{"$ref":"k8s.io/api/apps/v1.DeploymentCondition"},"type":"array","x-kubernetes-list-map-keys":["type"],"x-kubernetes-list-type":"map","x-kubernetes-patch-merge-key":"type","x-kubernetes-patch-strategy":"merge"}'],
   ["k8s.io/api/apps/v1.DeploymentStatus", '{"properties":{"availableReplicas":{"format":"int32","type":"integer"},"collisionCount":{"format":"int32","type":"integer"},"conditions":{"$ref":"conditions"},"observedGeneration":{"format":"int64","type":"integer"},"readyReplicas":{"format":"int32","type":"integer"},"replicas":{"format":"int32","type":"integer"},"terminatingReplicas":{"format":"int32","type":"integer"},"unavailableReplicas":{"format":"int32","type":"integer"},"updatedReplicas":{"format":"int32","type":"integer"}},"type":"object"}'],
   ["k8s.io/api/apps/v1.Deployment", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"k8s.io/api/apps/v1.DeploymentSpec"},"status":{"$ref":"k8s.io/api/apps/v1.DeploymentStatus"}},"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new Deployment, or with `old` an update. */
 export const validateDeployment: validation.Validator<Deployment> = /* @__PURE__ */ validation.validatorFor(

@@ -27,7 +27,7 @@ const table = new validation.SchemaTable([
   ["k8s.io/api/core/v1.LoadBalancerStatus", '{"properties":{"ingress":{"items":{"$ref":"k8s.io/api/core/v1.LoadBalancerIngress"},"type":"array","x-kubernetes-list-type":"atomic"}},"type":"object"}'],
   ["k8s.io/api/core/v1.ServiceStatus", '{"properties":{"conditions":{"$ref":"conditions"},"loadBalancer":{"$ref":"k8s.io/api/core/v1.LoadBalancerStatus"}},"type":"object"}'],
   ["k8s.io/api/core/v1.Service", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"k8s.io/api/core/v1.ServiceSpec"},"status":{"$ref":"k8s.io/api/core/v1.ServiceStatus"}},"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new Service, or with `old` an update. */
 export const validateService: validation.Validator<Service> = /* @__PURE__ */ validation.validatorFor(

@@ -26,7 +26,7 @@ const table = new validation.SchemaTable([
   ["Condition", '{"properties":{"lastTransitionTime":{"format":"date-time","type":"string"},"message":{"maxLength":32768,"type":"string"},"observedGeneration":{"format":"int64","minimum":0,"type":"integer"},"reason":{"maxLength":1024,"minLength":1,"pattern":"^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$","type":"string"},"status":{"enum":["True","False","Unknown"],"type":"string"},"type":{"$ref":"type"}},"required":["type","status","lastTransitionTime","reason","message"],"type":"object"}'],
   ["ManorStatus", '{"properties":{"conditions":{"items":{"$ref":"Condition"},"type":"array","x-kubernetes-list-map-keys":["type"],"x-kubernetes-list-type":"map"},"observedGeneration":{"format":"int64","type":"integer"},"readyReplicas":{"format":"int32","type":"integer"},"replicas":{"format":"int32","type":"integer"},"selector":{"type":"string"}},"type":"object"}'],
   ["Manor", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"ManorSpec"},"status":{"$ref":"ManorStatus"}},"required":["spec"],"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new Manor, or with `old` an update. */
 export const validateManor: validation.Validator<Manor> = /* @__PURE__ */ validation.validatorFor(

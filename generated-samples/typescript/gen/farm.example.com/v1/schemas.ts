@@ -14,7 +14,7 @@ const table = new validation.SchemaTable([
   ["ManorSpec", '{"properties":{"expose":{"$ref":"Exposure"},"image":{"type":"string"},"ports":{"items":{"$ref":"ManorPort"},"type":"array","x-kubernetes-list-map-keys":["port"],"x-kubernetes-list-type":"map"},"quotaBytes":{"format":"int64","type":"integer"},"size":{"default":1,"format":"int32","minimum":0,"type":"integer"}},"required":["image"],"type":"object"}'],
   ["ManorStatus", '{"properties":{"observedGeneration":{"format":"int64","type":"integer"},"replicas":{"format":"int32","type":"integer"},"selector":{"type":"string"}},"type":"object"}'],
   ["Manor", '{"properties":{"apiVersion":{"type":"string"},"kind":{"type":"string"},"metadata":{"$ref":"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta"},"spec":{"$ref":"ManorSpec"},"status":{"$ref":"ManorStatus"}},"required":["spec"],"type":"object"}'],
-]);
+], undefined, "1.38");
 
 /** Judges a value as the server judges a new Barn, or with `old` an update. */
 export const validateBarn: validation.Validator<Barn> = /* @__PURE__ */ validation.validatorFor(
