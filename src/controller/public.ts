@@ -1,10 +1,56 @@
 // kgen/controller: what an operator needs on top of clients and informers.
+
+// The manager.
 export { jsonLogger, type JsonLoggerOptions, type LogFields, type Logger, type LogLevel } from "./logger.js";
 export type { Check } from "./manager/endpoints.js";
 export type { EventRecorder, EventType } from "./manager/events.js";
 export type { LeaderElectionOptions } from "./manager/leader-election.js";
 export { Manager } from "./manager/manager.js";
-export type * from "./manager/options.js";
+export type {
+  CertificateFiles,
+  ManagerOptions,
+  RunOptions,
+  SecureMetricsOptions,
+  Task,
+  TaskOptions,
+  WebhookServerOptions,
+} from "./manager/options.js";
+
+// Controllers.
+export type { RetryOptions } from "./queue/backoff.js";
+export {
+  type AddOptions,
+  type WorkItem,
+  WorkQueue,
+  type WorkQueueOptions,
+  type WorkQueueStats,
+} from "./queue/work-queue.js";
+export type { ControllerBuilder, ControllerStart } from "./reconcile/builder.js";
+export {
+  annotationsChanged,
+  anyOf,
+  generationChanged,
+  labelsChanged,
+  type Predicate,
+} from "./reconcile/predicates.js";
+export {
+  type ChildOptions,
+  type Controller,
+  type ControllerOptions,
+  type GoneHandler,
+  type Mapper,
+  type ObjectName,
+  type OwnsOptions,
+  type ReconcileContext,
+  type Reconciler,
+  type ReconcileResult,
+  type ReconcileTarget,
+  type RunContext,
+  type SourceOptions,
+  TerminalError,
+} from "./reconcile/types.js";
+
+// Conditions, finalizers and owners.
 export {
   type Condition,
   type ConditionStatus,
@@ -24,11 +70,8 @@ export {
   withController,
   withOwner,
 } from "./objects/owners.js";
-export type { RetryOptions } from "./queue/backoff.js";
-export * from "./queue/work-queue.js";
-export type { ControllerBuilder, ControllerStart } from "./reconcile/builder.js";
-export * from "./reconcile/predicates.js";
-export * from "./reconcile/types.js";
+
+// Webhooks.
 export type { AdmissionRequest, UserInfo } from "./webhook/reviews.js";
 export type {
   AdmissionContext,

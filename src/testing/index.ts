@@ -18,7 +18,6 @@ export {
 export type { InjectedFailure, RequestFilter } from "./fake/failures.js";
 export { FakeServer, type FakeServerOptions, type Interceptor } from "./fake/fake-server.js";
 export type { FakeTransportOptions } from "./fake/fake-transport.js";
-export type { ExecScript, ScriptedExec, ScriptedExit } from "./fake/pods/kubelet.js";
-export type { PodFilter } from "./fake/pods/kubelet.js";
+export type { ExecScript, PodFilter, ScriptedExec, ScriptedExit } from "./fake/pods/kubelet.js";
 export type { ContainerLog } from "./fake/pods/log-file.js";
 export type { RecordedRequest, RequestVerb } from "./fake/request.js";
