@@ -64,6 +64,25 @@ describe("leader election", () => {
     expect((await read(server, LEASE)).spec).toMatchObject({ holderIdentity: "a", leaseTransitions: 5 });
   });
 
+  test.each([
+    ["a late renewal", "a", ""],
+    ["a new holder", "b", "b"],
+  ])("a release that conflicts with %s reads the lease again", async (_, holderIdentity, expected) => {
+    const { newManager, server, logs } = setUp();
+    const manager = newManager(elected("a"));
+    await manager.start().then(quiesce);
+    const remove = server.intercept(async ({ verb }) => {
+      if (verb !== "update") return;
+      remove();
+      const lease = await read(server, LEASE);
+      const body = { ...lease, spec: { ...lease.spec, holderIdentity, leaseDurationSeconds: 16 } };
+      await server.transport.request({ method: "PUT", path: LEASE, body });
+    });
+    await manager.stop();
+    expect((await read(server, LEASE)).spec.holderIdentity).toBe(expected);
+    expect(logs.filter(({ level }) => level === "warn")).toEqual([]);
+  });
+
   test("of several that start at once, one wins", async () => {
     const { newManager, pass, logs } = setUp();
     const managers = ["a", "b", "c"].map((name) => newManager(elected(name)));

@@ -110,17 +110,27 @@ export class LeaderElector {
     const late = new AbortController();
     const cancel = this.#clock.after(this.#deadlineMs, () => late.abort());
     try {
-      const lease = await this.#client.get(late.signal);
-      if (lease.spec?.holderIdentity !== this.#identity) return;
-      const now = microTime(this.#clock);
-      const spec = { holderIdentity: "", leaseDurationSeconds: 1, acquireTime: now, renewTime: now };
-      await this.#client.write(spec, lease, late.signal);
-      this.#log.info("Released the leader lease");
+      await this.#free(late.signal);
     } catch (error) {
       this.#log.warn("Could not release the leader lease", { error });
     } finally {
       cancel();
     }
+  }
+
+  async #free(signal: AbortSignal): Promise<void> {
+    const lease = await this.#client.get(signal);
+    if (lease.spec?.holderIdentity !== this.#identity) return;
+    const now = microTime(this.#clock);
+    const spec = { holderIdentity: "", leaseDurationSeconds: 1, acquireTime: now, renewTime: now };
+    try {
+      await this.#client.write(spec, lease, signal);
+    } catch (error) {
+      // A renewal that the stop cut short may reach the server after the read.
+      if (isConflict(error)) return this.#free(signal);
+      throw error;
+    }
+    this.#log.info("Released the leader lease");
   }
 
   async #renew(signal: AbortSignal): Promise<void> {
