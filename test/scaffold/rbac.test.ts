@@ -112,3 +112,18 @@ test("a misspelt verb is an error", () => {
     error: { message: expect.stringContaining("wacth"), fix: "did you mean watch?" },
   });
 });
+
+test("verbs of constrained impersonation and of DRA are known, and so are slips in them", () => {
+  const parse = (verb: string) =>
+    parseRbacMarker(`+kubebuilder:rbac:groups=core,resources=pods,verbs=${verb}`);
+  for (const verb of [
+    "impersonate:user-info",
+    "impersonate-on:serviceaccount:list",
+    "associated-node:update",
+  ]) {
+    expect(parse(verb)).toEqual({ permission: expect.objectContaining({ verbs: [verb] }), warnings: [] });
+  }
+  expect(parse("impersonate-on:user-info:wacth").error?.fix).toBe(
+    "did you mean impersonate-on:user-info:watch?",
+  );
+});

@@ -16,7 +16,26 @@ const ARGUMENTS = {
   roleName: "string",
 } as const;
 const USUAL_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
-const OTHER_VERBS = ["*", "use", "bind", "escalate", "impersonate", "approve", "sign", "attest", "proxy"];
+const IMPERSONATION_MODES = ["user-info", "serviceaccount", "arbitrary-node", "associated-node"];
+const OTHER_VERBS = [
+  "*",
+  "use",
+  "bind",
+  "escalate",
+  "impersonate",
+  "approve",
+  "sign",
+  "attest",
+  "proxy",
+  "unsafe-delete-ignore-read-errors",
+  "request-serviceaccounts-token-audience",
+  "request-serviceaccounts-podcertificate-signer",
+  ...IMPERSONATION_MODES.map((mode) => `impersonate:${mode}`),
+];
+/** Constrained impersonation and DRA's status updates put these before another verb. */
+const VERB_PREFIX = new RegExp(
+  `^(?:impersonate-on:(?:${IMPERSONATION_MODES.join("|")})|associated-node|arbitrary-node):`,
+);
 const EXAMPLE = `write it as ${RBAC_MARKER}:groups=apps,resources=deployments,verbs=get;list`;
 
 export interface ParsedMarker {
@@ -76,13 +95,18 @@ function faultOf({
 }
 
 /** It has a fix only if it is a slip, since an aggregated API may check verbs of its own. */
-function doubtAbout(verb: string): Problem[] {
+function doubtAbout(written: string): Problem[] {
+  const prefix = VERB_PREFIX.exec(written)?.[0] ?? "";
+  const verb = written.slice(prefix.length);
   if (USUAL_VERBS.includes(verb) || OTHER_VERBS.includes(verb)) return [];
   const guess =
     verb === "apply"
       ? "patch"
       : slipFor(verb, [...USUAL_VERBS, ...OTHER_VERBS.slice(1)], verb.length < 6 ? 1 : 2);
   return [
-    { message: `${RBAC_MARKER}: Kubernetes has no verb "${verb}"`, fix: guess && `did you mean ${guess}?` },
+    {
+      message: `${RBAC_MARKER}: Kubernetes has no verb "${written}"`,
+      fix: guess && `did you mean ${prefix}${guess}?`,
+    },
   ];
 }
