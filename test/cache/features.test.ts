@@ -10,7 +10,7 @@ import {
   type KindDescriptor,
   SharedInformerFactory,
 } from "kgen/runtime";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { deepCopyManor, Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 import {
   createNamespace,
@@ -46,6 +46,17 @@ for (const watchCache of [true, false]) {
       const pages = proxy.requests.filter(({ query, status }) => query["limit"] && status === 200);
       expect(!hasStreamingLists ? [2] : watchCache ? [0, 2] : [0]).toContain(pages.length);
       expect(errors).toEqual([]);
+    });
+
+    test("a browser lists in pages, since it would read only the first gzip member of a stream", async () => {
+      vi.stubGlobal("navigator", { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/156.0.0.0" });
+      onTestFinished(() => void vi.unstubAllGlobals());
+      const { factory, create, proxy } = await throughProxy(cluster, { streamingLists: true });
+      const informer = factory.farmV1().manors();
+      await factory.start();
+      await create("a");
+      await eventually(() => expect(informer.lister().list()).toHaveLength(1));
+      expect(proxy.requests.filter(({ query }) => query["sendInitialEvents"])).toEqual([]);
     });
 
     test("a cached object is frozen, goes back to the client, and keeps its large integers", async () => {

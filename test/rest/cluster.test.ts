@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import * as kgen from "kgen/runtime";
 import { expect, test } from "vitest";
-import { createNamespace, describeWithCluster } from "../support/cluster.js";
+import { createNamespace, describeWithCluster, kubernetesMinor } from "../support/cluster.js";
 import { authority, failureOf, folder, kubeconfigOf, open } from "./mocks.js";
 import { httpProxy, socksProxy } from "./proxies.js";
 
@@ -139,6 +139,31 @@ describeWithCluster("a transport to a real server", { crds: COUNTERS, users }, (
     const { headers, body } = await transport.request({ method: "GET", path });
     expect(headers["content-encoding"]).toBe("gzip");
     expect(body).toMatchObject({ items: [{ data }] });
+  });
+
+  test.runIf(kubernetesMinor >= 37)("gets each gzip member of a streaming list as it is sent", async () => {
+    const transport = await direct({ token: cluster.token });
+    const path = `/api/v1/namespaces/${await createNamespace(transport)}/secrets`;
+    const query = {
+      watch: true,
+      sendInitialEvents: true,
+      allowWatchBookmarks: true,
+      resourceVersionMatch: "NotOlderThan",
+    };
+    const { headers, body } = await transport.stream({ method: "GET", path, query });
+    expect(headers["content-encoding"]).toBe("gzip");
+    const chunks = body[Symbol.asyncIterator]();
+    const readUntil = async (wanted: string) => {
+      let seen = "";
+      while (!seen.includes(wanted)) seen += Buffer.from((await chunks.next()).value);
+      return seen;
+    };
+    expect(await readUntil("k8s.io/initial-events-end")).toContain('"BOOKMARK"');
+    for (const name of ["first", "second"]) {
+      await transport.request({ method: "POST", path, body: { metadata: { name } } });
+      expect(await readUntil(`"name":"${name}"`)).toContain('"ADDED"');
+    }
+    await chunks.return?.();
   });
 
   test.each(["http", "https", "socks5"])("goes through a %s proxy, on one connection", async (scheme) => {

@@ -30,7 +30,7 @@ describe.each([
       return transport;
     },
   ],
-])("the %s transport", (_, transportFor) => {
+])("the %s transport", (wire, transportFor) => {
   async function setUp(handler?: Handler, options: Options = {}, prefix = "") {
     const [mock, clock] = [await serve(handler), new ManualClock()];
     const transport = await transportFor(mock.url + prefix, { clock, timeoutMs: 0, ...options });
@@ -88,6 +88,22 @@ describe.each([
     expect((await transport.request({ ...GET, path: "/empty" })).body).toBeUndefined();
     expect((await transport.request(GET)).body).toEqual([1]);
     expect(String(await buffer((await transport.stream(GET)).body))).toBe("[1]");
+  });
+
+  test("reads a stream of any number of gzip members", async () => {
+    const member = gzipSync("event\n");
+    const { transport } = await setUp((response, { url }) => {
+      response.writeHead(200, { "content-encoding": "gzip" });
+      if (url === "/cut") response.write(member.subarray(0, -4));
+      if (url === "/three") for (let count = 0; count < 3; count++) response.write(member);
+      response.end();
+    });
+    const read = async (path: string) =>
+      String(await buffer((await transport.stream({ ...GET, path })).body));
+    expect(await read("/none")).toBe("");
+    expect(await read("/three")).toBe("event\n".repeat(3));
+    // fetch lets it pass.
+    if (wire === "node") expect((await failureOf(read("/cut"))).code).toBe("Z_BUF_ERROR");
   });
 
   test("reports a reply that is broken JSON or broken gzip", async () => {

@@ -33,7 +33,7 @@ export interface InformerFactoryOptions {
   maxBacklog?: number | undefined;
   /** Reports a handler whose promise is still pending after this long; 0 is never. Default: 30,000. */
   slowHandlerMs?: number | undefined;
-  /** Asks for the first state as a watch stream, and lists in pages if the server cannot. Default: true. */
+  /** Asks for the first state as a watch stream, and lists in pages if the server cannot, and in a browser. Default: true. */
   streamingLists?: boolean | undefined;
   /** Objects per page of a list; 0 asks for all at once. Default: 500. */
   pageSize?: number | undefined;

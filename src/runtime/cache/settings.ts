@@ -1,5 +1,6 @@
 import { type Clock, systemClock } from "../clock.js";
 import { checkOptions } from "../../core/index.js";
+import { hasBuiltins } from "../rest/node/builtins.js";
 import type { InformerErrorListener, InformerFactoryOptions, Transform } from "./options.js";
 
 /** A factory's options, checked and with the defaults filled in. */
@@ -26,7 +27,7 @@ export function settingsFrom(options: InformerFactoryOptions): Settings {
     resyncPeriodMs: atLeast(0, "resyncPeriodMs", options.resyncPeriodMs ?? 0),
     maxBacklog: atLeast(0, "maxBacklog", options.maxBacklog ?? 10_000),
     slowHandlerMs: atLeast(0, "slowHandlerMs", options.slowHandlerMs ?? 30_000),
-    streamingLists: options.streamingLists ?? true,
+    streamingLists: (options.streamingLists ?? true) && readsEveryGzipMember(),
     pageSize: Math.ceil(atLeast(0, "pageSize", options.pageSize ?? 500)),
     silenceTimeoutMs: atLeast(2000, "silenceTimeoutMs", options.silenceTimeoutMs ?? 25_000),
     initialBackoffMs: atLeast(1, "backoff.initialMs", options.backoff?.initialMs ?? 250),
@@ -34,6 +35,16 @@ export function settingsFrom(options: InformerFactoryOptions): Settings {
     onError: options.onError,
     clock: options.clock ?? systemClock,
   };
+}
+
+/**
+ * From Kubernetes 1.37, a streaming list and the watch that it becomes are a series of gzip members. Chromium drops
+ * all but the first without an error, and a page cannot decline gzip, so the cache would stop changing.
+ */
+function readsEveryGzipMember(): boolean {
+  // Node 20 has no navigator. Electron's pages and some edge workers have Node's modules, but not its fetch.
+  const agent = (globalThis as { navigator?: { userAgent?: string } }).navigator?.userAgent ?? "Node.js/";
+  return hasBuiltins() && /^(?:Node\.js|Deno|Bun)\//.test(agent);
 }
 
 export function atLeast(minimum: number, option: string, value: number): number {

@@ -22,6 +22,7 @@ const READ_MAX_IDLE_MS = 30_000;
 const WRITE_MAX_IDLE_MS = 4000;
 /** An object may draw many warnings, each in a header. Node's own limit is 16 kB. */
 export const MAX_HEADER_BYTES = 1 << 20;
+const EMPTY_GZIP_MEMBER = "1f8b080000000000000303000000000000000000";
 
 /** Takes over a new connection to ask for a WebSocket. Resolves to its messages, or to the server's refusal. */
 export type Upgrade = (
@@ -130,12 +131,11 @@ function toResponse(message: IncomingMessage): WireResponse {
 
 /** A failure of either stream reaches whoever reads the result. */
 function gunzip(message: IncomingMessage): Readable {
-  return builtin("node:stream").pipeline(
-    message,
-    // Each chunk costs a trip to the thread pool, and zlib's own size is 16 kB.
-    builtin("node:zlib").createGunzip({ chunkSize: BATCH_BYTES }),
-    () => undefined,
-  );
+  // Each chunk costs a trip to the thread pool, and zlib's own size is 16 kB.
+  const output = builtin("node:zlib").createGunzip({ chunkSize: BATCH_BYTES });
+  // A watch is a series of gzip members, and may end before the first. zlib takes that for a cut.
+  output.write(Buffer.from(EMPTY_GZIP_MEMBER, "hex"));
+  return builtin("node:stream").pipeline(message, output, () => undefined);
 }
 
 async function readWhole(body: Readable): Promise<string> {
