@@ -55,7 +55,7 @@ async function setUp(
   return {
     mock,
     clock,
-    transport: await open({ kubeconfig, clock, env: { INHERITED: "yes", REGION: "old" } }),
+    transport: await open({ kubeconfig, clock, env: { INHERITED: "yes", REGION: "old", KUBERC: "off" } }),
     runs: (): Run[] =>
       existsSync(log)
         ? readFileSync(log, "utf8")

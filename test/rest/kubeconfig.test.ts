@@ -140,7 +140,7 @@ users:
     ],
     ["password: *hunter2-hunter2", /config:1: .* unidentified alias$/],
     ["password: !hunter2-hunter2 x", /config:\d: .* unknown tag$/],
-    ["hunter2-hunter2", /a kubeconfig must be a mapping/],
+    ["hunter2-hunter2", /the file must be a mapping/],
     ["", /no current-context is set/],
     [{ ...kubeconfigOf(UNUSED), "current-context": "typo" }, /no context "typo" in .*config; there is only/],
     [{ ...kubeconfigOf(UNUSED), clusters: {} }, /config: clusters must be a list/],

@@ -77,7 +77,7 @@ export const serveTls = (handler?: Handler): Promise<Mock> => serve(handler, tru
 
 /** Connects without the machine's environment, until the test ends. */
 export async function open(options: ConnectOptions): Promise<Transport> {
-  const transport = await connect({ env: {}, ...options });
+  const transport = await connect({ env: { KUBERC: "off" }, ...options });
   onTestFinished(() => transport.close());
   return transport;
 }

@@ -156,7 +156,7 @@ export interface ConnectOptions extends TransportOptions, ClusterOptions, Creden
   inCluster?: boolean | undefined;
   /** Default: `/var/run/secrets/kubernetes.io/serviceaccount`. */
   serviceAccountDir?: string | undefined;
-  /** Read for `KUBECONFIG`, proxies and the like, and inherited by exec plugins. Default: `process.env`. */
+  /** Read for `KUBECONFIG`, `KUBERC`, proxies and the like, and inherited by exec plugins. Default: `process.env`. */
   env?: Environment | undefined;
   /** How many requests may be under way at once; others wait. Streams and urgent ones do not count. Default: 64. */
   maxConcurrentRequests?: number | undefined;

@@ -1,9 +1,21 @@
 import type { Clock } from "../../clock.js";
-import type { ConnectOptions, Environment } from "../options.js";
+import type { ConnectOptions, Environment, ExecOptions } from "../options.js";
 import { sameTls, type CredentialSource, type TlsMaterial } from "../wire.js";
 import { ExecPlugin } from "./exec.js";
 import { rotatingTls, rotatingToken } from "./files.js";
 import { tokenCredentials } from "./token.js";
+
+/** A plugin runs only if there is no other credential. */
+export function pluginToRun({
+  exec,
+  token,
+  tokenFile,
+  username,
+  cert,
+  certFile,
+}: ConnectOptions): ExecOptions | undefined {
+  return token || tokenFile || username || cert || certFile ? undefined : exec;
+}
 
 /** Reads the files at once, so that a wrong path fails `connect`. An exec plugin runs at the first request. */
 export function credentialsFor(
@@ -12,12 +24,11 @@ export function credentialsFor(
   clock: Clock,
   env: Environment,
 ): CredentialSource {
-  const { token, tokenFile, username, password, exec } = options;
+  const { token, tokenFile, username, password } = options;
   const tlsFiles = rotatingTls(clock, options);
   const tls = (): TlsMaterial => tlsFiles.get();
-  if (exec && !(token || tokenFile || username || tls().cert)) {
-    return new ExecPlugin({ exec, cluster: options, tls, clock, env });
-  }
+  const exec = pluginToRun(options);
+  if (exec) return new ExecPlugin({ exec, cluster: options, tls, clock, env });
 
   const file = tokenFile
     ? rotatingToken(clock, tokenFile, typeof token === "string" ? token : "")

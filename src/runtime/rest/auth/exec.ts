@@ -164,7 +164,7 @@ interface ExecCredential {
 
 /** No message quotes the output, which holds the credential. */
 async function parseOutput(exec: ExecOptions, output: Buffer): Promise<Issued> {
-  const parse = async (): Promise<unknown> => parseYaml(decodeText(output));
+  const parse = async (): Promise<unknown> => (await parseYaml(decodeText(output)))[0];
   const credential = (await parse().catch(() => undefined)) as ExecCredential | undefined;
   if (typeof credential !== "object" || credential === null) {
     throw pluginError(exec, "printed something other than an ExecCredential in JSON or YAML");

@@ -20,19 +20,7 @@ export function launchOnWindows(
   exists: (path: string) => boolean = builtin("node:fs").existsSync,
 ): Launch {
   const { win32: path } = builtin("node:path");
-  // Names differ in case, and the plugin's own come last.
-  const variable = (name: string): string | undefined =>
-    Object.entries(env)
-      .reverse()
-      .find(([key]) => key.toUpperCase() === name)?.[1];
-  const extensions = (variable("PATHEXT") || ".COM;.EXE;.BAT;.CMD").split(";").filter(Boolean);
-  // As in Go, the working folder is not searched.
-  const folders = (variable("PATH") ?? "").replaceAll('"', "").split(";");
-  const stems = /[\\/]/.test(command)
-    ? [command]
-    : folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, command));
-  const suffixes = path.extname(command) ? ["", ...extensions] : extensions;
-  const file = stems.flatMap((stem) => suffixes.map((suffix) => stem + suffix)).find(exists) ?? command;
+  const file = findOnWindows(command, env, exists) ?? command;
   if (!/\.(?:cmd|bat)$/i.test(file)) return { file, args };
   const words = [path.normalize(file), ...args];
   // No quoting keeps cmd.exe from acting on these.
@@ -41,8 +29,31 @@ export function launchOnWindows(
   }
   const line = words.map((word) => (/^[\w.:/@+-]+$/.test(word) ? word : `"${word.replace(/\\+$/, "$&$&")}"`));
   return {
-    file: variable("COMSPEC") || "cmd.exe",
+    file: variable(env, "COMSPEC") || "cmd.exe",
     args: ["/d", "/v:off", "/s", "/c", `"${line.join(" ")}"`],
     verbatim: true,
   };
+}
+
+export function findOnWindows(
+  command: string,
+  env: Environment,
+  exists: (path: string) => boolean = builtin("node:fs").existsSync,
+): string | undefined {
+  const { win32: path } = builtin("node:path");
+  const extensions = (variable(env, "PATHEXT") || ".COM;.EXE;.BAT;.CMD").split(";").filter(Boolean);
+  // As in Go, the working folder is not searched.
+  const folders = (variable(env, "PATH") ?? "").replaceAll('"', "").split(";");
+  const stems = /[\\/]/.test(command)
+    ? [command]
+    : folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, command));
+  const suffixes = path.extname(command) ? ["", ...extensions] : extensions;
+  return stems.flatMap((stem) => suffixes.map((suffix) => stem + suffix)).find(exists);
+}
+
+/** Names differ in case, and the plugin's own come last. */
+function variable(env: Environment, name: string): string | undefined {
+  return Object.entries(env)
+    .reverse()
+    .find(([key]) => key.toUpperCase() === name)?.[1];
 }

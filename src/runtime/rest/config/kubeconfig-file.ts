@@ -3,7 +3,7 @@ import { ConfigError } from "../errors.js";
 import { readText } from "../node/builtins.js";
 import { parseYaml } from "./yaml.js";
 
-/** A mapping in a kubeconfig. Its getters name the file and the field when a value has the wrong type. */
+/** A mapping in a kubeconfig or a kuberc. Its getters name the file and the field when a value has the wrong type. */
 export class Section {
   readonly file: string;
   readonly #path: string;
@@ -13,7 +13,7 @@ export class Section {
     this.file = file;
     this.#path = path;
     if (value !== undefined && (typeof value !== "object" || Array.isArray(value))) {
-      throw new ConfigError(`${file}: ${path || "a kubeconfig"} must be a mapping`);
+      throw new ConfigError(`${file}: ${path || "the file"} must be a mapping`);
     }
     this.#fields = (value ?? {}) as Record<string, unknown>;
   }
@@ -82,16 +82,22 @@ export class Section {
 }
 
 export async function readKubeconfigFile(file: string): Promise<Section> {
-  const text = readText(file, "kubeconfig");
-  return new Section(file, "", await parse(file, text));
+  const [first] = await parse(file, "kubeconfig");
+  return new Section(file, "", first);
 }
 
-async function parse(file: string, text: string): Promise<unknown> {
+/** Every document of the file. `what` names it in errors. */
+export async function readConfigFile(file: string, what: string): Promise<Section[]> {
+  return (await parse(file, what)).map((document) => new Section(file, "", document));
+}
+
+async function parse(file: string, what: string): Promise<unknown[]> {
+  const text = readText(file, what);
   try {
     return await parseYaml(text);
   } catch (error) {
     const fault = asYamlFault(error);
     if (fault === undefined) throw error;
-    throw new ConfigError(`${file}:${fault.line + 1}: the kubeconfig is not valid YAML: ${fault.reason}`);
+    throw new ConfigError(`${file}:${fault.line + 1}: the ${what} is not valid YAML: ${fault.reason}`);
   }
 }

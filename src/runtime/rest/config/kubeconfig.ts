@@ -27,11 +27,17 @@ export interface Profile {
 export function defaultKubeconfigPaths(env: Environment): string[] {
   const path = builtin("node:path");
   if (env.KUBECONFIG) return [...new Set(env.KUBECONFIG.split(path.delimiter).filter(Boolean))];
+  return [path.join(kubeFolder(env), "config")];
+}
+
+export function kubeFolder(env: Environment): string {
+  const path = builtin("node:path");
   // On Windows, kubectl takes the first of these that holds a kubeconfig.
   const homes = [env.HOME, env.HOMEDRIVE && env.HOMEPATH && env.HOMEDRIVE + env.HOMEPATH, env.USERPROFILE];
-  const files = homes.flatMap((home) => (home ? path.join(home, ".kube", "config") : []));
-  const found = process.platform === "win32" ? files.find(builtin("node:fs").existsSync) : undefined;
-  return [found ?? files[0] ?? path.join(builtin("node:os").homedir(), ".kube", "config")];
+  const folders = homes.flatMap((home) => (home ? path.join(home, ".kube") : []));
+  const hasConfig = (folder: string): boolean => builtin("node:fs").existsSync(path.join(folder, "config"));
+  const found = process.platform === "win32" ? folders.find(hasConfig) : undefined;
+  return found ?? folders[0] ?? path.join(builtin("node:os").homedir(), ".kube");
 }
 
 /** Undefined if the files select no context. The first file to define something wins it whole. */

@@ -1,3 +1,4 @@
+import { pluginToRun } from "../auth/credentials.js";
 import type { OidcHost } from "../auth/oidc.js";
 import { ConfigError } from "../errors.js";
 import { builtin } from "../node/builtins.js";
@@ -6,6 +7,7 @@ import { parseServerUrl } from "../url.js";
 import { adaptKubeConfig } from "./client-node.js";
 import { isInCluster, loadInCluster, podNamespace } from "./in-cluster.js";
 import { defaultKubeconfigPaths, loadKubeconfig, type Profile } from "./kubeconfig.js";
+import { applyPluginPolicy } from "./kuberc.js";
 
 const CREDENTIALS = ["token", "tokenFile", "username", "cert", "certFile", "exec"] as const;
 
@@ -29,6 +31,8 @@ export async function resolveOptions(
   // As in kubectl, a kubeconfig's credentials never travel in the clear.
   if (server.protocol === "https:" && !CREDENTIALS.some((name) => given[name])) {
     Object.assign(options, profile.credentials(host));
+    const exec = pluginToRun(options);
+    if (exec) options.exec = await applyPluginPolicy(exec, env);
   }
   return { options, server };
 }
