@@ -11,9 +11,6 @@ import {
   unknownDigits,
 } from "./large-integers/table.js";
 
-export { exactAt } from "./large-integers/elements.js";
-export { EXACT_INTEGERS, isBeyondSafeRange } from "./large-integers/table.js";
-
 /**
  * Reads an integer field or array element with all its digits, even beyond 2^53. Returns undefined if it is
  * absent or null. Throws if it is not an integer, or if its digits are not known.

@@ -11,6 +11,7 @@ export type {
   Subresources,
   Verb,
 } from "./descriptor.js";
+export { DNS_1035_LABEL, DNS_LABEL, DNS_PART, DNS_SUBDOMAIN } from "./dns-names.js";
 export { getBigInt, setBigInt, setExact, withBigInts } from "./exact-integers.js";
 export {
   distinct,

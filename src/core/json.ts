@@ -11,8 +11,6 @@ import {
   unknownDigits,
 } from "./large-integers/table.js";
 
-export { EXACT_INTEGERS, getBigInt, setBigInt } from "./exact-integers.js";
-
 /** 2^53 has 16 digits. Spelt out, V8 skips ahead through the text; `\d{16}` is five times slower. */
 const SIXTEEN_DIGITS = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/g;
 const EXPONENT = /\d[eE]\+?\d\d?[\s,\]}]/;

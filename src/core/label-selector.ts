@@ -1,3 +1,4 @@
+import { DNS_SUBDOMAIN } from "./dns-names.js";
 import { isRecord } from "./known-options.js";
 
 export type Labels = { readonly [key: string]: string };
@@ -24,7 +25,6 @@ interface Requirement {
 }
 
 const NAME = /^[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?$/;
-const PREFIX = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)*$/;
 /** JavaScript takes these for spaces. To the server they are part of a key or a value, which none can hold. */
 const OTHER_SPACE = /[^\S \t\r\n]/;
 
@@ -166,7 +166,7 @@ function parseTerm(term: string): Requirement {
 
 function checkRequirement({ key, values }: Requirement): void {
   const slash = key.indexOf("/");
-  if (!NAME.test(key.slice(slash + 1)) || (slash >= 0 && !PREFIX.test(key.slice(0, slash)))) {
+  if (!NAME.test(key.slice(slash + 1)) || (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash)))) {
     throw new Error(`${JSON.stringify(key)} is not a label key`);
   }
   for (const value of values) {

@@ -1,5 +1,6 @@
+import { exactAt } from "./large-integers/elements.js";
 import { copyJson, fieldOf, isContainer, isObject, type JsonObject, setField } from "./json-values.js";
-import { exactAt, setExact } from "./exact-integers.js";
+import { setExact } from "./exact-integers.js";
 
 /** RFC 7386. The target is not changed, but the result shares parts with it. */
 export function mergePatch(target: unknown, patch: unknown): unknown {

@@ -1,13 +1,7 @@
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../core/index.js";
+
 /** Says what is wrong with a name, or nothing. */
 export type NameRule = (name: string) => string | undefined;
-
-function isDnsLabel(name: string): boolean {
-  return name.length <= 63 && /^(?!-)[a-z\d-]+(?<!-)$/.test(name);
-}
-
-function isDnsSubdomain(name: string): boolean {
-  return name.length <= 253 && name.split(".").every((label) => /^(?!-)[a-z\d-]+(?<!-)$/.test(label));
-}
 
 function isLabelWord(text: string): boolean {
   return text.length <= 63 && /^[A-Za-z\d](?:[\w.-]*[A-Za-z\d])?$/.test(text);
@@ -16,12 +10,12 @@ function isLabelWord(text: string): boolean {
 const WORD = "at most 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit";
 
 export const subdomainRule: NameRule = (name) =>
-  isDnsSubdomain(name)
+  DNS_SUBDOMAIN.test(name)
     ? undefined
     : "must be a lowercase RFC 1123 subdomain: at most 253 letters, digits, '-' or '.', each part starting and ending with a letter or digit";
 
 export const labelRule: NameRule = (name) =>
-  isDnsLabel(name)
+  DNS_LABEL.test(name)
     ? undefined
     : "must be a lowercase RFC 1123 label: at most 63 letters, digits or '-', starting and ending with a letter or digit";
 
@@ -34,7 +28,8 @@ export const pathSegmentRule: NameRule = (name) =>
 /** For the keys of labels and annotations, and for finalizers. */
 export const qualifiedNameRule: NameRule = (name) => {
   const slash = name.indexOf("/");
-  const isValid = isLabelWord(name.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(name.slice(0, slash)));
+  const isValid =
+    isLabelWord(name.slice(slash + 1)) && (slash < 0 || DNS_SUBDOMAIN.test(name.slice(0, slash)));
   return isValid ? undefined : `must be ${WORD}, after an optional DNS subdomain and '/'`;
 };
 

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { splitDocuments } from "../../../src/generator/sources/documents/split.js";
+import { splitDocuments } from "../../../src/runtime/index.js";
 import { ROOT } from "../shared/index.js";
 
 const CORPUS = process.env["KGEN_BENCH_CORPUS"] ?? join(ROOT, "../shared/corpus");

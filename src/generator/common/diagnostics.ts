@@ -12,6 +12,8 @@ export interface Problem {
   location?: Location | undefined;
   /** What the user can do about it. */
   fix?: string | undefined;
+  /** Set on a warning that a part of the API has no schema, and so takes any value. */
+  untyped?: true | undefined;
 }
 
 export interface Diagnostic extends Problem {

@@ -1,3 +1,4 @@
+import { DNS_PART } from "../../core/index.js";
 import type {
   ClientsetOverrides,
   ClientsetTarget,
@@ -62,12 +63,11 @@ const object = (properties: Record<string, ConfigSchema>, required: string[] = [
   additionalProperties: false,
 });
 
-const LABEL = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = "[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?";
 const service = (description: string): ConfigSchema =>
   matching(
     description,
-    `^${LABEL}/${LABEL}(?::[1-9]\\d{0,4})?$`,
+    `^${DNS_PART}/${DNS_PART}(?::[1-9]\\d{0,4})?$`,
     "a namespace, a name and perhaps a port, such as farm-system/webhook or farm-system/webhook:9443",
   );
 
@@ -138,7 +138,7 @@ export const crdKeys = {
   conversionKinds: list("The kinds that it converts (default: every kind with several versions)"),
   injectCaFrom: matching(
     "Have cert-manager inject the CA of this Certificate: namespace/name",
-    `^${LABEL}/${SUBDOMAIN}$`,
+    `^${DNS_PART}/${SUBDOMAIN}$`,
     "a namespace and a name, such as farm-system/webhook",
   ),
   kustomization: toggle("Also write a Kustomization that lists the folder's manifests"),
@@ -151,7 +151,7 @@ export const rbacKeys = {
   roleName: matching("The roles' name (default: manager-role)", "^[^/%]+$", "a name without / or %"),
   serviceAccount: matching(
     "Also bind the roles to this service account: namespace/name",
-    `^${LABEL}/${SUBDOMAIN}$`,
+    `^${DNS_PART}/${SUBDOMAIN}$`,
     "a namespace and a name, such as farm-system/operator",
   ),
   headerFile: sharedKeys.headerFile,

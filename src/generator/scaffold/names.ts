@@ -1,21 +1,19 @@
+import { DNS_1035_LABEL, DNS_SUBDOMAIN } from "../../core/index.js";
 import type { Problem } from "../common/diagnostics.js";
-
-const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
-const DNS_NAME = new RegExp(`^(?=.{1,253}$)${LABEL}(?:\\.${LABEL})*$`);
 
 /** What each flag's value must look like. These values are printed into code and YAML, so nothing else may pass. */
 const RULES = {
-  domain: [DNS_NAME, "a DNS name in lower case", "example.com"],
+  domain: [DNS_SUBDOMAIN, "a DNS name in lower case", "example.com"],
   // Leaves room for the `-system` of its namespace.
   name: [
     /^[a-z](?:[a-z0-9-]{0,54}[a-z0-9])?$/,
     "at most 56 lower-case letters, digits and hyphens, from a letter",
     "farm-operator",
   ],
-  group: [DNS_NAME, "a DNS name in lower case", "farm"],
+  group: [DNS_SUBDOMAIN, "a DNS name in lower case", "farm"],
   version: [/^v[1-9]\d{0,8}(?:(?:alpha|beta)[1-9]\d{0,8})?$/, "a Kubernetes version", "v1 or v1alpha1"],
   kind: [/^[A-Z][A-Za-z0-9]{0,58}$/, "at most 59 letters and digits, from a capital", "Manor"],
-  plural: [/^[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?$/, "a DNS label in lower case", "manors"],
+  plural: [DNS_1035_LABEL, "a DNS label in lower case", "manors"],
 } as const;
 
 export function checkName(flag: keyof typeof RULES, value: unknown): Problem | undefined {

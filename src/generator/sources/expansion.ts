@@ -1,8 +1,8 @@
 // Named types that each use the next one twice are small to read, and endless to write out.
+import { MAX_DEPTH } from "../../runtime/index.js";
 import type { Diagnostics } from "../common/diagnostics.js";
 import type { Model, Schema } from "./model.js";
 import { keepsItsName } from "./named-types.js";
-import { MAX_DEPTH } from "./documents/limits.js";
 import { childrenOf } from "../../schema/index.js";
 
 /** How many fields the repeats of named types and `$ref`s may add to one run. */

@@ -1,8 +1,9 @@
+import { kindOf } from "../../runtime/index.js";
 import { Diagnostics } from "../common/diagnostics.js";
 import type { Model } from "./model.js";
 import { isCrd, readCrd } from "./crd/index.js";
 import { BlockYamlReader } from "./documents/block-yaml.js";
-import { kindOf, unpackLists } from "./documents/lists.js";
+import { unpackLists } from "./documents/lists.js";
 import type { Document } from "./documents/parse.js";
 import { combineModels } from "./merge.js";
 import { isOpenApiInput } from "./openapi/detect.js";

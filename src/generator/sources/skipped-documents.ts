@@ -1,10 +1,10 @@
 // A document that is no CRD is skipped. This reports those that would have changed the output.
 import { basename, dirname, join, resolve } from "node:path";
+import { kindOf } from "../../runtime/index.js";
 import type { Diagnostics, Problem } from "../common/diagnostics.js";
 import { displayPath, isInside } from "../common/paths.js";
 import { isObject } from "../../core/index.js";
 import { readSourceFile } from "./code/source-file.js";
-import { kindOf } from "./documents/lists.js";
 import type { Document } from "./documents/parse.js";
 import { entriesOf, statOf } from "./folders.js";
 import { isKustomizationFile, mayPatchCrd, referencesIn } from "./render/kustomization.js";

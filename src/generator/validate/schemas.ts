@@ -28,15 +28,13 @@ interface Schemas {
   kubernetes: KubernetesVersion;
 }
 
-/** How the sources say that a part has no schema. A client can do without one, but any value would pass here. */
-const UNTYPED = /, so .*(?:typed as unknown|have no types)$/;
-
 /** The models of `schemas`, else of the config's targets. It is fine to have neither. */
 export async function loadSchemas(choice: SchemaChoice, diagnostics: Diagnostics): Promise<Schemas> {
   const found = new Diagnostics();
   const schemas = await loadModels(choice, found);
   for (const each of found.all) {
-    if (choice.ignoreMissingSchemas || !UNTYPED.test(each.message)) diagnostics.add(each);
+    // A client can do without a schema, but here any value would pass.
+    if (choice.ignoreMissingSchemas || !each.untyped) diagnostics.add(each);
     else
       diagnostics.error({
         ...each,

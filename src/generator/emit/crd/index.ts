@@ -1,7 +1,7 @@
 // The model → CustomResourceDefinitions, named and laid out as controller-gen's.
 import type { Diagnostics } from "../../common/diagnostics.js";
 import type { Kind, Model, Schema } from "../../sources/model.js";
-import { compareText } from "../../../core/index.js";
+import { compareText, DNS_PART } from "../../../core/index.js";
 import { caInjection, type ServiceReference } from "../../sources/webhook/webhook.js";
 import type { GeneratedFile } from "../options.js";
 import { type SchemaOptions, structuralSchema } from "./structural.js";
@@ -56,21 +56,19 @@ export function emitCrds(model: Model, options: CrdOptions, diagnostics: Diagnos
     .sort((a, b) => compareText(a.path, b.path));
 }
 
-const LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?";
-
 function check(
   { kind, group, plural, location }: Kind,
   versions: readonly Kind[],
   diagnostics: Diagnostics,
 ): void {
   const fail = (message: string, fix: string): void => diagnostics.error({ message, location, fix });
-  if (!new RegExp(`^${LABEL}(?:\\.${LABEL})+$`).test(group)) {
+  if (!new RegExp(`^${DNS_PART}(?:\\.${DNS_PART})+$`).test(group)) {
     fail(
       `the group of ${kind} is "${group}", but a CRD's is a lower-case domain with a dot`,
       "set +groupName on the package",
     );
   }
-  if (!new RegExp(`^${LABEL}$`).test(plural)) {
+  if (!new RegExp(`^${DNS_PART}$`).test(plural)) {
     fail(
       `the plural of ${kind} is "${plural}", but a CRD's has only a-z, 0-9 and hyphens`,
       "set +kubebuilder:resource:path",

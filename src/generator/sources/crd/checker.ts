@@ -1,7 +1,8 @@
+import { SPECIAL_SPACE } from "../../../runtime/index.js";
 import type { Diagnostics } from "../../common/diagnostics.js";
 import { isObject } from "../../../core/index.js";
 import type { Document, ValuePath } from "../documents/parse.js";
-import { HELM_FIX, SPECIAL_SPACE } from "../documents/syntax-errors.js";
+import { HELM_FIX } from "../documents/helm-fix.js";
 
 export type Fields = Record<string, unknown>;
 
@@ -36,6 +37,10 @@ export class Checker {
 
   warn(path: ValuePath, message: string, fix: string): void {
     this.diagnostics.warn({ location: this.document.locate(path), message, fix });
+  }
+
+  warnUntyped(path: ValuePath, message: string, fix: string): void {
+    this.diagnostics.warn({ location: this.document.locate(path), message, fix, untyped: true });
   }
 
   /** The map without its null fields, which the server drops too, and those it had to report. Else the same object. */

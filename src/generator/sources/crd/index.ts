@@ -141,7 +141,7 @@ async function readSchema(
   if (located === undefined) {
     if (preserved === "none" && !checker.failed) {
       const fix = "add schema.openAPIV3Schema; the server refuses the CRD without one";
-      checker.warn(path, `version ${version} has no schema, so its fields are typed as unknown`, fix);
+      checker.warnUntyped(path, `version ${version} has no schema, so its fields are typed as unknown`, fix);
     }
     return OPEN_OBJECT;
   }

@@ -1,22 +1,20 @@
+import { DNS_1035_LABEL, DNS_SUBDOMAIN } from "../../../core/index.js";
 import type { ValuePath } from "../documents/parse.js";
-import { HELM_FIX } from "../documents/syntax-errors.js";
+import { HELM_FIX } from "../documents/helm-fix.js";
 import { type Checker, describePath } from "./checker.js";
-
-const LABEL = /^[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?$/;
-const DOMAIN = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)+$/;
 
 /** The server's own rules. They also keep these names safe as folders, files and URL segments. */
 const RULES = {
   group: {
-    pattern: DOMAIN,
+    pattern: new RegExp(`^(?=.*\\.)${DNS_SUBDOMAIN.source}`),
     fix: "use a lower-case domain name with at least one dot, such as farm.example.com",
   },
   label: {
-    pattern: LABEL,
+    pattern: DNS_1035_LABEL,
     fix: "use up to 63 lower-case letters, digits and dashes, starting with a letter",
   },
   kind: {
-    pattern: new RegExp(LABEL, "i"),
+    pattern: new RegExp(DNS_1035_LABEL, "i"),
     fix: "use up to 63 letters, digits and dashes, starting with a letter",
   },
 };

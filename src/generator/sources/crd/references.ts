@@ -1,7 +1,7 @@
 // Checks what a CRD's `$ref`s point at, and names the types that recursion makes necessary.
+import { MAX_DEPTH } from "../../../runtime/index.js";
 import type { Model, Schema } from "../model.js";
 import { SchemaResolver } from "../../../schema/index.js";
-import { MAX_DEPTH } from "../documents/limits.js";
 import type { ValuePath } from "../documents/parse.js";
 import { resolveType } from "../resolved-model.js";
 import { Checker } from "./checker.js";

@@ -190,7 +190,7 @@ export class SchemaReader {
   #untyped(schema: Schema): Schema {
     const open = { ...schema, "x-kubernetes-preserve-unknown-fields": true };
     if (this.#preserved !== "none") return open;
-    this.#checker.warn(
+    this.#checker.warnUntyped(
       this.#path,
       `${describePath(this.#path)} has no type, so it is typed as unknown`,
       "add a type, or x-kubernetes-preserve-unknown-fields: true; the server refuses the CRD without one",

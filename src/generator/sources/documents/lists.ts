@@ -1,8 +1,6 @@
 import { itemsOf } from "../../../runtime/index.js";
 import type { Document } from "./parse.js";
 
-export { kindOf } from "../../../runtime/index.js";
-
 /** The items of a `kubectl get` list or of a bare array; any other document as it is. */
 export function unpackLists(document: Document): Document[] {
   return itemsOf(document.value).map(({ value, path: start }) =>

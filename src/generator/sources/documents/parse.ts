@@ -9,7 +9,7 @@ import {
   type ValuePath,
 } from "../../../runtime/index.js";
 import { BlockYamlReader } from "./block-yaml.js";
-import { HELM_FIX } from "./syntax-errors.js";
+import { HELM_FIX } from "./helm-fix.js";
 
 export type { ValuePath };
 

@@ -77,5 +77,6 @@ function addUndocumented(
     location,
     message: `no OpenAPI v3 schema describes ${missing.map(({ kind }) => kind).join(", ")} of ${groupVersion}, so their fields have no types`,
     fix: `generate them from their Go package, or leave them out with --exclude ${groupVersion}`,
+    untyped: true,
   });
 }

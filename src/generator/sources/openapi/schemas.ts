@@ -89,6 +89,7 @@ export class Components {
       location,
       message: `the document does not define ${$ref}, so its uses are typed as unknown`,
       fix: "publish that type in the server's OpenAPI, or pass a document that defines it as well",
+      untyped: true,
     });
     return { "x-kubernetes-preserve-unknown-fields": true };
   }

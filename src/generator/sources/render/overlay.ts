@@ -2,10 +2,10 @@
 // build a copy of the overlay that refers to what was fetched.
 import { cpSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { kindOf } from "../../../runtime/index.js";
 import { Diagnostics } from "../../common/diagnostics.js";
 import { isInside, realPath } from "../../common/paths.js";
 import { documentsIn, readFields } from "../documents/read.js";
-import { kindOf } from "../documents/lists.js";
 import { statOf } from "../folders.js";
 import { storeFile } from "../remote/cache.js";
 import { parseGitAddress } from "../remote/git-address.js";

@@ -1,7 +1,7 @@
 // One `+kubebuilder:webhook` marker → its entry in a webhook configuration.
 import { closest } from "../../common/suggest.js";
 import type { ServiceReference, Webhook } from "./webhook.js";
-import type { JsonObject } from "../../../core/index.js";
+import { DNS_PART, type JsonObject } from "../../../core/index.js";
 import { apiGroupsOf, type Arguments, argumentsOf } from "../code/arguments.js";
 import { MarkerSyntaxError } from "../markers/grammar.js";
 import { applyPatch } from "./patch.js";
@@ -40,9 +40,8 @@ const CHOICES = {
   webhookVersions: ["v1"],
 } as const;
 
-const LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?";
-const WEBHOOK_NAME = new RegExp(`^(?=.{1,253}$)${LABEL}(?:\\.${LABEL}){2,}$`);
-const SERVICE_PATH = new RegExp(`^(?=/)(?:/${LABEL}(?:\\.${LABEL})*)*/?$`);
+const WEBHOOK_NAME = new RegExp(`^(?=.{1,253}$)${DNS_PART}(?:\\.${DNS_PART}){2,}$`);
+const SERVICE_PATH = new RegExp(`^(?=/)(?:/${DNS_PART}(?:\\.${DNS_PART})*)*/?$`);
 
 /** Throws `MarkerSyntaxError`, also for what the API server would refuse. */
 export function parseWebhookMarker(text: string, service: ServiceReference): Webhook {

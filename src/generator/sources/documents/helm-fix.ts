@@ -1,4 +1,2 @@
-export { SPECIAL_SPACE } from "../../../runtime/index.js";
-
 export const HELM_FIX =
   "name the chart's folder as the input, or pipe `helm template <chart> --include-crds` into kgen";

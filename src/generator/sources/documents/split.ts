@@ -1,1 +1,0 @@
-export { countLines, splitDocuments } from "../../../runtime/index.js";
