@@ -44,6 +44,8 @@ function project(name: string, test: TestProjectInlineConfiguration["test"]): Te
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    // The packed project removes a dozen installed projects.
+    teardownTimeout: 300_000,
     projects: [
       project("unit", {
         include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],

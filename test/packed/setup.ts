@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
@@ -13,7 +14,7 @@ declare module "vitest" {
 }
 
 /** Packs kgen and installs it, once for all the tests. */
-export default async function setup(project: TestProject): Promise<() => void> {
+export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kgen-packed-")));
   const checkout = new Folder(root);
   // Stands for the output of a source file that has since been deleted.
@@ -23,5 +24,5 @@ export default async function setup(project: TestProject): Promise<() => void> {
   app.write({ "package.json": { private: true, type: "module" } });
   await app.run("npm", "install", tarball, "jest@30.5.2");
   project.provide("packed", { tarball, installed: app.path, scratch });
-  return () => rmSync(scratch, { recursive: true, force: true });
+  return () => rm(scratch, { recursive: true, force: true });
 }
