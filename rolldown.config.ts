@@ -1,10 +1,12 @@
-// Every entry point, as ES modules and as CommonJS. hack/build/main.ts runs this, and adds the declarations.
+// Every entry point. hack/build/main.ts runs this, and adds the declarations.
 import { isAbsolute } from "node:path";
-import type { BuildOptions } from "rolldown";
+import type { BuildOptions, CodeSplittingGroup } from "rolldown";
 
 /** Name in `dist` → module in `src`. */
-export const ENTRY_POINTS: Readonly<Record<string, string>> = {
-  index: "generator/index",
+type Entries = Readonly<Record<string, string>>;
+
+/** What users' programs run, built as ES modules and as CommonJS. */
+export const LIBRARIES: Entries = {
   api: "generator/api/index",
   runtime: "runtime/public",
   validation: "schema/public",
@@ -13,17 +15,21 @@ export const ENTRY_POINTS: Readonly<Record<string, string>> = {
   testing: "testing/index",
 };
 
-/** These come only as ES modules, which Jest cannot require, so the CommonJS build holds what it uses of them. */
-export const BUNDLED_FOR_COMMONJS: readonly string[] = [
-  "@exodus/bytes",
-  "@marcbachmann/cel-js",
-  "yargs-parser",
-];
+/** Built once, as CommonJS, which Node starts sooner and an ES module can import. */
+export const GENERATOR: Entries = { index: "generator/index", kgen: "generator/cli/main" };
+
+/** These come only as ES modules, which Jest cannot require, so CommonJS holds what it uses of them. */
+const ES_MODULES_ONLY = ["@exodus/bytes", "@marcbachmann/cel-js", "yargs-parser"];
+
+/** Every run of the command also needs js-yaml, whose many files take long to find. */
+export const BUNDLED: readonly string[] = [...ES_MODULES_ONLY, "js-yaml"];
 
 function buildOf(
+  prefix: string,
   format: "esm" | "cjs",
-  entries: Readonly<Record<string, string>>,
+  entries: Entries,
   bundled: readonly string[],
+  groups: CodeSplittingGroup[],
 ): BuildOptions {
   const extension = format === "esm" ? "js" : "cjs";
   return {
@@ -37,20 +43,29 @@ function buildOf(
       dir: "dist",
       strict: true,
       entryFileNames: `[name].${extension}`,
-      chunkFileNames: `[name]-[hash].${extension}`,
+      chunkFileNames: `${prefix}-[name]-[hash].${extension}`,
       // Jest has no import(), and every supported Node can require an ES module.
       dynamicImportInCjs: false,
-      // A user's bundler keeps the imports of every file that it uses, so a client on fetch gets a file without js-yaml.
-      codeSplitting: {
-        groups: [{ name: "client", test: /(?:client[\\/]client-for|rest[\\/]fetch-transport)\.ts$/ }],
-      },
+      codeSplitting: { groups },
       comments: { jsdoc: false },
     },
   };
 }
 
+/** A user's bundler keeps the imports of every file that it uses, so these get files without js-yaml. */
+const FOR_BROWSERS: CodeSplittingGroup[] = [
+  { name: "client", test: /(?:client-for|fetch-transport)\.ts$/ },
+  { name: "informers", test: /cache[\\/]factory\.ts$/ },
+];
+
+/** All that a plain `kgen clientset` loads, in one file. */
+const CLIENTSET: CodeSplittingGroup = {
+  name: "clientset",
+  test: /(?:cli[\\/]cli|(?:commands|generate)[\\/]clientset)\.ts$/,
+};
+
 export default [
-  buildOf("esm", ENTRY_POINTS, []),
-  // Node starts a CommonJS program sooner, so the command is built only here.
-  buildOf("cjs", { ...ENTRY_POINTS, kgen: "generator/cli/main" }, BUNDLED_FOR_COMMONJS),
+  buildOf("library", "esm", LIBRARIES, [], FOR_BROWSERS),
+  buildOf("library", "cjs", LIBRARIES, ES_MODULES_ONLY, []),
+  buildOf("generator", "cjs", GENERATOR, BUNDLED, [CLIENTSET]),
 ];

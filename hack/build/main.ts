@@ -12,7 +12,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { build } from "rolldown";
 import { globSync } from "tinyglobby";
-import bundles, { BUNDLED_FOR_COMMONJS, ENTRY_POINTS } from "../../rolldown.config.js";
+import bundles, { BUNDLED, GENERATOR, LIBRARIES } from "../../rolldown.config.js";
 import { configSchema } from "../../src/generator/config/schema.js";
 import { apiDeclarations } from "./api-declarations.js";
 
@@ -34,7 +34,7 @@ function licenceOf(name: string): string {
 
 /** The compiler declares every module, and users can reach only what the entry points' types name. */
 function removeUnreachableDeclarations(): void {
-  const entries = Object.keys(ENTRY_POINTS).map((name) => `dist/${name}.d.ts`);
+  const entries = ["index", ...Object.keys(LIBRARIES)].map((name) => `dist/${name}.d.cts`);
   const flags = ["--listFilesOnly", "--ignoreConfig", "--module", "nodenext"];
   const listed = execFileSync(process.execPath, [TSC, ...flags, ...entries], { encoding: "utf8" });
   const reachable = new Set(listed.split(/\r?\n/).map((path) => resolve(path)));
@@ -51,18 +51,18 @@ execFileSync(process.execPath, [TSC, "-p", "tsconfig.build.json"], {
 });
 // One set of declarations serves both formats, since an ES module can re-export CommonJS.
 write("dist/types/package.json", '{ "type": "commonjs" }\n');
-for (const [name, module] of Object.entries(ENTRY_POINTS)) {
+for (const [name, module] of Object.entries(LIBRARIES)) {
   for (const extension of ["d.ts", "d.cts"])
     write(`dist/${name}.${extension}`, `export * from "./types/${module}.js";\n`);
 }
+write("dist/index.d.cts", `export * from "./types/${GENERATOR["index"]}.js";\n`);
 removeUnreachableDeclarations();
-for (const [path, text] of apiDeclarations())
-  write(`dist/types/${dirname(ENTRY_POINTS["api"]!)}/${path}`, text);
+for (const [path, text] of apiDeclarations()) write(`dist/types/${dirname(LIBRARIES["api"]!)}/${path}`, text);
 
 write("dist/config.schema.json", `${JSON.stringify(configSchema, undefined, 2)}\n`);
 // Shipping the grammar spares users tree-sitter-go's native install script.
 copyFileSync("node_modules/tree-sitter-go/tree-sitter-go.wasm", "dist/tree-sitter-go.wasm");
 write(
   "dist/THIRD-PARTY-LICENSES.txt",
-  [...BUNDLED_FOR_COMMONJS, "tree-sitter-go"].map(licenceOf).join(`\n${"-".repeat(80)}\n\n`),
+  [...BUNDLED, "tree-sitter-go"].map(licenceOf).join(`\n${"-".repeat(80)}\n\n`),
 );

@@ -52,7 +52,7 @@ export {
   setField,
 } from "./json-values.js";
 export { parseJson, parseJsonObject, stringifyJson } from "./json.js";
-export { checkOptions } from "./known-options.js";
+export { checkOptions, isRecord } from "./known-options.js";
 export {
   formatLabelSelector,
   labelMatcher,

@@ -1,6 +1,6 @@
 import { isContainer, jsonForm, type JsonObject } from "./json-values.js";
 import { attachEntries, recordOf } from "./large-integers/arrays.js";
-import { entryFor, exactAt, exactElements } from "./large-integers/elements.js";
+import { entryFor, exactElements, exactField } from "./large-integers/elements.js";
 import {
   type ArrayRecord,
   attachExactTable,
@@ -57,28 +57,14 @@ function mayHoldLargeInteger(text: string): boolean {
 
 /** The text must be valid JSON. */
 function quoteLargeIntegers(text: string): string {
-  const tokens = /"|-?\d[\d.eE+-]*/g;
-  let quoted = "";
-  let copied = 0;
-  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
-    const [token] = match;
-    if (token === '"') {
-      tokens.lastIndex = endOfString(text, match.index);
-    } else if (/^-?\d+$/.test(token) ? isBeyondSafeRange(Number(token)) : needsDigits(Number(token))) {
-      // With a fraction or an exponent it was a float all along, and the number is all there is to it.
-      quoted += `${text.slice(copied, match.index)}"${/[.eE]/.test(token) ? Number(token) : token}"`;
-      copied = tokens.lastIndex;
-    }
-  }
-  return copied === 0 ? text : quoted + text.slice(copied);
-}
-
-function endOfString(text: string, opening: number): number {
-  for (let quote = text.indexOf('"', opening + 1); ; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - backslashes - 1] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
+  let isInString = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    const number = isInString ? 0 : Number(token);
+    if (!isBeyondSafeRange(number)) return token;
+    // With a fraction or an exponent it was a float all along, and the number is all there is to it.
+    return /^-?\d+$/.test(token) ? `"${token}"` : needsDigits(number) ? `"${number}"` : token;
+  });
 }
 
 function recordDigits(root: JsonObject, rootTwin: JsonObject): void {
@@ -154,7 +140,7 @@ function writeExactly(root: unknown): string {
       return "[";
     }
     const keys = Object.keys(value);
-    levels.push({ ...start, keys, members: keys.map((key) => exactAt(value, key)) });
+    levels.push({ ...start, keys, members: keys.map((key) => exactField(value, key)) });
     return "{";
   };
 

@@ -69,6 +69,10 @@ test("one client on fetch bundles to at most 36 kB, without the YAML parser that
   });
   expect(browser).not.toMatch(/YAMLException|node:/);
   expect(browser.length).toBeLessThanOrEqual(36_000);
+  const live = await bundle('export { createFetchTransport, SharedInformerFactory } from "kgen/runtime"', {
+    format: "esm",
+  });
+  expect(live).not.toMatch(/YAMLException|node:/);
 });
 
 test("a bundle of the built runtime reads a kubeconfig in UTF-16 with merge keys", async () => {

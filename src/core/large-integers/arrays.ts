@@ -13,6 +13,7 @@ import {
 
 type Method = (this: unknown[], ...args: unknown[]) => unknown;
 
+const BUILT_IN = Array.prototype as unknown as Record<string, Method>;
 const EDITING = ["copyWithin", "fill", "reverse", "sort", "splice", "unshift"];
 const COPYING = ["concat", "filter", "slice", "toReversed", "toSorted", "toSpliced", "with"];
 const TAKING = ["pop", "shift"];
@@ -82,10 +83,6 @@ function unbox(items: readonly unknown[], into: unknown[]): unknown[] {
   return attachEntries(into, entries);
 }
 
-function builtIn(name: string): Method {
-  return Reflect.get(Array.prototype, name) as Method;
-}
-
 function moving(name: string): Method {
   return function (...args) {
     const [first, thisArgument] = args;
@@ -98,7 +95,7 @@ function moving(name: string): Method {
           : (a: Box, b: Box): unknown => first(a.value, b.value);
     }
     const boxes = box(this);
-    const result = builtIn(name).apply(boxes, args);
+    const result = BUILT_IN[name]!.apply(boxes, args);
     if (EDITING.includes(name)) unbox(boxes, this);
     if (result === boxes) return this;
     return Array.isArray(result) ? unbox(result, []) : result;
@@ -108,8 +105,8 @@ function moving(name: string): Method {
 function taking(name: string): Method {
   return function () {
     const entries = alignedEntries(this) ?? entriesOf(this);
-    const element = builtIn(name).call(this);
-    builtIn(name).call(entries);
+    const element = BUILT_IN[name]!.call(this);
+    BUILT_IN[name]!.call(entries);
     (this as Holder<Entry[]>)[EXACT_INTEGERS] = entries;
     return element;
   };

@@ -17,12 +17,18 @@ type Verdict = Entry | typeof LOST;
 
 /** A member, as a bigint if it is a number beyond 2^53 whose digits are known. */
 export function exactAt(container: object, key: string | number): unknown {
-  const value = (container as Record<string, unknown>)[key];
+  if (!Array.isArray(container)) return exactField(container, key);
+  const value: unknown = container[key as number];
   if (typeof value !== "number" || !isBeyondSafeRange(value) || !(EXACT_INTEGERS in container)) return value;
-  const digits = Array.isArray(container)
-    ? (digitsAt(alignedEntries(container), key, value) ?? entriesOf(container)[Number(key)])
-    : digitsAt(exactTableOf(container), key, value);
+  const digits = digitsAt(alignedEntries(container), key, value) ?? entriesOf(container)[Number(key)];
   return typeof digits === "string" ? BigInt(digits) : value;
+}
+
+/** `exactAt` for a field of an object. */
+export function exactField(object: object, key: string | number): unknown {
+  const value = (object as Record<string, unknown>)[key];
+  const digits = digitsAt(exactTableOf(object), key, value);
+  return digits === undefined ? value : BigInt(digits);
 }
 
 /** `exactAt` for all elements at once. A plain copy of an array gets its digits from its owner's `record`. */

@@ -31,12 +31,9 @@ export function clientFor<T extends KindTypes>(
 export function clientFor(transport: Transport, descriptor: KindDescriptor, namespace?: string): object {
   const endpoint = new Endpoint(transport, descriptor, namespace);
   const client = new GenericClient(endpoint);
-  const methods = { ...descriptor.connections?.(transport, descriptor, namespace) } as Record<
-    string,
-    unknown
-  >;
+  const methods: Record<string, unknown> = { ...descriptor.connections?.(transport, descriptor, namespace) };
   for (const [name, method] of Object.entries(descriptor.methods ?? {}))
-    methods[name] = bindMethod(endpoint, method);
+    methods[name] = bindMethod(endpoint, name, method);
   for (const [name, value] of Object.entries(methods)) {
     Object.defineProperty(client, name, { value, configurable: true, writable: true });
   }

@@ -1,4 +1,5 @@
-import { checkOptions, type KindDescriptor, parseJsonObject } from "../../core/index.js";
+import { checkOptions, isContainer, type KindDescriptor, parseJsonObject } from "../../core/index.js";
+import { describeOperation } from "../rest/errors.js";
 import type { ApiRequest, ApiStream, HttpMethod, Query, Transport } from "../rest/transport.js";
 import type { RequestOptions } from "./options.js";
 import { resourcePath } from "./paths.js";
@@ -56,14 +57,13 @@ export class Endpoint {
     // Some gateways mislabel JSON as text, and some answer 200 with a page to sign in on.
     const reply = typeof body === "string" ? parseJsonObject(body) : body;
     const isAcknowledgement = METHODS[call.verb] !== "GET" && body === undefined;
-    if (isAcknowledgement || (typeof reply === "object" && reply !== null)) return reply as Reply;
+    if (isAcknowledgement || isContainer(reply)) return reply as Reply;
     throw this.refusal(call, "the reply is not a JSON object; is this a Kubernetes API server?");
   }
 
-  async open(call: Call, options: RequestOptions): Promise<ApiStream & { request: ApiRequest }> {
+  async open(call: Call, options: RequestOptions): Promise<{ body: ApiStream["body"]; request: ApiRequest }> {
     const request = this.request(call, options);
-    const { status, headers, body } = await this.transport.stream(request);
-    return { status, headers, body, request };
+    return { body: (await this.transport.stream(request)).body, request };
   }
 
   /** An error for a call that is not worth sending, worded like the server's refusals. */
@@ -77,23 +77,13 @@ export class Endpoint {
   }
 
   request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
-    const { verb, name, subresource, query, body, headers } = call;
-    const { group, version, plural } = this.descriptor;
-    const operation = {
-      verb,
-      group,
-      version,
-      resource: plural,
-      subresource,
-      namespace: this.namespace,
-      name,
-    };
+    const { verb, name, subresource, ...content } = call;
+    const { group, version, plural: resource } = this.descriptor;
+    const operation = { verb, group, version, resource, subresource, namespace: this.namespace, name };
     return {
       method: METHODS[verb],
       path: this.#path(call),
-      query,
-      body,
-      headers,
+      ...content,
       signal,
       timeoutMs,
       urgent,
@@ -102,8 +92,8 @@ export class Endpoint {
   }
 
   #subject(verb: string, name?: string): string {
-    const { plural, group } = this.descriptor;
-    return `${verb} ${plural}${group && `.${group}`}${name ? ` ${JSON.stringify(name)}` : ""}`;
+    const { plural: resource, group, version } = this.descriptor;
+    return describeOperation({ verb, group, version, resource, name });
   }
 
   #path(call: Call): string {

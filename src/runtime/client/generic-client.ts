@@ -1,5 +1,5 @@
 import { sleep, systemClock } from "../clock.js";
-import type { ObjectList, Scale, StoredObject } from "../../core/index.js";
+import { isContainer, type ObjectList, type Scale, type StoredObject } from "../../core/index.js";
 import { isConflict } from "../rest/errors.js";
 import { ENDPOINT, type Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
@@ -30,7 +30,7 @@ import {
   type WatchOptions,
   type WriteOptions,
 } from "./options.js";
-import { applyScale, getScale, updateScale } from "./scale.js";
+import { applyScale, asScale, withReplicas } from "./scale.js";
 import type { WatchEvent } from "./verbs.js";
 import { watchEvents } from "./watch.js";
 import { type Body, sendApply, sendPatch, sendWrite, withName, withTypeMeta } from "./writes.js";
@@ -53,7 +53,7 @@ export class GenericClient {
   }
 
   async create(object: Body, options: WriteOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("create", options, WRITE_OPTIONS);
+    this.#check("create", options, WRITE_OPTIONS);
     if (object.metadata?.resourceVersion) {
       throw this.#endpoint.refusal(
         { verb: "create", name: object.metadata.name },
@@ -64,7 +64,7 @@ export class GenericClient {
   }
 
   async get(name: string, options: GetOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("get", options, GET_OPTIONS);
+    this.#check("get", options, GET_OPTIONS);
     return this.#endpoint.send(
       { verb: "get", name, query: { resourceVersion: options.resourceVersion } },
       options,
@@ -72,7 +72,7 @@ export class GenericClient {
   }
 
   async list(options: ListOptions = {}): Promise<ObjectList<StoredObject>> {
-    this.#endpoint.checkOptions("list", options, LIST_OPTIONS);
+    this.#check("list", options, LIST_OPTIONS);
     const call = { verb: "list", query: listQuery(options) } as const;
     const list = await this.#endpoint.send<ObjectList<StoredObject>>(call, options);
     const { apiVersion, kind } = this.#endpoint.descriptor;
@@ -86,7 +86,7 @@ export class GenericClient {
   }
 
   async *listAll(options: ListOptions = {}): AsyncGenerator<StoredObject, void, undefined> {
-    this.#endpoint.checkOptions("listAll", options, LIST_OPTIONS);
+    this.#check("listAll", options, LIST_OPTIONS);
     let token = options.continue;
     do {
       const page = await this.list({ ...options, limit: options.limit ?? PAGE_SIZE, continue: token });
@@ -100,7 +100,7 @@ export class GenericClient {
 
   watch(options: WatchOptions = {}): AsyncGenerator<WatchEvent<StoredObject>, void, undefined> {
     return interruptible(options?.signal, (signal) => {
-      this.#endpoint.checkOptions("watch", options, WATCH_OPTIONS);
+      this.#check("watch", options, WATCH_OPTIONS);
       return watchEvents(this.#endpoint, { ...options, signal });
     });
   }
@@ -122,7 +122,7 @@ export class GenericClient {
   }
 
   async patch(name: string, patch: object, options: PatchOptions = {}): Promise<StoredObject> {
-    this.#endpoint.checkOptions("patch", options, PATCH_OPTIONS);
+    this.#check("patch", options, PATCH_OPTIONS);
     return sendPatch(this.#endpoint, { name, subresource: options.subresource }, patch, options);
   }
 
@@ -135,7 +135,7 @@ export class GenericClient {
   }
 
   async delete(name: string, options: DeleteOptions = {}): Promise<StoredObject | undefined> {
-    this.#endpoint.checkOptions("delete", options, DELETE_OPTIONS);
+    this.#check("delete", options, DELETE_OPTIONS);
     const call = { verb: "delete", name, body: deleteBody(options) } as const;
     const reply = await this.#endpoint.send<StoredObject | undefined>(call, options);
     return isHeld(reply) ? reply : undefined;
@@ -143,7 +143,7 @@ export class GenericClient {
 
   async deleteCollection(options: DeleteCollectionOptions = {}): Promise<void> {
     const verb = "deleteCollection";
-    this.#endpoint.checkOptions(verb, options, [...SELECTORS, ...DELETE_OPTIONS]);
+    this.#check(verb, options, [...SELECTORS, ...DELETE_OPTIONS]);
     const query = selectorQuery(options);
     for (const selector of SELECTORS) {
       // The server takes blanks and commas alone for no selector too.
@@ -158,18 +158,23 @@ export class GenericClient {
   }
 
   async getScale(name: string, options: RequestOptions = {}): Promise<Scale> {
-    this.#endpoint.checkOptions("getScale", options, REQUEST_OPTIONS);
-    return getScale(this.#endpoint, name, options);
+    this.#check("getScale", options, REQUEST_OPTIONS);
+    return withReplicas(await this.#endpoint.send({ verb: "get", name, subresource: "scale" }, options));
   }
 
   async updateScale(name: string, scale: Body, options: WriteOptions = {}): Promise<Scale> {
-    this.#endpoint.checkOptions("updateScale", options, WRITE_OPTIONS);
-    return updateScale(this.#endpoint, name, scale, options);
+    this.#check("updateScale", options, WRITE_OPTIONS);
+    const call = { verb: "update", name, subresource: "scale", body: asScale(scale, name) } as const;
+    return withReplicas(await sendWrite(this.#endpoint, call, options));
   }
 
   async applyScale(name: string, scale: Body, options: ApplyOptions = {}): Promise<Scale> {
-    this.#endpoint.checkOptions("applyScale", options, APPLY_OPTIONS);
-    return applyScale(this.#endpoint, name, scale, options);
+    this.#check("applyScale", options, APPLY_OPTIONS);
+    return withReplicas(await applyScale(this.#endpoint, name, asScale(scale, name), options));
+  }
+
+  #check(method: string, options: unknown, known: readonly string[]): void {
+    this.#endpoint.checkOptions(method, options, known);
   }
 
   #complete(object: Body): Body {
@@ -177,7 +182,7 @@ export class GenericClient {
   }
 
   async #apply(object: Body, subresource: string | undefined, options: ApplyOptions): Promise<StoredObject> {
-    this.#endpoint.checkOptions("apply", options, APPLY_OPTIONS);
+    this.#check("apply", options, APPLY_OPTIONS);
     return sendApply(
       this.#endpoint,
       { name: object.metadata?.name, subresource },
@@ -191,7 +196,7 @@ export class GenericClient {
     subresource: string | undefined,
     options: WriteOptions,
   ): Promise<StoredObject> {
-    this.#endpoint.checkOptions("update", options, WRITE_OPTIONS);
+    this.#check("update", options, WRITE_OPTIONS);
     const call = { verb: "update", name: object.metadata?.name, subresource } as const;
     if (!this.#endpoint.descriptor.builtin && !object.metadata?.resourceVersion) {
       throw this.#endpoint.refusal(
@@ -208,7 +213,7 @@ export class GenericClient {
     subresource: string | undefined,
     options: ModifyOptions,
   ): Promise<StoredObject> {
-    this.#endpoint.checkOptions("modify", options, MODIFY_OPTIONS);
+    this.#check("modify", options, MODIFY_OPTIONS);
     for (let attempt = 1; ; attempt++) {
       const body = await this.#edited(await this.#endpoint.send({ verb: "get", name }, options), edit);
       try {
@@ -224,7 +229,7 @@ export class GenericClient {
   async #edited(current: StoredObject, edit: UntypedEdit): Promise<Body> {
     const { name, resourceVersion } = current.metadata;
     const returned = await edit(current);
-    const edited: Body = typeof returned === "object" && returned !== null ? returned : current;
+    const edited: Body = isContainer(returned) ? returned : current;
     if (edited.metadata === undefined) {
       throw this.#endpoint.refusal(
         { verb: "update", name },

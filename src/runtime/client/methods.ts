@@ -2,15 +2,8 @@ import type { MethodDescriptor } from "../../core/index.js";
 import type { Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
 import { APPLY_OPTIONS, GET_OPTIONS, LIST_OPTIONS, REQUEST_OPTIONS, WRITE_OPTIONS } from "./option-names.js";
-import {
-  type ApplyOptions,
-  type GetOptions,
-  type ListOptions,
-  listQuery,
-  type RequestOptions,
-  type WriteOptions,
-} from "./options.js";
-import { type Body, sendApply, sendPatch, sendWrite, type Target, withName, withTypeMeta } from "./writes.js";
+import { type ApplyOptions, type ListOptions, listQuery, type RequestOptions } from "./options.js";
+import { type Body, sendApply, sendPatch, sendWrite, withName, withTypeMeta } from "./writes.js";
 
 export interface LogOptions extends RequestOptions {
   /** Needed if the pod has several. */
@@ -45,67 +38,55 @@ export type TextStream = AsyncGenerator<string, void, undefined>;
 
 type UntypedMethod = (...parameters: never[]) => unknown;
 
+const KNOWN_OPTIONS: Partial<Record<MethodDescriptor["verb"], readonly string[]>> = {
+  get: GET_OPTIONS,
+  list: LIST_OPTIONS,
+  apply: APPLY_OPTIONS,
+  stream: LOG_OPTIONS,
+};
+
+type AnyOptions = ListOptions & ApplyOptions;
+
 /**
  * Implements one of a descriptor's extra methods. With a subresource the object's name comes first;
  * without one, the method has the parameters of the standard verb.
  */
-export function bindMethod(endpoint: Endpoint, method: MethodDescriptor): UntypedMethod {
-  const { verb, subresource } = method;
-  const check = (options: unknown, known: readonly string[]): void =>
-    endpoint.checkOptions(subresource ? `${verb} ${subresource} of` : verb, options, known);
-  switch (verb) {
-    case "get":
-      return async (name: string, options: GetOptions = {}) => {
-        check(options, GET_OPTIONS);
-        const query = { resourceVersion: options.resourceVersion };
-        return endpoint.send({ verb, name, subresource, query }, options);
-      };
-    case "list": {
-      const list = async (target: Target, options: ListOptions = {}): Promise<unknown> => {
-        check(options, LIST_OPTIONS);
-        return endpoint.send({ verb, ...target, query: listQuery(options) }, options);
-      };
-      if (subresource === undefined) return (options?: ListOptions) => list({}, options);
-      return (name: string, options?: ListOptions) => list({ name, subresource }, options);
-    }
-    case "stream":
-      return (name: string, options: LogOptions = {}) =>
-        interruptible(options?.signal, (signal) => {
-          check(options, LOG_OPTIONS);
-          return streamText(endpoint, name, subresource, { ...options, signal });
-        });
-    case "patch":
-      return async (name: string, patch: object, options: WriteOptions = {}) => {
-        check(options, WRITE_OPTIONS);
-        return sendPatch(endpoint, { name, subresource }, patch, options);
-      };
-    default:
-      return bindWrite(endpoint, verb, method, check);
-  }
-}
-
-function bindWrite(
+export function bindMethod(
   endpoint: Endpoint,
-  verb: "create" | "update" | "apply",
-  { subresource, input }: MethodDescriptor,
-  check: (options: unknown, known: readonly string[]) => void,
+  method: string,
+  { verb, subresource, input }: MethodDescriptor,
 ): UntypedMethod {
-  const write = (name: string | undefined, object: Body, options: ApplyOptions): Promise<unknown> => {
-    check(options, verb === "apply" ? APPLY_OPTIONS : WRITE_OPTIONS);
-    const body = input === undefined ? object : withTypeMeta(object, input);
-    if (verb === "apply") return sendApply(endpoint, { name, subresource }, body, options);
-    const addressesCollection = verb === "create" && subresource === undefined;
-    return sendWrite(
-      endpoint,
-      addressesCollection ? { verb, body } : { verb, name, subresource, body },
-      options,
-    );
-  };
-  if (subresource === undefined) {
-    return async (object: Body, options: ApplyOptions = {}) => write(object.metadata?.name, object, options);
+  const check = (options: unknown): void =>
+    endpoint.checkOptions(method, options, KNOWN_OPTIONS[verb] ?? WRITE_OPTIONS);
+  if (verb === "stream") {
+    return (name: string, options: LogOptions = {}) =>
+      interruptible(options?.signal, (signal) => {
+        check(options);
+        return streamText(endpoint, name, subresource, { ...options, signal });
+      });
   }
-  return async (name: string, object: Body = {}, options: ApplyOptions = {}) =>
-    write(name, input === undefined ? object : withName(object, name), options);
+  const send = async (
+    name: string | undefined,
+    options: AnyOptions = {},
+    object: Body = {},
+  ): Promise<unknown> => {
+    check(options);
+    const isOnCollection = !subresource && (verb === "list" || verb === "create");
+    const target = isOnCollection ? {} : { name: name ?? object.metadata?.name, subresource };
+    if (verb === "get" || verb === "list")
+      return endpoint.send({ verb, ...target, query: listQuery(options) }, options);
+    if (verb === "patch") return sendPatch(endpoint, target, object, options);
+    const typed = input ? withTypeMeta(object, input) : object;
+    const body = input && name ? withName(typed, name) : typed;
+    return verb === "apply"
+      ? sendApply(endpoint, target, body, options)
+      : sendWrite(endpoint, { verb, ...target, body }, options);
+  };
+  if (verb === "list" && !subresource) return (options?: AnyOptions) => send(undefined, options);
+  if (verb === "get" || verb === "list") return (name: string, options?: AnyOptions) => send(name, options);
+  if (verb === "patch" || subresource)
+    return (name = "", object?: Body, options?: AnyOptions) => send(name, options, object);
+  return (object: Body, options?: AnyOptions) => send(undefined, options, object);
 }
 
 async function* streamText(

@@ -95,16 +95,10 @@ export function selectorQuery({ labelSelector, fieldSelector }: SelectorOptions)
 }
 
 export function listQuery(options: ListOptions): Query {
+  const { limit, timeoutSeconds, resourceVersion, resourceVersionMatch } = options;
   // The token carries the first page's resourceVersion, and the server refuses a second one.
-  const continued = Boolean(options.continue);
-  return {
-    ...selectorQuery(options),
-    limit: options.limit,
-    continue: continued ? options.continue : undefined,
-    resourceVersion: continued ? undefined : options.resourceVersion,
-    resourceVersionMatch: continued ? undefined : options.resourceVersionMatch,
-    timeoutSeconds: options.timeoutSeconds,
-  };
+  const start = options.continue ? { continue: options.continue } : { resourceVersion, resourceVersionMatch };
+  return { ...selectorQuery(options), limit, ...start, timeoutSeconds };
 }
 
 export function watchQuery(options: Partial<BookmarkWatchOptions>): Query {

@@ -11,9 +11,7 @@ function pathSegment(role: string, text: string): string {
   if (typeof text !== "string") throw new Error(`the ${role} must be a string`);
   if (text === "." || text === "..") throw new Error(`the ${role} may not be "${text}"`);
   const separator = /[/%]/.exec(text);
-  if (separator !== null) {
-    throw new Error(`the ${role} ${JSON.stringify(text)} may not contain "${separator[0]}"`);
-  }
+  if (separator) throw new Error(`the ${role} ${JSON.stringify(text)} may not contain "${separator[0]}"`);
   return encodeURIComponent(text);
 }
 
@@ -30,8 +28,7 @@ export function resourcePath(
   subresource?: string,
 ): string {
   let path = groupVersionPath(address);
-  if (namespace !== undefined && namespace !== "")
-    path += `/namespaces/${pathSegment("namespace", namespace)}`;
+  if (namespace) path += `/namespaces/${pathSegment("namespace", namespace)}`;
   path += `/${pathSegment("resource", address.plural)}`;
   if (name !== undefined) path += `/${pathSegment("name", name)}`;
   if (subresource !== undefined) path += `/${pathSegment("subresource", subresource)}`;

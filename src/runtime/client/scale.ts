@@ -1,27 +1,10 @@
 import type { Scale } from "../../core/index.js";
 import { isApiError } from "../rest/errors.js";
 import type { Endpoint } from "./endpoint.js";
-import type { ApplyOptions, RequestOptions, WriteOptions } from "./options.js";
-import { type Body, sendApply, sendPatch, sendWrite, withName, withTypeMeta } from "./writes.js";
+import type { ApplyOptions } from "./options.js";
+import { type Body, sendApply, sendPatch, withName, withTypeMeta } from "./writes.js";
 
 type WireScale = Omit<Scale, "spec" | "status"> & { spec?: object; status?: object };
-
-const subresource = "scale";
-
-export async function getScale(endpoint: Endpoint, name: string, options: RequestOptions): Promise<Scale> {
-  return withReplicas(await endpoint.send({ verb: "get", name, subresource }, options));
-}
-
-export async function updateScale(
-  endpoint: Endpoint,
-  name: string,
-  scale: Body,
-  options: WriteOptions,
-): Promise<Scale> {
-  return withReplicas(
-    await sendWrite(endpoint, { verb: "update", name, subresource, body: complete(scale, name) }, options),
-  );
-}
 
 /**
  * For a custom resource, Kubernetes 1.34 checks an applied scale for conflicts and then fails to store it.
@@ -30,16 +13,16 @@ export async function updateScale(
 export async function applyScale(
   endpoint: Endpoint,
   name: string,
-  scale: Body,
+  body: Body,
   options: ApplyOptions,
-): Promise<Scale> {
-  const body = complete(scale, name);
+): Promise<WireScale> {
+  const target = { name, subresource: "scale" };
   try {
-    return withReplicas(await sendApply(endpoint, { name, subresource }, body, options));
+    return await sendApply(endpoint, target, body, options);
   } catch (error) {
     const manager = options.fieldManager ?? endpoint.transport.fieldManager;
     if (endpoint.descriptor.builtin || !needsPatchInstead(error, manager)) throw error;
-    return withReplicas(await sendPatch(endpoint, { name, subresource }, { merge: body }, options));
+    return sendPatch(endpoint, target, { merge: body }, options);
   }
 }
 
@@ -53,11 +36,11 @@ function needsPatchInstead(error: unknown, manager: string | undefined): boolean
   return code === 409 && causes.length > 0 && causes.every((cause) => cause.message?.startsWith(ownPatch));
 }
 
-function complete(scale: Body, name: string): Body {
+export function asScale(scale: Body, name: string): Body {
   return withName(withTypeMeta(scale, { apiVersion: "autoscaling/v1", kind: "Scale" }), name);
 }
 
 /** The server leaves zeroes out. */
-function withReplicas(scale: WireScale): Scale {
+export function withReplicas(scale: WireScale): Scale {
   return { ...scale, spec: { replicas: 0, ...scale.spec }, status: { replicas: 0, ...scale.status } };
 }

@@ -1,4 +1,4 @@
-import { isObject } from "../../core/index.js";
+import { isRecord } from "../../core/index.js";
 import { utf8Bytes } from "../rest/headers.js";
 
 /**
@@ -7,10 +7,10 @@ import { utf8Bytes } from "../rest/headers.js";
  */
 export function withoutStringData<T extends object>(object: T): T {
   const { stringData, ...secret } = object as Record<string, unknown>;
-  if (secret.apiVersion !== "v1" || secret.kind !== "Secret" || !isObject(stringData)) return object;
+  if (secret.apiVersion !== "v1" || secret.kind !== "Secret" || !isRecord(stringData)) return object;
   const entries = Object.entries(stringData).filter(([, text]) => text !== undefined);
   // What is malformed is left for the server to refuse.
-  if (entries.some(([, text]) => typeof text !== "string") || !isObject(secret.data ?? {})) return object;
+  if (entries.some(([, text]) => typeof text !== "string") || !isRecord(secret.data ?? {})) return object;
   const encoded = entries.map(([key, text]) => [key, btoa(utf8Bytes(text as string))]);
   return { ...secret, data: { ...(secret.data as object), ...Object.fromEntries(encoded) } } as T;
 }

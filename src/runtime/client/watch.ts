@@ -14,9 +14,11 @@ export async function* watchEvents<Event>(
       for (const line of lines) {
         options.signal?.throwIfAborted();
         if (line.trim() === "") continue;
-        const event = parseEvent(endpoint, line);
-        if (event.type === "ERROR") throw new ApiError(event.object as Status, request.operation);
-        yield event as Event;
+        const { type, object } = (parseJsonObject(line) ?? {}) as { type?: unknown; object?: unknown };
+        if (typeof type !== "string" || !object)
+          throw endpoint.refusal({ verb: "watch" }, "the server sent something that is not a watch event");
+        if (type === "ERROR") throw new ApiError(object as Status, request.operation);
+        yield { type, object } as Event;
       }
     }
   } catch (error) {
@@ -24,10 +26,4 @@ export async function* watchEvents<Event>(
     // As in client-go, a lost connection ends a watch just as the server's own timeout does.
     if (!isNetworkError(error)) throw error;
   }
-}
-
-function parseEvent(endpoint: Endpoint, line: string): { type: string; object: unknown } {
-  const { type, object } = (parseJsonObject(line) ?? {}) as { type?: unknown; object?: unknown };
-  if (typeof type === "string" && object) return { type, object };
-  throw endpoint.refusal({ verb: "watch" }, "the server sent something that is not a watch event");
 }

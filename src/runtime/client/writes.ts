@@ -42,11 +42,10 @@ export async function sendPatch<Reply>(
   const call = { verb: "patch", ...target } as const;
   const given = Object.entries(patch).filter(([, body]) => body !== undefined);
   const [type = "", body] = given[0] ?? [];
-  const contentType = Object.hasOwn(PATCH_TYPES, type) ? PATCH_TYPES[type] : undefined;
-  if (given.length !== 1 || contentType === undefined) {
+  if (given.length !== 1 || !Object.hasOwn(PATCH_TYPES, type)) {
     throw endpoint.refusal(call, "a patch is exactly one of { merge }, { json } and { strategic }");
   }
-  return sendWrite(endpoint, { ...call, body, headers: { "content-type": contentType } }, options);
+  return sendWrite(endpoint, { ...call, body, headers: { "content-type": PATCH_TYPES[type]! } }, options);
 }
 
 export async function sendApply<Reply>(

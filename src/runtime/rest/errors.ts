@@ -11,7 +11,7 @@ export function brand(error: Error, name: string): void {
 }
 
 export function hasBrand(error: unknown, name: string): boolean {
-  return typeof error === "object" && error !== null && (error as { [BRAND]?: string })[BRAND] === name;
+  return (error as { [BRAND]?: string } | null | undefined)?.[BRAND] === name;
 }
 
 /** For example `get manors.farm.example.com/status "web" in namespace "prod"`. */

@@ -1,4 +1,4 @@
-import type { Status } from "../../core/index.js";
+import { parseJsonObject, type Status } from "../../core/index.js";
 import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.js";
 import { REDACTED, statusWithoutSecretValues, withoutSecretValues } from "./secret-values.js";
 import { reasonForCode } from "./status-reasons.js";
@@ -47,12 +47,8 @@ export function toApiError(request: ApiRequest, response: WireResponse, text: st
 }
 
 function parseStatus(text: string): Status | undefined {
-  try {
-    const body = JSON.parse(text) as Status | null;
-    return body?.kind === "Status" && body.status === "Failure" ? body : undefined;
-  } catch {
-    return undefined;
-  }
+  const body = parseJsonObject(text) as Status | undefined;
+  return body?.kind === "Status" && body.status === "Failure" ? body : undefined;
 }
 
 function synthesizeStatus(request: ApiRequest, { status: code }: WireResponse, text: string): Status {
@@ -97,14 +93,12 @@ export function rootOf(error: unknown): unknown {
 /** What the `fetch` of Node and of Bun call the system's errors. */
 const SYSTEM_CODES: Readonly<Record<string, string>> = {
   UND_ERR_SOCKET: "ECONNRESET",
-  UND_ERR_CONNECT_TIMEOUT: "ETIMEDOUT",
-  UND_ERR_HEADERS_TIMEOUT: "ETIMEDOUT",
-  UND_ERR_BODY_TIMEOUT: "ETIMEDOUT",
   ConnectionClosed: "ECONNRESET",
   ConnectionRefused: "ECONNREFUSED",
 };
 
 function codeOf(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
-  return typeof code === "string" ? (SYSTEM_CODES[code] ?? code) : "ERR_NETWORK";
+  if (typeof code !== "string") return "ERR_NETWORK";
+  return /^UND_ERR_.*_TIMEOUT$/.test(code) ? "ETIMEDOUT" : (SYSTEM_CODES[code] ?? code);
 }

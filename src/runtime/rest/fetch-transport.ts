@@ -1,6 +1,6 @@
 import { checkOptions } from "../../core/index.js";
 import { tokenCredentials } from "./auth/token.js";
-import { FetchWire, type Fetch } from "./fetch-wire.js";
+import { fetchWire, type Fetch } from "./fetch-wire.js";
 import { HttpTransport } from "./http-transport.js";
 import { type TokenSource, TRANSPORT_OPTIONS, type TransportOptions } from "./options.js";
 import type { Transport } from "./transport.js";
@@ -23,6 +23,6 @@ export function createFetchTransport(options: FetchTransportOptions): Transport 
   const page = (globalThis as { location?: { origin: string } }).location;
   const relative = page && options.server.startsWith("/");
   const server = parseServerUrl(relative ? page.origin + options.server : options.server, "https");
-  const wire = new FetchWire(server, options.fetch ?? ((url, init) => fetch(url, init)));
+  const wire = fetchWire(server, options.fetch ?? ((url, init) => fetch(url, init)));
   return new HttpTransport({ server, wire, credentials: tokenCredentials(options, server) }, options);
 }

@@ -1,6 +1,6 @@
 import type { Cancellation } from "./cancellation.js";
 import { ConfigError } from "./errors.js";
-import type { RequestHeaders, Wire, WireRequest, WireResponse } from "./wire.js";
+import type { RequestHeaders, Wire } from "./wire.js";
 
 type FetchInit = {
   method: string;
@@ -13,41 +13,30 @@ type FetchInit = {
 /** The part of the standard `fetch` that the transport uses. */
 export type Fetch = (url: string, init: FetchInit) => Promise<Response>;
 
-export class FetchWire implements Wire {
-  readonly #origin: string;
-  readonly #fetch: Fetch;
-
-  constructor(server: URL, fetch: Fetch) {
-    this.#origin = server.origin;
-    this.#fetch = fetch;
-  }
-
-  async send(request: WireRequest, call: Cancellation): Promise<WireResponse> {
-    const controller = new AbortController();
-    call.onCancel(() => controller.abort());
-    // Browsers refuse a fetch that is called as a method of another object.
-    const fetch = this.#fetch;
-    const response = await fetch(this.#origin + request.target, {
-      method: request.method,
-      headers: singleValued(request.headers),
-      // Typed as text alone, which every platform's declarations of `fetch` accept.
-      body: (request.body ?? null) as string | null,
-      redirect: "manual",
-      signal: controller.signal,
-    });
-    const headers: Record<string, string> = {};
-    response.headers.forEach((value, name) => (headers[name] = value));
-    return {
-      status: response.status,
-      headers,
-      text: () => response.text(),
-      chunks: () => readChunks(response, call),
-    };
-  }
-
-  close(): Promise<void> {
-    return Promise.resolve();
-  }
+export function fetchWire(server: URL, fetch: Fetch): Wire {
+  return {
+    async send(request, call) {
+      const controller = new AbortController();
+      call.onCancel(() => controller.abort());
+      const response = await fetch(server.origin + request.target, {
+        method: request.method,
+        headers: singleValued(request.headers),
+        // Typed as text alone, which every platform's declarations of `fetch` accept.
+        body: (request.body ?? null) as string | null,
+        redirect: "manual",
+        signal: controller.signal,
+      });
+      const headers: Record<string, string> = {};
+      response.headers.forEach((value, name) => (headers[name] = value));
+      return {
+        status: response.status,
+        headers,
+        text: () => response.text(),
+        chunks: () => readChunks(response, call),
+      };
+    },
+    close: async () => {},
+  };
 }
 
 /** `fetch` joins a repeated header with commas, and the server would read two groups as one. */
@@ -66,12 +55,6 @@ function singleValued(headers: RequestHeaders): Record<string, string> {
 function readChunks(response: Response, call: Cancellation): AsyncIterator<Uint8Array> {
   const reader = response.body?.getReader();
   call.onCancel(() => void reader?.cancel().catch(() => undefined));
-  return {
-    async next() {
-      const result = await reader?.read();
-      return !result || result.done
-        ? { done: true, value: undefined }
-        : { value: result.value as Uint8Array };
-    },
-  };
+  const end = { done: true, value: undefined };
+  return { next: async () => ((await reader?.read()) ?? end) as IteratorResult<Uint8Array> };
 }

@@ -97,9 +97,9 @@ export class HttpTransport implements Transport {
           throw call.reason;
         }
       },
-      return: () => {
+      return: async () => {
         call.cancel(done);
-        return Promise.resolve(done);
+        return done;
       },
     };
     return iterator;

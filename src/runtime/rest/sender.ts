@@ -3,13 +3,15 @@ import type { Cancellation } from "./cancellation.js";
 import { ConfigError, isConfigError, messageOf, NetworkError } from "./errors.js";
 import { redact, retryAfterSeconds, subjectOf, toApiError, toNetworkError } from "./failures.js";
 import { addHeaders, commonHeaders } from "./headers.js";
-import { Hooks } from "./hooks.js";
+import { callSafely } from "./hooks.js";
 import { parseJson, stringifyJson } from "../../core/index.js";
 import type { Slots } from "./node/slots.js";
 import type { RequestEvent, TransportOptions } from "./options.js";
-import { RateLimiter } from "./rate-limiter.js";
+import { type RateLimiter, rateLimiter } from "./rate-limiter.js";
+import { withoutSecretValues } from "./secret-values.js";
 import type { ApiRequest } from "./transport.js";
 import { formatTarget } from "./url.js";
+import { parseWarnings, warningPrinter } from "./warnings.js";
 import type {
   Credentials,
   CredentialSource,
@@ -53,13 +55,13 @@ export class Sender {
   readonly #pathPrefix: string;
   readonly #headers: RequestHeaders;
   readonly #clock: Clock;
-  readonly #hooks: Hooks;
+  readonly #hooks: Pick<TransportOptions, "onRequest" | "onResponse" | "onWarning">;
   readonly #limiter: RateLimiter | undefined;
   readonly #timeoutMs: number;
   readonly #maxRetries: number;
 
   constructor({ server, wire, credentials, slots }: Link, options: TransportOptions) {
-    const { clock = systemClock, rateLimit } = options;
+    const { clock = systemClock, rateLimit, onRequest, onResponse, onWarning = warningPrinter() } = options;
     this.#wire = wire;
     this.#credentials = credentials;
     this.#slots = slots;
@@ -67,8 +69,8 @@ export class Sender {
     this.#pathPrefix = server.pathname.replace(/\/+$/, "");
     this.#headers = commonHeaders(options);
     this.#clock = clock;
-    this.#hooks = new Hooks(options);
-    this.#limiter = rateLimit && new RateLimiter(clock, rateLimit.qps, rateLimit.burst);
+    this.#hooks = { onRequest, onResponse, onWarning };
+    this.#limiter = rateLimit && rateLimiter(clock, rateLimit.qps, rateLimit.burst);
     this.#timeoutMs = notNegative("timeoutMs", options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     this.#maxRetries = notNegative("maxRetries", options.maxRetries ?? DEFAULT_MAX_RETRIES);
   }
@@ -82,7 +84,7 @@ export class Sender {
     let replayed = false;
     for (let attempt = 1; ; attempt++) {
       // Both waits come before the timer starts, and before credentials that could expire meanwhile.
-      if (waitsItsTurn && this.#limiter) await this.#limiter.wait(call);
+      if (waitsItsTurn && this.#limiter) await this.#limiter(call);
       await slots?.take(call);
       let credentials: Credentials;
       let outcome: Reply | Failed;
@@ -146,15 +148,17 @@ export class Sender {
       attempt,
       setHeader: (name, value) => addHeaders(outgoing.headers, { [name]: value }),
     };
-    this.#hooks.request(event);
+    const { onRequest, onResponse, onWarning } = this.#hooks;
+    callSafely("onRequest", onRequest, event);
     const startedAt = this.#clock.now();
     const stopTimer = this.#startTimer(request, call);
     const outcome = await this.#exchange(request, outgoing, call);
     stopTimer?.();
 
     const { warning, "audit-id": auditId } = outcome.response?.headers ?? {};
-    if (warning) this.#hooks.warnings(redact(warning, outgoing.headers), request, event);
-    this.#hooks.response({
+    for (const message of warning ? parseWarnings(redact(warning, outgoing.headers)) : [])
+      callSafely("onWarning", onWarning, withoutSecretValues(message, request), event);
+    callSafely("onResponse", onResponse, {
       request: event,
       status: outcome.response?.status,
       error: "error" in outcome ? outcome.error : undefined,

@@ -1,8 +1,6 @@
 // go.mod and go.work, which share a syntax.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import gt from "semver/functions/gt.js";
-import valid from "semver/functions/valid.js";
 import { withPlainLines } from "../../../runtime/index.js";
 import { readTextFile } from "../../common/text-file.js";
 
@@ -59,9 +57,4 @@ function* directivesOf(text: string): Generator<string[]> {
     else if (words[1] === "(") block = words[2] === ")" ? undefined : words[0];
     else if (words.length > 0) yield block === undefined ? words : [block, ...words];
   }
-}
-
-/** Pseudo-versions are pre-releases. What is no version, such as a branch's name, is the oldest. */
-export function isNewer(version: string, than: string): boolean {
-  return valid(version) !== null && (valid(than) === null || gt(version, than));
 }

@@ -2,10 +2,11 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, relative } from "node:path";
+import semver from "semver";
 import { toPosix } from "../../common/paths.js";
 import { readTextFile } from "../../common/text-file.js";
 import { goFileNames } from "./files.js";
-import { isNewer, type ModuleFile, nearest, readModuleFile, type Replacement } from "./go-mod.js";
+import { type ModuleFile, nearest, readModuleFile, type Replacement } from "./go-mod.js";
 import type { Environment } from "../../../runtime/index.js";
 
 export interface Located {
@@ -155,4 +156,9 @@ function savedSetting(name: string, { GOENV, APPDATA, XDG_CONFIG_HOME }: Environ
     GOENV ||
     join(byPlatform[process.platform] ?? (XDG_CONFIG_HOME || join(homedir(), ".config")), "go", "env");
   return existsSync(file) ? new RegExp(`^${name}=(.+)$`, "m").exec(readTextFile(file))?.[1] : undefined;
+}
+
+/** Pseudo-versions are pre-releases. What is no version, such as a branch's name, is the oldest. */
+function isNewer(version: string, than: string): boolean {
+  return semver.valid(version) !== null && (semver.valid(than) === null || semver.gt(version, than));
 }

@@ -1,5 +1,6 @@
 import type { Clock } from "../../clock.js";
 import type { ConnectOptions, Environment, ExecOptions } from "../options.js";
+import { ConfigError } from "../errors.js";
 import { sameTls, type CredentialSource, type TlsMaterial } from "../wire.js";
 import { ExecPlugin } from "./exec.js";
 import { rotatingTls, rotatingToken } from "./files.js";
@@ -30,6 +31,9 @@ export function credentialsFor(
   const exec = pluginToRun(options);
   if (exec) return new ExecPlugin({ exec, cluster: options, tls, clock, env });
 
+  if ((token || tokenFile) && (username || password)) {
+    throw new ConfigError("both a token and a user name or password are given; keep one of the two");
+  }
   const file = tokenFile
     ? rotatingToken(clock, tokenFile, typeof token === "string" ? token : "")
     : undefined;

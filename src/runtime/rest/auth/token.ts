@@ -1,4 +1,3 @@
-import { ConfigError } from "../errors.js";
 import { basic, bearer } from "../headers.js";
 import type { CredentialOptions } from "../options.js";
 import { userInfoOf } from "../url.js";
@@ -11,9 +10,6 @@ export function tokenCredentials(
   tls: () => TlsMaterial = () => ({}),
 ): CredentialSource {
   const { token, username, password } = options;
-  if (token && (username || password)) {
-    throw new ConfigError("both a token and a user name or password are given; keep one of the two");
-  }
   if (typeof token === "function") {
     const current = async (): Promise<Credentials> => ({ authorization: bearer(await token()), tls: tls() });
     return { current, refused: async (used) => (await current()).authorization !== used.authorization };
