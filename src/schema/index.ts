@@ -40,7 +40,7 @@ export {
 } from "./kubernetes-version.js";
 export { type LinkedSchema, linkSchema, objectMetaShape, shapeOfField } from "./linked-schema.js";
 export { generatedName } from "./names.js";
-export { applyDefaults, decode, decodeResources } from "./normalize.js";
+export { applyDefaults, decode, decodeResources, RESOURCE_FIELDS } from "./normalize.js";
 export { segmentsOf } from "./paths.js";
 export { dereference, SchemaResolver } from "./resolver.js";
 export { splitJsonPath } from "./rules.js";

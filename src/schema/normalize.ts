@@ -15,7 +15,8 @@ import {
 import { checkKeywords, jsonTypeOf } from "./keywords.js";
 import { objectMetaShape, type LinkedSchema, shapeOfField, walkContainers } from "./linked-schema.js";
 
-const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
+/** What a resource has whether or not its schema declares it. */
+export const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
 /**
  * Reads an object in place as the server does: drops unknown fields and needless nulls, and tidies metadata.

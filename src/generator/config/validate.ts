@@ -1,5 +1,6 @@
 // A JSON Schema library finds what is wrong with a config. This file puts its findings into words.
 import { type OutputUnit, type Schema, validate as findErrors } from "@cfworker/json-schema";
+import { valueAt } from "../common/value-at.js";
 import { closest } from "../common/suggest.js";
 import { isObject } from "../../core/index.js";
 import type { ConfigSchema } from "./schema.js";
@@ -67,10 +68,6 @@ function stepsOf(pointer: string, root: unknown): KeyPath {
     steps.push(Array.isArray(valueAt(root, steps)) ? Number(key) : key);
   }
   return steps;
-}
-
-function valueAt(root: unknown, steps: KeyPath): unknown {
-  return steps.reduce((value, step) => (Object(value) as Record<string | number, unknown>)[step], root);
 }
 
 /** As the user wrote them, and what an object lacks after what it holds. */

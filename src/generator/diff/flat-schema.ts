@@ -3,11 +3,10 @@ import { pushDownAllOf } from "../model/constraints.js";
 import type { Model, Schema } from "../sources/model.js";
 import { namedTypeOf } from "../sources/named-types.js";
 import { fieldOf } from "../../core/index.js";
-import { mapChildren } from "../../schema/index.js";
+import { mapChildren, RESOURCE_FIELDS } from "../../schema/index.js";
 
 export const PRESERVES = "x-kubernetes-preserve-unknown-fields";
 export const EMBEDDED = "x-kubernetes-embedded-resource";
-export const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
 /** A schema whose own level has been tidied. Its fields and items are still as the source wrote them. */
 export interface FlatSchema extends Schema {

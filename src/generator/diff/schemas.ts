@@ -1,4 +1,5 @@
 // The server's side: what changed in a kind's schema, and whether objects that it took are still taken whole.
+import { RESOURCE_FIELDS } from "../../schema/index.js";
 import type { Model, Schema } from "../sources/model.js";
 import { fieldPath } from "../model/path-names.js";
 import { canonicalJson } from "../../core/index.js";
@@ -20,7 +21,6 @@ import {
   type FlatSchema,
   Flattener,
   PRESERVES,
-  RESOURCE_FIELDS,
   takesAnything,
   typesOf,
   valuesOf,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { RESOURCE_FIELDS } from "../../schema/index.js";
 import { lossesBetween } from "../emit/crd/pruning.js";
 import type { Diagnostics, Problem } from "../common/diagnostics.js";
 import type { Kind, Schema } from "../sources/model.js";
@@ -32,7 +33,6 @@ export interface CreatedWebhook {
 }
 
 const NOTHING: CreatedWebhook = { files: [], steps: [] };
-const HEADER = new Set(["apiVersion", "kind", "metadata"]);
 
 /** Adds a kind's webhooks to a project. It only ever creates files, and says what it would have had to edit. */
 export async function createWebhook(
@@ -87,7 +87,7 @@ function planConverters({ root }: Project, subject: FoundSubject, diagnostics: D
   return spokes.map((spoke) => {
     const [hubSchema, spokeSchema] = [versions.get(hub) ?? {}, versions.get(spoke) ?? {}];
     const fields = Object.keys(hubSchema.properties ?? {}).filter(
-      (name) => !HEADER.has(name) && Object.hasOwn(spokeSchema.properties ?? {}, name),
+      (name) => !RESOURCE_FIELDS.includes(name) && Object.hasOwn(spokeSchema.properties ?? {}, name),
     );
     const differing = differingFields(hubSchema, spokeSchema).join(", ");
     return {

@@ -7,7 +7,7 @@ import { isObject } from "../../core/index.js";
 import { readSourceFile } from "./code/source-file.js";
 import type { Document } from "./documents/parse.js";
 import { entriesOf, statOf } from "./folders.js";
-import { isKustomizationFile, mayPatchCrd, referencesIn } from "./render/kustomization.js";
+import { isKustomizationFile, mayHoldCrd, mayPatchCrd, referencesIn } from "./render/kustomization.js";
 import { displayInput } from "./resolve/names.js";
 
 const CRD = "CustomResourceDefinition";
@@ -106,11 +106,6 @@ function inKustomization(
   return unlisted === undefined
     ? undefined
     : finding([], `${displayPath(folder, unlisted)} is read although it is not among the resources`);
-}
-
-/** True unless it is a file that can be seen to hold none. */
-function mayHoldCrd(path: string): boolean {
-  return statOf(path)?.isFile() !== true || readSourceFile(path)?.includes(CRD) !== false;
 }
 
 function inChart(content: Fields, folder: string): Finding | undefined {

@@ -16,7 +16,7 @@ import {
   withoutSecretValues,
 } from "../../runtime/index.js";
 import { parseJson, stringifyJson } from "../../core/index.js";
-import type { TestUser } from "../cluster/options.js";
+import { ADMIN, type TestUser } from "../cluster/options.js";
 import type { Caller, Reply } from "./call.js";
 import type { Ongoing } from "./feed.js";
 import { notModelled } from "./status.js";
@@ -38,8 +38,6 @@ export interface Answer {
 /** Must do nothing once the signal has aborted. */
 export type Handler = (request: ApiRequest, caller: Caller & { signal: AbortSignal }) => Promise<Answer>;
 
-const ADMINISTRATOR = { name: "admin", groups: ["system:masters"] };
-
 /** A connection to a fake. Everything crosses it as text, so a test and the server never share an object. */
 export class FakeTransport implements Transport {
   readonly namespace: string;
@@ -51,7 +49,7 @@ export class FakeTransport implements Transport {
 
   constructor(
     handle: Handler,
-    { namespace = "default", fieldManager = "kgen-test", user = ADMINISTRATOR }: FakeTransportOptions,
+    { namespace = "default", fieldManager = "kgen-test", user = ADMIN }: FakeTransportOptions,
   ) {
     this.#handle = handle;
     this.#user = user;

@@ -1,4 +1,5 @@
 // What the server would drop from an object of one schema, were it read through another.
+import { RESOURCE_FIELDS } from "../../../schema/index.js";
 import type { Schema } from "../../sources/model.js";
 import { childPath, fieldOf } from "../../../core/index.js";
 
@@ -8,9 +9,6 @@ export interface Losses {
   /** The fields that both have, with different types. */
   retyped: { path: string; from: string; to: string }[];
 }
-
-/** The server keeps these in a resource, whatever its schema says. */
-const HEADER = new Set(["apiVersion", "kind", "metadata"]);
 
 /** Both schemas are structural, and describe a whole kind. */
 export function lossesBetween(from: Schema, to: Schema): Losses {
@@ -30,7 +28,7 @@ function compare(from: Schema, to: Schema, path: string, losses: Losses): void {
     else if (!to["x-kubernetes-preserve-unknown-fields"]) losses.pruned.push(at);
   };
   for (const [name, field] of Object.entries(from.properties ?? {})) {
-    if (to["x-kubernetes-embedded-resource"] && HEADER.has(name)) continue;
+    if (to["x-kubernetes-embedded-resource"] && RESOURCE_FIELDS.includes(name)) continue;
     visit(field, (fieldOf(to.properties, name) as Schema | undefined) ?? valuesOf(to), childPath(path, name));
   }
   const others = valuesOf(from) ?? (from["x-kubernetes-preserve-unknown-fields"] ? {} : undefined);

@@ -1,7 +1,7 @@
 // What a kustomization refers to. Building one is left to kustomize.
 import { basename, join, resolve } from "node:path";
+import { readSourceFile } from "../code/source-file.js";
 import { isObject } from "../../../core/index.js";
-import { readTextFile } from "../../common/text-file.js";
 import { isUrl } from "../documents/read.js";
 import { statOf } from "../folders.js";
 import { displayInput } from "../resolve/names.js";
@@ -116,5 +116,5 @@ export function mayPatchCrd(patch: unknown, folder: string): boolean {
 
 /** True unless it is a file that can be seen to hold none. */
 export function mayHoldCrd(path: string): boolean {
-  return statOf(path)?.isFile() !== true || readTextFile(path).includes(CRD);
+  return statOf(path)?.isFile() !== true || readSourceFile(path)?.includes(CRD) !== false;
 }

@@ -1,6 +1,7 @@
 // kustomize prints no origins unless the kustomization asks for them, so a message looks for its own.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { valueAt } from "../../common/value-at.js";
 import { Diagnostics, type Location } from "../../common/diagnostics.js";
 import { isEqual } from "../../../core/index.js";
 import { unpackLists } from "../documents/lists.js";
@@ -61,11 +62,4 @@ function documentsOf(part: Part): Document[] {
 
 function identityOf(value: unknown): string {
   return JSON.stringify([valueAt(value, ["kind"]), valueAt(value, ["metadata", "name"])]);
-}
-
-function valueAt(root: unknown, path: ValuePath): unknown {
-  return path.reduce<unknown>(
-    (value, step) => (value == null ? undefined : Reflect.get(Object(value), step)),
-    root,
-  );
 }
