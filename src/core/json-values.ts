@@ -32,7 +32,7 @@ export function isContainer(value: unknown): value is JsonObject {
 }
 
 /** The depth of a container's members. */
-export function deeper(depth: number): number {
+function deeper(depth: number): number {
   if (depth < DEEPEST) return depth + 1;
   throw new RangeError(`the value contains itself, or is nested more than ${DEEPEST} levels deep`);
 }

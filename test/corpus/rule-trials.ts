@@ -24,7 +24,7 @@ export interface Trial {
   isStatus?: boolean;
 }
 
-export type Outcome = "pass" | "fail" | "error";
+type Outcome = "pass" | "fail" | "error";
 
 export function targetsOf(schema: KindSchema, shape = schema.shape(), route: Route = []): Target[] {
   if (!leadsToRules(shape)) return [];

@@ -13,7 +13,7 @@ import { CertificateAuthority } from "../../src/testing/cluster/certificates.js"
 
 export const authority = new CertificateAuthority();
 
-export interface Received {
+interface Received {
   method: string;
   url: string;
   headers: http.IncomingHttpHeaders;

@@ -7,7 +7,7 @@ import type { Workload } from "./workloads.js";
 
 const MODULE = "./gen/monitoring.coreos.com/v1/index.js";
 
-export const EVERY_VERB = `
+const EVERY_VERB = `
 import { clientFor, type Transport } from "kgen/runtime";
 import { deepCopyPrometheus, Prometheus } from "${MODULE}";
 declare const transport: Transport;
@@ -33,7 +33,7 @@ await client.delete("a");
 await client.deleteCollection();
 `;
 
-export const ONE_CLIENT = `
+const ONE_CLIENT = `
 import { clientFor, connect } from "kgen/runtime";
 import { Prometheus } from "${MODULE}";
 console.log(await clientFor(await connect(), Prometheus, "monitoring").list());
@@ -79,7 +79,7 @@ function writeBareTypes(project: string): void {
 }
 
 /** The wall time of one of the installed compilers on a file. */
-export async function compile(bench: Bench, cwd: string, compiler: string, file: string): Promise<number> {
+async function compile(bench: Bench, cwd: string, compiler: string, file: string): Promise<number> {
   const flags = "--strict --noEmit --skipLibCheck --module nodenext --target es2022".split(" ");
   const args = [join(ROOT, "node_modules", compiler, "bin/tsc"), ...flags, file];
   return (await measureProcess(bench.node, args, { cwd, env: environmentOf(bench) })).wallMs;
@@ -100,7 +100,7 @@ async function compilerCost(bench: Bench, cwd: string, version: string, name: st
   };
 }
 
-export async function bundle(contents: string, resolveDir: string): Promise<string> {
+async function bundle(contents: string, resolveDir: string): Promise<string> {
   const settings = { bundle: true, minify: true, write: false, platform: "node", format: "esm" } as const;
   const { outputFiles } = await build({ ...settings, stdin: { contents, resolveDir, loader: "ts" } });
   return outputFiles.map(({ text }) => text).join("");

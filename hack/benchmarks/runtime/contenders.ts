@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { buildGoPeer, installNodePeers, measureProcess, ROOT } from "../shared/index.js";
 
-export type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates";
+type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates";
 
 /** What a program prints. Each scenario has only some of them. */
 export type Figures = Record<
@@ -45,7 +45,7 @@ export async function prepareContenders(scratch: string): Promise<Contenders> {
 }
 
 /** `client` is the URL of the generated clientset. */
-export function contender(client: string, command: string, ...args: string[]): Contender {
+function contender(client: string, command: string, ...args: string[]): Contender {
   // Nothing else is passed on: NODE_EXTRA_CA_CERTS alone can add a tenth of a second to Node's start.
   const env = { PATH: process.env["PATH"], GENERATED_CLIENT: client };
   return async (scenario, input = "", count = 0, kind = "Manor") => {

@@ -14,7 +14,7 @@ import { holdsLargeInteger, withBigInts } from "./large-integers.js";
 import type { ConversionContext } from "./types.js";
 import { isAbsenceError, withZeroValues } from "./zero-values.js";
 
-export type ConvertFields = (object: KubernetesObject, context: ConversionContext) => unknown;
+type ConvertFields = (object: KubernetesObject, context: ConversionContext) => unknown;
 
 export interface Converters {
   readonly toHub: ConvertFields;

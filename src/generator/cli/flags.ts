@@ -2,7 +2,7 @@ import { type ConfigSchema, clientsetKeys, crdKeys, rbacKeys } from "../config/s
 import { type Flag, type Flags, UsageError } from "./command.js";
 import { type KubernetesVersion, parseKubernetesVersion } from "../../schema/index.js";
 
-export const INPUT = "Input:";
+const INPUT = "Input:";
 export const OUTPUT = "Output:";
 const RUN = "Run:";
 

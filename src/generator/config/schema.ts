@@ -103,7 +103,7 @@ const helmKeys = {
   ),
 } satisfies Keys<HelmChart>;
 
-export const targetKeys = {
+const targetKeys = {
   name: text("What --target calls this target"),
   inputs: list(
     "Files, folders, globs, URLs, git+ URLs, charts, kustomizations, Go or TypeScript packages, - for standard input",

@@ -15,7 +15,7 @@ import { compareStorage, compareUnserved, type Versions } from "./storage.js";
 import { type CodeBreak, type Placed, TypeComparer } from "./types.js";
 import { compareUnknownParts } from "./unknown-parts.js";
 
-export type { ApiDiff, Bump, Change } from "./change.js";
+export type { ApiDiff, Bump } from "./change.js";
 
 /** One side of a comparison. */
 export interface Api {

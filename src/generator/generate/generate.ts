@@ -4,7 +4,7 @@ import { type ConfigSchema, clientsetSchema, configSchema } from "../config/sche
 import { type KeyPath, formatKeyPath, validate } from "../config/validate.js";
 import { type GenerateResult, generateError } from "./result.js";
 
-export interface RunSettings {
+interface RunSettings {
   /** Relative paths start here. Default: the process's working directory. */
   cwd?: string | undefined;
   /** Write nothing; the result's `upToDate` says whether there was anything to write. Default: false. */
@@ -13,7 +13,7 @@ export interface RunSettings {
   dryRun?: boolean | undefined;
 }
 
-export interface ConfigSelection {
+interface ConfigSelection {
   /** A config, or the path of its file. Default: the nearest `kgen.config.*` at or above `cwd`. */
   config?: Config | string | undefined;
   /** The names of the targets to build. Default: all. */

@@ -17,7 +17,7 @@ export interface Context {
   onProgress: (done: number, total: number) => void;
 }
 
-export interface Product {
+interface Product {
   /** Each starts with a header from `renderHeader`. Ignored if there were errors. */
   files: GeneratedFile[];
   kinds: string[];

@@ -75,7 +75,7 @@ export interface Kind extends GroupVersion {
 }
 
 /** What `kgen diff` needs of a CRD beyond its versions, of which a filter may leave only some. */
-export interface Crd {
+interface Crd {
   /** As it was written, with the keys that kgen does not know. */
   document: Readonly<Record<string, unknown>>;
   stored: Pick<Kind, "version" | "schema"> | undefined;

@@ -2,7 +2,7 @@ import { type Fields, sorted, Values } from "./values.js";
 
 const NAMESPACES = 50;
 
-export interface Container extends Fields {
+interface Container extends Fields {
   name: string;
   image: string;
   resources: Fields;

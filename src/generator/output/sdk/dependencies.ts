@@ -7,7 +7,7 @@ import { readTextFile } from "../../common/text-file.js";
 import { displayPath, projectFolders } from "../../common/paths.js";
 
 /** Package name → version range. */
-export type Dependencies = Record<string, string>;
+type Dependencies = Record<string, string>;
 
 export interface Needs {
   dependencies: Dependencies;

@@ -1,9 +1,9 @@
 // Splits a Go file into top-level declarations and comments. Each declaration is then parsed alone, so that
 // function bodies cost nothing and a syntax error in one cannot spread.
 
-export type Keyword = "package" | "import" | "type" | "const" | "var" | "func";
+type Keyword = "package" | "import" | "type" | "const" | "var" | "func";
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
   /** Of its start, from 1. */

@@ -3,7 +3,7 @@ import { childrenOf, type Node } from "./parser.js";
 import { stringOf } from "./tags.js";
 
 /** A string, computed on demand because it may be another package's. */
-export type Lazy = () => string | undefined;
+type Lazy = () => string | undefined;
 
 export interface Value {
   name: string;

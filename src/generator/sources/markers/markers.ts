@@ -28,7 +28,7 @@ type ValueOfMarker<M> = M extends { value: infer V }
     ? ArgumentsOf<A>
     : true;
 
-export type MarkerValue<N extends MarkerName> = ValueOfMarker<(typeof MARKERS)[N]>;
+type MarkerValue<N extends MarkerName> = ValueOfMarker<(typeof MARKERS)[N]>;
 
 export interface Marker<N extends MarkerName = MarkerName> {
   name: N;

@@ -10,7 +10,7 @@ export interface Action {
 }
 
 /** By the verb that discovery would list. */
-export type Actions = Map<string, Action>;
+type Actions = Map<string, Action>;
 
 export interface Resource extends GroupVersion {
   plural: string;

@@ -23,7 +23,7 @@ const ATOMIC_ONLY_IN_CRDS = new Set<string | undefined>(
   ].map((name) => `k8s.io/api/core/v1.${name}`),
 );
 
-export function declaredShape(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
+function declaredShape(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
   if (shape?.["x-kubernetes-embedded-resource"]) {
     if (key === "metadata") return objectMetaShape();
     if (key === "apiVersion" || key === "kind") return TEXT;
@@ -36,7 +36,7 @@ export function fieldShape(shape: LinkedSchema | undefined, key: string): Linked
 }
 
 /** The fields that identify a list's items: none for a set, and undefined for a list owned as a whole. */
-export function listKeysOf(shape: LinkedSchema | undefined): readonly string[] | undefined {
+function listKeysOf(shape: LinkedSchema | undefined): readonly string[] | undefined {
   const type = shape?.["x-kubernetes-list-type"];
   if (type !== undefined)
     return type === "atomic" ? undefined : (shape?.["x-kubernetes-list-map-keys"] ?? []);
