@@ -8,7 +8,7 @@ const CLUSTER_SETUP = "test/support/cluster-setup.ts";
 /** Needs Go, for the stand-in kubelet. */
 const STREAMS = "test/streams/cluster.test.ts";
 
-/** The fake and the validators copy one version, so their comparisons with a server are not here. */
+/** The fake and the validators copy no release before 1.34, so their comparisons with a server are not here. */
 const FOR_EVERY_KUBERNETES = [
   "test/cache/{faults,features,wait}.test.ts",
   "test/client/verbs.test.ts",
@@ -16,6 +16,13 @@ const FOR_EVERY_KUBERNETES = [
   "test/{dynamic,rest}/cluster.test.ts",
   "test/kinds/server.test.ts",
   STREAMS,
+];
+
+/** Those comparisons, for the oldest release that is copied. */
+const COMPARISONS = [
+  "test/testing/{conformance,differential}.test.ts",
+  "test/{validate,validation}/server.test.ts",
+  "test/validation/cel/*.test.ts",
 ];
 
 // Generated code imports kgen by name; tests run it on the source.
@@ -61,8 +68,9 @@ export default defineConfig({
       project("streams", { include: [STREAMS] }),
       project("oldest", {
         include: FOR_EVERY_KUBERNETES,
-        env: { KGEN_KUBERNETES_VERSION: process.env["KGEN_KUBERNETES_VERSION"] || "1.29" },
+        env: { KGEN_KUBERNETES_VERSION: process.env["KGEN_OLDEST_KUBERNETES"] || "1.29" },
       }),
+      project("comparisons", { include: COMPARISONS, env: { KGEN_KUBERNETES_VERSION: "1.34" } }),
     ],
   },
 });
