@@ -158,9 +158,6 @@ function parseTerm(term: string): Requirement {
   const [, word, list] = /^(in|notin)\s*\((.*)\)$/s.exec(rest) ?? [];
   if (bang || list === undefined) throw new Error(`cannot read ${JSON.stringify(term)}`);
   const values = list.split(",").map((item) => item.trim());
-  // The server reads commas in pairs, and wants a value after each pair.
-  const trailingCommas = values.length - 1 - Math.max(values.map(Boolean).lastIndexOf(true), 0);
-  if (trailingCommas > 0 && trailingCommas % 2 === 0) throw new Error(`a value must follow ",," for ${key}`);
   return { key, operator: word === "in" ? "in" : "notin", values };
 }
 

@@ -19,7 +19,8 @@ test.each([
   ["empty in ()", true],
   ["size>9,size<11", true],
   ["tier>1", false],
-  ["empty in (x,,,)", true],
+  ["empty in (x,,)", true],
+  ["empty in (, ,)", true],
   ["size<9223372036854775807", true],
   ["huge>1", false],
 ])("%j matches: %s", (selector, expected) => {
@@ -36,8 +37,6 @@ test.each([
   "UP/name",
   "a/b/c",
   "tier in (a",
-  "a in (x,,)",
-  "a in (, ,)",
   "tier=\u00a0web",
   "\f",
   "size<9223372036854775808",

@@ -7,6 +7,7 @@ import { describeCel } from "./conformance/cel.js";
 import { describeCrds } from "./conformance/crds.js";
 import { describePods } from "./conformance/pods.js";
 import { describeReads } from "./conformance/reads.js";
+import { describeReleases } from "./conformance/releases.js";
 import { type Server, useContext } from "./conformance/context.js";
 import { describeWrites } from "./conformance/writes.js";
 
@@ -23,6 +24,7 @@ function conformance(server: Server) {
   describeCel(context);
   describePods(context);
   describeCrds(context);
+  describeReleases(context);
 }
 
 describe("FakeServer", () => conformance(new FakeServer({ kubernetes, schemas })));

@@ -12,6 +12,7 @@ import { FakeServer, type FakeServerOptions } from "../../src/testing/index.js";
 import { crdFor, text, withSpec } from "../support/crds.js";
 import { generateInScratch, scratch } from "../support/generate.js";
 import { ManualClock } from "../support/manual-clock.js";
+import { raw } from "./conformance/context.js";
 
 const web = {
   apiVersion: "farm.example.com/v1",
@@ -367,3 +368,20 @@ test("no error of the fake or of a validator holds a Secret's values", async () 
   }
   expect(validateSecret({ ...head, data: { a: "aGVs\nbG8=\n" } }).faults).toEqual([]);
 });
+
+// No 1.38 server can be had, so this follows k8s.io/apiserver's registry.
+test.each(["1.37", "1.38"])(
+  "from 1.38 a deletion's answer has its resourceVersion: %s",
+  async (kubernetes) => {
+    const { get, post, patch, remove } = raw(new FakeServer({ kubernetes }));
+    const path = "/api/v1/namespaces/default/configmaps";
+    const expected = async (otherwise?: string) =>
+      kubernetes === "1.38" ? (await get(path)).metadata.resourceVersion : otherwise;
+    await post(path, { metadata: { name: "plain" } });
+    expect((await remove(`${path}/plain`)).metadata.resourceVersion).toBe(await expected());
+    await post(path, { metadata: { name: "held", finalizers: ["example.com/hold"] } });
+    const held = await remove(`${path}/held`);
+    const released = await patch(`${path}/held`, { metadata: { finalizers: null } });
+    expect(released.metadata.resourceVersion).toBe(await expected(held.metadata.resourceVersion));
+  },
+);

@@ -93,7 +93,7 @@ function read(
   const faults = readAsGo(decoded, schema.shape());
   if (faults.some(({ reason }) => reason !== "FieldUnknown")) return { faults };
   const object = isWritten ? asCreated(decoded, schema.descriptor) : decoded;
-  applyGoDefaults(object, schema.shape());
+  applyGoDefaults(object, schema.shape(), schema.kubernetes);
   return { object: object as ApiObject, faults };
 }
 

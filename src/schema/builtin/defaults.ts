@@ -10,13 +10,14 @@ import {
   setField,
 } from "../../core/index.js";
 import { isQuantity } from "../go-types.js";
+import { isAtLeast, type KubernetesVersion } from "../kubernetes-version.js";
 import type { LinkedSchema } from "../linked-schema.js";
 import { writeAsGo } from "./encoding.js";
 import { fill, objectsAt, setAt } from "./objects.js";
 import { hasNodePorts } from "./services.js";
 
 /** Values for the fields that are not set, or a function that sets them. */
-type Defaults = JsonObject | ((struct: JsonObject) => void);
+type Defaults = JsonObject | ((struct: JsonObject, kubernetes: KubernetesVersion) => void);
 
 function child(struct: JsonObject, key: string): JsonObject {
   return (struct[key] ??= {}) as JsonObject;
@@ -48,9 +49,9 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   "apps/v1.ReplicaSetSpec": { replicas: 1 },
   "apps/v1.StatefulSetPersistentVolumeClaimRetentionPolicy": { whenDeleted: "Retain", whenScaled: "Retain" },
   "apps/v1.StatefulSetSpec": defaultStatefulSet,
-  "apps/v1.StatefulSetUpdateStrategy": (strategy) => {
+  "apps/v1.StatefulSetUpdateStrategy": (strategy, kubernetes) => {
     if (strategy["type"] === undefined || strategy["rollingUpdate"])
-      rollingUpdate({ partition: 0 })(strategy);
+      rollingUpdate({ partition: 0, ...(isAtLeast(kubernetes, "1.37") && { maxUnavailable: 1 }) })(strategy);
   },
   "autoscaling/v1.HorizontalPodAutoscalerSpec": { minReplicas: 1 },
   "autoscaling/v2.HorizontalPodAutoscalerSpec": {
@@ -89,6 +90,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   "core/v1.PersistentVolumeStatus": { phase: "Pending" },
   "core/v1.Pod": defaultPod,
   "core/v1.PodSpec": defaultPodSpec,
+  "core/v1.PodStatus": defaultPodAddresses,
   "core/v1.Probe": { timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3 },
   "core/v1.ProjectedVolumeSource": FILE_MODE,
   "core/v1.ReplicationController": (controller) => {
@@ -117,7 +119,11 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
 };
 
 /** Fills in a built-in object's defaults, and gives it the form in which Go writes it. */
-export function applyGoDefaults(object: JsonObject, shape: LinkedSchema): void {
+export function applyGoDefaults(
+  object: JsonObject,
+  shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
+): void {
   writeAsGo(object, shape, (struct, { id = "", properties = [] }) => {
     for (const [key, { default: value, additionalProperties: values }] of properties) {
       fill(struct, { [key]: value });
@@ -125,7 +131,7 @@ export function applyGoDefaults(object: JsonObject, shape: LinkedSchema): void {
         roundResources(struct[key]);
     }
     const defaults = DEFAULTS[/^k8s\.io\/(?:api|.*\/pkg\/apis)\/(.*)/.exec(id)?.[1] ?? ""];
-    if (typeof defaults === "function") defaults(struct);
+    if (typeof defaults === "function") defaults(struct, kubernetes);
     else fill(struct, defaults ?? {});
   });
 }
@@ -171,6 +177,13 @@ function defaultPod(pod: JsonObject): void {
     for (const port of spec["hostNetwork"] ? objectsAt(container, "ports") : [])
       port["hostPort"] ||= port["containerPort"];
   }
+}
+
+/** `podIP` is the first of `podIPs`, and wins if they disagree. */
+function defaultPodAddresses(status: JsonObject): void {
+  const first = objectsAt(status, "podIPs")[0]?.["ip"];
+  fill(status, { podIP: first });
+  if (status["podIP"] !== first) status["podIPs"] = [{ ip: status["podIP"] }];
 }
 
 function defaultStatefulSet(spec: JsonObject): void {

@@ -1,7 +1,8 @@
 import { type Fault, fieldAt, fieldOf, invalid, isEqual, type Labels, required } from "../../core/index.js";
+import { isAtLeast, type KubernetesVersion } from "../kubernetes-version.js";
 import { checkNameIfSet, checkNotNegative, checkUnchanged, faultIf, type KindRules } from "./checks.js";
 import { scheduleRule, timeZoneRule } from "./cron.js";
-import { type ApiObject, setAt, valueAt } from "./objects.js";
+import { type ApiObject, objectsAt, setAt, valueAt } from "./objects.js";
 import { checkPodTemplate } from "./pods.js";
 import { checkSelector } from "./workloads.js";
 
@@ -62,19 +63,34 @@ function checkGeneratedSelector(job: ApiObject): Fault[] {
   ];
 }
 
+/** A suspended job may still be told where to run and, from 1.36 on, with what resources. */
+function checkTemplateUnchanged(
+  job: ApiObject,
+  old: ApiObject | undefined,
+  kubernetes: KubernetesVersion,
+): Fault[] {
+  if (!valueAt(old, "spec.suspend")) return checkUnchanged(job, old, ["spec.template"]);
+  const isResizable = isAtLeast(kubernetes, "1.36");
+  const [before, after] = [old, job].map((each) =>
+    objectsAt(each, "spec", "template", "spec", "containers").map((container) =>
+      isResizable ? { ...container, resources: {} } : container,
+    ),
+  );
+  return isEqual(before, after)
+    ? []
+    : checkUnchanged(job, old, [isResizable ? "spec.template.spec" : "spec.template"]);
+}
+
 export const JOB: KindRules = {
   prepare(job, old) {
     if (old === undefined) addJobSelector(job);
   },
-  check: (job, old) => [
+  check: (job, old, kubernetes) => [
     ...checkJobSpec(job["spec"], "spec"),
     ...checkSelector(job),
     ...(old ? [] : checkGeneratedSelector(job)),
     ...checkUnchanged(job, old, ["spec.selector", "spec.completionMode"]),
-    // A suspended job may still be told where to run.
-    ...checkUnchanged(job, old, [
-      valueAt(old, "spec.suspend") ? "spec.template.spec.containers" : "spec.template",
-    ]),
+    ...checkTemplateUnchanged(job, old, kubernetes),
   ],
 };
 

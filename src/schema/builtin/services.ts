@@ -1,5 +1,6 @@
 import { duplicate, type Fault, forbidden, invalid, type JsonObject, required } from "../../core/index.js";
 import { isIpv4, isIpv6 } from "../addresses.js";
+import { isAtLeast } from "../kubernetes-version.js";
 import { checkLabels, checkName } from "../metadata.js";
 import { labelRule, type NameRule, subdomainRule } from "../names.js";
 import {
@@ -23,19 +24,31 @@ export const NODE_PORTS: PortRange = [30_000, 32_767];
 const addressRule: NameRule = (text) =>
   isIpv4(text) || isIpv6(text) ? undefined : "must be a valid IP address";
 
+/** From 1.36 on, the server refuses what programs read in different ways. */
+const plainAddressRule: NameRule = (text) => {
+  if (addressRule(text) !== undefined) return addressRule(text);
+  if (text.includes(".") && /(?:^|\.)0\d|:0\d+\./.test(text)) return "must not have leading 0s";
+  return /^[0:]*:ffff:(?:[\d.]+\.\d+|\w+:\w+)$/i.test(text)
+    ? "must not be an IPv4-mapped IPv6 address"
+    : undefined;
+};
+
 export const hasNodePorts = ({ type }: JsonObject): boolean => type === "NodePort" || type === "LoadBalancer";
 
 export const SERVICE: KindRules = {
-  check(service, old) {
+  check(service, old, kubernetes) {
     const spec = service["spec"] as JsonObject;
     const { type, selector = {}, sessionAffinity } = spec;
+    const stored = [valueAt(old, "spec.clusterIP"), valueAt(old, "spec.externalIPs")].flat();
+    const ipRule: NameRule = (text) =>
+      isAtLeast(kubernetes, "1.36") && !stored.includes(text) ? plainAddressRule(text) : addressRule(text);
     return [
       ...checkOneOf("spec.type", type, ["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]),
       ...checkOneOf("spec.sessionAffinity", sessionAffinity, ["ClientIP", "None"]),
       ...checkLabels("spec.selector", selector as Record<string, string>),
       ...checkPorts(spec),
-      ...(type === "ExternalName" ? checkExternalName(spec) : checkClusterIp(spec, old)),
-      ...checkExposure(spec),
+      ...(type === "ExternalName" ? checkExternalName(spec) : checkClusterIp(spec, old, ipRule)),
+      ...checkExposure(spec, ipRule),
     ];
   },
 };
@@ -79,21 +92,21 @@ function checkExternalName({ externalName = "", clusterIP }: JsonObject): Fault[
   ];
 }
 
-function checkClusterIp(spec: JsonObject, old: ApiObject | undefined): Fault[] {
+function checkClusterIp(spec: JsonObject, old: ApiObject | undefined, ipRule: NameRule): Fault[] {
   const [path, { clusterIP, type }] = ["spec.clusterIPs[0]", spec];
   if (clusterIP === undefined) return [];
   if (clusterIP !== (valueAt(old, "spec.clusterIP") ?? clusterIP))
     return [invalid(path, clusterIP, "may not change once set")];
-  if (clusterIP !== "None") return checkNameIfSet(path, clusterIP, addressRule);
+  if (clusterIP !== "None") return checkNameIfSet(path, clusterIP, ipRule);
   const rule = `may not be set to 'None' for ${type as string} services`;
   return faultIf(hasNodePorts(spec), invalid(path, clusterIP, rule));
 }
 
-function checkExposure(spec: JsonObject): Fault[] {
+function checkExposure(spec: JsonObject, ipRule: NameRule): Fault[] {
   const { type, externalTrafficPolicy: policy, loadBalancerSourceRanges } = spec;
   const addresses = (spec["externalIPs"] ?? []) as string[];
   return [
-    ...addresses.flatMap((address, index) => checkName(`spec.externalIPs[${index}]`, address, addressRule)),
+    ...addresses.flatMap((address, index) => checkName(`spec.externalIPs[${index}]`, address, ipRule)),
     ...faultIf(
       policy && !hasNodePorts(spec) && addresses.length === 0,
       invalid("spec.externalTrafficPolicy", policy, "may only be set for externally-accessible services"),

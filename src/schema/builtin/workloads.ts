@@ -9,6 +9,7 @@ import {
   type LabelSelector,
   required,
 } from "../../core/index.js";
+import { isAtLeast } from "../kubernetes-version.js";
 import {
   checkNotNegative,
   checkOneOf,
@@ -116,6 +117,18 @@ const STATEFUL_SET_MUTABLE = [
   "minReadySeconds",
 ];
 
+const STATEFUL_SET_FIXED = [
+  "spec.selector",
+  "spec.volumeClaimTemplates",
+  "spec.serviceName",
+  "spec.podManagementPolicy",
+];
+
 export const STATEFUL_SET: KindRules = {
-  check: (set, old) => [...checkReplicated(set), ...checkOnlyChanged(set, old, STATEFUL_SET_MUTABLE)],
+  check: (set, old, kubernetes) => [
+    ...checkReplicated(set),
+    ...(isAtLeast(kubernetes, "1.37")
+      ? checkUnchanged(set, old, STATEFUL_SET_FIXED)
+      : checkOnlyChanged(set, old, STATEFUL_SET_MUTABLE)),
+  ],
 };

@@ -6,6 +6,7 @@ import {
   builtinSchema,
   isEstablished,
   type KindSchema,
+  type KubernetesVersion,
   type LinkedSchema,
   linkSchema,
 } from "../../schema/index.js";
@@ -26,12 +27,12 @@ function stablePackages(): BuiltinPackage[] {
   return builtinPackages().filter(({ served, version }) => served && /^v\d+$/.test(version));
 }
 
-function loadBuiltin(apiVersion: string): Resource[] {
+function loadBuiltin(apiVersion: string, kubernetes: KubernetesVersion): Resource[] {
   const source = stablePackages().find((candidate) => apiVersionOf(candidate) === apiVersion);
   return (source === undefined ? [] : builtinKinds(source)).map(
     ({ methods: _methods, typeId, verbs, ...kind }) => {
       const descriptor = { ...kind, apiVersion, builtin: true, ...(verbs && { verbs }) };
-      return new Resource({ descriptor, shape: () => builtinShape(typeId) });
+      return new Resource({ descriptor, shape: () => builtinShape(typeId), kubernetes });
     },
   );
 }
@@ -40,15 +41,21 @@ function loadBuiltin(apiVersion: string): Resource[] {
 export class Catalog {
   /** The versions of each kind that is not just built in, by collection. */
   readonly #versions = new Map<string, Resource[]>();
+  readonly #kubernetes: KubernetesVersion;
 
-  constructor(schemas: readonly KindSchema[], storage: Storage) {
+  constructor(schemas: readonly KindSchema[], storage: Storage, kubernetes: KubernetesVersion) {
+    this.#kubernetes = kubernetes;
     for (const [index, schema] of schemas.entries()) {
       if (typeof schema?.shape !== "function") {
         throw new TypeError(
           `schemas[${index}] is not a kind's schema; import { schemas } from the generated schemas.js`,
         );
       }
-      const resource = new Resource(schema);
+      const resource = new Resource({
+        descriptor: schema.descriptor,
+        shape: () => schema.shape(),
+        kubernetes,
+      });
       this.#versions.set(resource.collection, [resource, ...(this.#versions.get(resource.collection) ?? [])]);
     }
     storage.subscribe(({ collection, before, after }) => {
@@ -66,9 +73,10 @@ export class Catalog {
   }
 
   resourcesOf(apiVersion: string): Resource[] {
-    if (!builtinResources.has(apiVersion)) builtinResources.set(apiVersion, loadBuiltin(apiVersion));
+    const key = `${this.#kubernetes} ${apiVersion}`;
+    if (!builtinResources.has(key)) builtinResources.set(key, loadBuiltin(apiVersion, this.#kubernetes));
     const own = this.#served().filter(({ descriptor }) => descriptor.apiVersion === apiVersion);
-    const all = [...builtinResources.get(apiVersion)!, ...own];
+    const all = [...builtinResources.get(key)!, ...own];
     return [...new Map(all.map((resource) => [resource.descriptor.plural, resource])).values()];
   }
 

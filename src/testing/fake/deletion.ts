@@ -1,4 +1,5 @@
 import { deepCopy, fieldAt, invalid, isEmpty, isEqual, isObject, unsupported } from "../../core/index.js";
+import { isAtLeast } from "../../schema/index.js";
 import { type Call, checkUndisturbed, findStored, getStored, isDryRun, untilUndisturbed } from "./call.js";
 import { checkDryRun } from "./edits.js";
 import { integerParameter, list } from "./list.js";
@@ -42,7 +43,9 @@ export async function deleteOne(request: Call): Promise<unknown> {
   const { object, isGone } = await untilUndisturbed(() => deleteObject(call, getStored(call), options));
   if (!isGone || strategy.returnsDeleted) return view(call, object);
   const details = { ...detailsOf(descriptor, call.name), uid: object.metadata.uid };
-  return { kind: "Status", apiVersion: "v1", metadata: {}, status: "Success", details };
+  const { resourceVersion } = object.metadata;
+  const metadata = isAtLeast(call.kubernetes, "1.38") ? { resourceVersion } : {};
+  return { kind: "Status", apiVersion: "v1", metadata, status: "Success", details };
 }
 
 /** Returns the objects as they were. */

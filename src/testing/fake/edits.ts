@@ -13,7 +13,7 @@ import {
   unsupported,
 } from "../../core/index.js";
 import type { ApiError } from "../../runtime/index.js";
-import { decodeResources } from "../../schema/index.js";
+import { decodeResources, isAtLeast } from "../../schema/index.js";
 import { type Call, warn } from "./call.js";
 import { type ApiObject, storedUntidily, timestamp } from "./objects.js";
 import { schemaMismatchesOf } from "./ownership/conformity.js";
@@ -182,10 +182,8 @@ function adoptAddress({ namespace, name }: Call, { metadata }: ApiObject): void 
 }
 
 function writerOf(call: Call, resource: Resource): Writer {
-  const { query, subresource, clock } = call;
-  const { descriptor, strategy } = resource;
-  const kept = subresource === "status" ? [["spec"], ...(strategy.keptByStatus ?? [])] : [["status"]];
-  const ignored = descriptor.subresources.status ? kept.map(pathOf) : [];
+  const { query, subresource, clock, kubernetes } = call;
+  const ignored = resource.descriptor.subresources.status ? unownable(call, resource).map(pathOf) : [];
   const version: Writer["version"] = (apiVersion) => {
     const other = resource === call.resource && isConverted(call) ? versionOf(call, apiVersion) : undefined;
     if (other === undefined) return { shape: resource.shape, from: async (object) => object };
@@ -193,7 +191,18 @@ function writerOf(call: Call, resource: Resource): Writer {
   };
   // The server falls back on the client's user agent.
   const manager = query["fieldManager"] || "kgen";
-  return { resource, manager, subresource, time: timestamp(clock), ignored, version };
+  return { resource, manager, subresource, time: timestamp(clock), ignored, version, kubernetes };
+}
+
+/** What a write cannot come to own, in a kind that has a status subresource. */
+function unownable(
+  { subresource, kubernetes }: Call,
+  { descriptor, strategy }: Resource,
+): (readonly string[])[] {
+  if (subresource !== "status") return [["status"]];
+  // Before 1.36, a write to a custom resource's status owns the metadata that it names, though it changes none.
+  if (!descriptor.builtin && isAtLeast(kubernetes, "1.36")) return [["spec"], ["metadata"]];
+  return [["spec"], ...(strategy.keptByStatus ?? [])];
 }
 
 async function convertForOwner(call: Call, object: ApiObject): Promise<ApiObject> {

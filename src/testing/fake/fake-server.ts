@@ -66,7 +66,7 @@ export class FakeServer {
     this.#backend = {
       kubernetes,
       storage,
-      catalog: new Catalog(schemas, storage),
+      catalog: new Catalog(schemas, storage, kubernetes),
       webhooks: new WebhookChain(),
       kubelet: new Kubelet(clock),
       clock,

@@ -4,7 +4,9 @@ import {
   applyGoDefaults,
   decode,
   type KindSchema,
+  type KubernetesVersion,
   type LinkedSchema,
+  NEWEST_KUBERNETES,
   readAsGo,
   writeAsGo,
 } from "../../schema/index.js";
@@ -30,13 +32,19 @@ export class Resource {
   /** Undefined unless a CRD was written to the fake. */
   readonly definition: Definition | undefined;
   readonly #schema: Pick<KindSchema, "descriptor" | "shape">;
+  readonly #kubernetes: KubernetesVersion;
   #shape: LinkedSchema | undefined;
 
-  constructor(schema: Pick<KindSchema, "descriptor" | "shape">, definition?: Definition) {
+  /** `schema.kubernetes` decides the defaults and the strategy of a built-in kind. */
+  constructor(
+    schema: Pick<KindSchema, "descriptor" | "shape"> & Partial<KindSchema>,
+    definition?: Definition,
+  ) {
     const { group, plural, builtin } = (this.descriptor = schema.descriptor);
     this.#schema = schema;
+    this.#kubernetes = schema.kubernetes ?? NEWEST_KUBERNETES;
     this.definition = definition;
-    this.strategy = builtin ? builtinStrategy(schema.descriptor) : CUSTOM_STRATEGY;
+    this.strategy = builtin ? builtinStrategy(schema.descriptor, this.#kubernetes) : CUSTOM_STRATEGY;
     this.collection = qualified(plural, group === "events.k8s.io" ? "" : group);
   }
 
@@ -59,7 +67,7 @@ export class Resource {
   }
 
   fillDefaults(object: JsonObject): void {
-    if (this.descriptor.builtin) applyGoDefaults(object, this.shape);
+    if (this.descriptor.builtin) applyGoDefaults(object, this.shape, this.#kubernetes);
     else applyDefaults(object, this.shape);
   }
 

@@ -1,6 +1,6 @@
 import { fieldAt, labelMatcher, parseFieldSelector } from "../../core/index.js";
 import { messageOf } from "../../runtime/index.js";
-import { type LinkedSchema, shapeOfField } from "../../schema/index.js";
+import { isAtLeast, type LinkedSchema, shapeOfField } from "../../schema/index.js";
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import type { Resource } from "./resource.js";
@@ -20,9 +20,10 @@ const LEGACY_FIELD_PATHS = new Map([
 ]);
 
 /** Compiles a call's label and field selectors into a test of objects in the call's version. */
-export function selectorOf({ resource, query }: Call): (object: ApiObject) => boolean {
+export function selectorOf({ resource, query, kubernetes }: Call): (object: ApiObject) => boolean {
   try {
     const matchesLabels = labelMatcher(query["labelSelector"]);
+    if (!isAtLeast(kubernetes, "1.35")) checkPairedCommas(query["labelSelector"] ?? "");
     // The server drops a term that is only a sign.
     const terms = parseFieldSelector(query["fieldSelector"] ?? "")
       .filter(({ field, value }) => field !== "" || value !== "")
@@ -33,6 +34,14 @@ export function selectorOf({ resource, query }: Call): (object: ApiObject) => bo
     return (object) => matchesLabels(object.metadata.labels) && terms.every((holds) => holds(object));
   } catch (error) {
     throw failure(400, messageOf(error));
+  }
+}
+
+/** Before 1.35 the server reads the commas of a set in pairs, and wants a value after each pair. */
+function checkPairedCommas(selector: string): void {
+  for (const [run] of selector.replace(/\s/g, "").matchAll(/,+\)?/g)) {
+    if (run.endsWith(")") && (run.length - 1) % 2 === 0)
+      throw new Error(`invalid label selector ${JSON.stringify(selector)}: a value must follow ",,"`);
   }
 }
 

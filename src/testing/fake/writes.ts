@@ -1,13 +1,13 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { canonicalJson, deepCopy, fieldAt, invalid, isEqual, type ObjectMeta } from "../../core/index.js";
-import { generatedName } from "../../schema/index.js";
+import { generatedName, isAtLeast } from "../../schema/index.js";
 import { checkHome, validate } from "./admission.js";
 import { type Call, checkUndisturbed, findStored, isDryRun, untilUndisturbed } from "./call.js";
 import { isHeld } from "./deletion.js";
 import { claim, type Edit, readBody } from "./edits.js";
 import { type ApiObject, setAt, storedUntidily, timestamp } from "./objects.js";
 import { alreadyExists, conflict, invalidObject, notFound, unclassified } from "./status.js";
-import { keyOf } from "./storage.js";
+import { keyOf, withRevision } from "./storage.js";
 import { isKeptAsWritten, toStorage, view } from "./versions.js";
 import { approve, mutate } from "./webhooks/review.js";
 
@@ -21,15 +21,19 @@ const NAME_CHARACTERS = "bcdfghjklmnpqrstvwxz2456789";
 
 export async function create(call: Call): Promise<ApiObject> {
   const given = readBody(call, call.resource, "CreateOptions");
-  for (const key of ["uid", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"] as const) {
-    delete given.metadata[key];
-  }
+  dropServerMetadata(given);
   claim(call, given);
   const object = await admitNew(call, given);
   if (Number(object.metadata.resourceVersion) > 0 && !isDryRun(call)) {
     throw unclassified("resourceVersion should not be set on objects to be created");
   }
   return save(call, object, undefined, () => checkAbsent(call, object));
+}
+
+function dropServerMetadata({ metadata }: ApiObject): void {
+  for (const key of ["uid", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"] as const) {
+    delete metadata[key];
+  }
 }
 
 async function admitNew(call: Call, given: ApiObject): Promise<ApiObject> {
@@ -79,7 +83,9 @@ export function update(call: Call, edit: Edit, mayCreate: boolean): Promise<Writ
       throw conflict(resource.descriptor, name, cause);
     }
     if (stored !== undefined) return { object: await change(call, edit, stored), created: false };
-    const object = await admitNew(call, await edit.perform(resource.blank()));
+    const given = await edit.perform(resource.blank());
+    if (isAtLeast(call.kubernetes, "1.37")) dropServerMetadata(given);
+    const object = await admitNew(call, given);
     return {
       object: await save(call, object, undefined, () => checkUndisturbed(call, undefined)),
       created: true,
@@ -100,8 +106,9 @@ async function change(call: Call, edit: Edit, stored: ApiObject): Promise<ApiObj
   }
   // The last finalizer is gone, so the update is never stored.
   checkUndisturbed(call, stored);
-  if (!isDryRun(call)) call.storage.remove(call.resource.collection, keyOf(live.metadata));
-  return object;
+  if (isDryRun(call)) return object;
+  call.storage.remove(call.resource.collection, keyOf(live.metadata));
+  return isAtLeast(call.kubernetes, "1.38") ? withRevision(object, call.storage.revision) : object;
 }
 
 function checkResourceVersion({ resource, name }: Call, metadata: ObjectMeta, live: ObjectMeta): void {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { isNotFound } from "../../../src/runtime/public.js";
+import { kubernetesMinor } from "../../support/cluster.js";
 import { type Context, raw, refusal, take } from "./context.js";
 
 const container = (name: string) => ({ name, image: "nginx" });
@@ -75,7 +76,10 @@ export function describePods({ server, clientset, namespace }: Context) {
       });
       const cause = {
         reason: "DisruptionBudget",
-        message: "The disruption budget web needs 2 healthy pods and has 3 currently",
+        message:
+          kubernetesMinor >= 35
+            ? "The disruption budget web does not allow evicting pods currently"
+            : "The disruption budget web needs 2 healthy pods and has 3 currently",
       };
       await expect(pods().evict("b")).rejects.toMatchObject({
         code: 429,

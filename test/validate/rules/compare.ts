@@ -54,7 +54,12 @@ async function command(objects: object[], old: object[] = []): Promise<string[][
     ...Object.fromEntries(objects.map((object, index) => [`new/${index}.json`, JSON.stringify(object)])),
     "old.json": JSON.stringify({ apiVersion: "v1", kind: "List", items: old }),
   });
-  const { summary, diagnostics } = await validateManifests({ cwd, manifests: ["new"], old: ["old.json"] });
+  const { summary, diagnostics } = await validateManifests({
+    cwd,
+    manifests: ["new"],
+    old: ["old.json"],
+    kubernetes,
+  });
   expect(summary.valid + summary.invalid).toBe(objects.length);
   return objects.map((_, index) => {
     const own = diagnostics.filter(({ location }) => location?.file === `new/${index}.json`);
@@ -80,8 +85,8 @@ const UPDATES = [...WORKLOAD_UPDATES, ...OTHER_UPDATES].map(([before, title, aft
 });
 
 export function describeRules(cluster: TestCluster) {
-  // The rules are those of one release.
-  describe.skipIf(kubernetesMinor !== 34)("the rules for built-in kinds", () => {
+  // The rules are those of 1.34 and later.
+  describe.skipIf(kubernetesMinor < 34)("the rules for built-in kinds", () => {
     const fake = new FakeServer({ kubernetes });
     const answers: { real: Answer; fake: Answer }[] = [];
     let blamed: string[][];

@@ -1,4 +1,4 @@
-import { type Case, manifest } from "./case.js";
+import { type Case, from, manifest } from "./case.js";
 
 const service = (spec: object) => manifest("v1", "Service", { spec: { ports: [{ port: 80 }], ...spec } });
 const ports = (...list: object[]) => service({ ports: list.map((port) => ({ port: 80, ...port })) });
@@ -37,6 +37,9 @@ const SERVICES: Case[] = [
   ["a URL as an external name", external({ externalName: "https://example.com" }), "spec.externalName"],
   ["an external name with a cluster IP", external({ externalName: "a", clusterIP: "None" }), "spec.clusterIPs"],
   ["an external IP", service({ externalIPs: ["192.0.2.1"], externalTrafficPolicy: "Local" })],
+  ...["192.0.02.1", "::ffff:192.0.2.1", "::ffff:c000:201"].map((address): Case =>
+    [`the external IP ${address}`, service({ externalIPs: [address] }), ...from(36, ["spec.externalIPs[0]"])]),
+  ["an external IPv6 address with zeros", service({ externalIPs: ["2001:0db8::ffff:1:01"] })],
   ["a host as an external IP", service({ externalIPs: ["example.com"] }), "spec.externalIPs[0]"],
   ["external traffic inside the cluster", service({ externalTrafficPolicy: "Local" }), "spec.externalTrafficPolicy"],
   ["source ranges", service({ type: "LoadBalancer", loadBalancerSourceRanges: ["10.0.0.0/8"] })],

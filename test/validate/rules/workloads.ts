@@ -1,4 +1,4 @@
-import { type Case, manifest } from "./case.js";
+import { type Case, from, manifest } from "./case.js";
 
 const web = { name: "web", image: "nginx" };
 const labels = { app: "web" };
@@ -176,12 +176,16 @@ export const WORKLOADS = [...PODS, ...REPLICATED, ...JOBS];
 
 const changed = { template: template({ restartPolicy: "Never", containers: [{ ...web, image: "httpd" }] }) };
 
+const suspended = (container = {}) => job({ suspend: true }, { containers: [{ ...web, ...container }] });
+
 /** The first object is stored, and the second replaces it. */
 // prettier-ignore
 export const WORKLOAD_UPDATES: [before: object, ...Case][] = [
   [workload("Deployment"), "a Deployment's replicas", workload("Deployment", { replicas: 2 })],
   [workload("Deployment"), "a Deployment's selector", workload("Deployment", expression("Exists")), "spec.selector"],
-  [workload("StatefulSet"), "a StatefulSet's claims", workload("StatefulSet", { volumeClaimTemplates: [claim] }), "spec"],
+  [workload("StatefulSet"), "a StatefulSet's claims", workload("StatefulSet", { volumeClaimTemplates: [claim] }), ...from(37, ["spec.volumeClaimTemplates"], ["spec"])],
   [job(), "a Job's image", job(changed), T],
+  [suspended(), "a suspended Job's image", suspended({ image: "httpd" }), ...from(36, [`${T}.spec`], [T])],
+  [suspended(), "a suspended Job's resources", suspended({ resources: { limits: { cpu: "1" } } }), ...from(36, [], [T])],
   [cronJob(), "a CronJob's schedule", cronJob({ schedule: "soon" }), "spec.schedule"],
 ];

@@ -1,5 +1,12 @@
 import type { KindDescriptor } from "../../../core/index.js";
-import { type ApiObject, rulesOf, setAt, valueAt } from "../../../schema/index.js";
+import {
+  type ApiObject,
+  isAtLeast,
+  type KubernetesVersion,
+  rulesOf,
+  setAt,
+  valueAt,
+} from "../../../schema/index.js";
 import { CUSTOM_RESOURCE_DEFINITION } from "../crds/strategy.js";
 import { qualified } from "../status.js";
 import type { Strategy } from "../strategy.js";
@@ -10,10 +17,12 @@ const STRATEGIES: Readonly<Record<string, Strategy>> = {
   "apiservices.apiregistration.k8s.io": { unmodelled: "API aggregation" },
   "clusterrolebindings.rbac.authorization.k8s.io": { createOnUpdate: true },
   "clusterroles.rbac.authorization.k8s.io": { createOnUpdate: true },
+  "clustertrustbundles.certificates.k8s.io": { unconditionalUpdate: false },
   "cronjobs.batch": { desiredState: specOf },
   "customresourcedefinitions.apiextensions.k8s.io": CUSTOM_RESOURCE_DEFINITION,
   "daemonsets.apps": DAEMON_SET,
   "deployments.apps": DEPLOYMENT,
+  "devicetaintrules.resource.k8s.io": { desiredState: specOf, unconditionalUpdate: false },
   endpoints: { createOnUpdate: true },
   "endpointslices.discovery.k8s.io": {
     desiredState: ({ metadata, ...rest }) => [rest, metadata.labels],
@@ -37,6 +46,7 @@ const STRATEGIES: Readonly<Record<string, Strategy>> = {
     prepare: protect("kubernetes.io/pvc-protection"),
   },
   persistentvolumes: { returnsDeleted: true, prepare: protect("kubernetes.io/pv-protection") },
+  "podcertificaterequests.certificates.k8s.io": { unconditionalUpdate: false },
   "poddisruptionbudgets.policy": { desiredState: specOf, unconditionalUpdate: false },
   pods: POD,
   podtemplates: { desiredState: ({ template }) => template, returnsDeleted: true },
@@ -50,13 +60,20 @@ const STRATEGIES: Readonly<Record<string, Strategy>> = {
   services: SERVICE,
   "statefulsets.apps": { desiredState: specOf },
   "storageclasses.storage.k8s.io": { returnsDeleted: true },
+  "storageversionmigrations.storagemigration.k8s.io": { unconditionalUpdate: false },
 };
 
-export function builtinStrategy(descriptor: KindDescriptor): Strategy {
+export function builtinStrategy(descriptor: KindDescriptor, kubernetes: KubernetesVersion): Strategy {
   const { group, plural } = descriptor;
   if (group === "admissionregistration.k8s.io") return { unmodelled: "admission webhooks and policies" };
   const { prepare } = rulesOf(descriptor) ?? {};
-  return { unconditionalUpdate: true, ...(prepare && { prepare }), ...STRATEGIES[qualified(plural, group)] };
+  const hasGeneration = plural === "horizontalpodautoscalers" && isAtLeast(kubernetes, "1.37");
+  return {
+    unconditionalUpdate: true,
+    ...(prepare && { prepare }),
+    ...(hasGeneration && { desiredState: specOf }),
+    ...STRATEGIES[qualified(plural, group)],
+  };
 }
 
 function prepareNamespace(namespace: ApiObject, old: ApiObject | undefined): void {

@@ -1,6 +1,6 @@
 import { compareText, deepCopy, isEqual, type JsonObject } from "../../../core/index.js";
 import { type ApiError, isApiError } from "../../../runtime/index.js";
-import type { LinkedSchema } from "../../../schema/index.js";
+import { isAtLeast, type KubernetesVersion, type LinkedSchema } from "../../../schema/index.js";
 import { type ApiObject, setAt } from "../objects.js";
 import type { Resource } from "../resource.js";
 import { failure, unclassified } from "../status.js";
@@ -22,6 +22,7 @@ import { type Changes, changesBetween, fieldsOf } from "./structure.js";
 /** Who is writing, to what, and when. */
 export interface Writer {
   resource: Resource;
+  kubernetes: KubernetesVersion;
   manager: string;
   subresource: string | undefined;
   time: string;
@@ -58,6 +59,7 @@ export function trackCreate(writer: Writer, object: ApiObject): void {
   const changes = changesOf(writer, writer.resource.shape, blank, object);
   record(
     writer,
+    blank,
     object,
     afterUpdate(writer, ownersBefore(writer, blank, object), () => changes),
   );
@@ -68,17 +70,25 @@ export async function trackUpdate(writer: Writer, live: ApiObject, next: ApiObje
   const owners = ownersBefore(writer, live, next);
   // An object whose managedFields were cleared stays untracked until the next apply.
   const isTracked = owners.length > 0 || live.metadata.uid === undefined;
-  // The server never fails an update for its managedFields. It clears them.
-  const changes = isTracked ? await compare(writer, owners, live, next).catch(unlessRefused) : undefined;
-  record(writer, next, changes ? afterUpdate(writer, owners, changes) : []);
+  if (!isTracked) return setOwners(next, []);
+  const changes = await compare(writer, owners, live, next).catch(unlessRefused);
+  record(writer, live, next, changes && afterUpdate(writer, owners, changes));
 }
 
 function unlessRefused(error: unknown): undefined {
   if (!isApiError(error) || error.code !== 500) throw error;
 }
 
-function record({ resource }: Writer, object: ApiObject, owners: readonly Owner[]): void {
-  setOwners(object, schemaMismatchesOf(object, resource.shape, "allow").length === 0 ? owners : []);
+/** No update fails because its owners cannot be worked out. The server keeps the old ones, or before 1.37 none. */
+function record(
+  writer: Writer,
+  live: ApiObject,
+  next: ApiObject,
+  owners: readonly Owner[] | undefined,
+): void {
+  if (owners && schemaMismatchesOf(next, writer.resource.shape, "allow").length === 0)
+    setOwners(next, owners);
+  else setOwners(next, isAtLeast(writer.kubernetes, "1.37") ? decodeOwners(live.metadata.managedFields) : []);
 }
 
 /** A write to the object itself may replace its managedFields, or clear them with one empty entry. */

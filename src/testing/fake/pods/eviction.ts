@@ -1,8 +1,8 @@
 import { deepCopy, fieldOf, isObject, labelMatcher, type LabelSelector } from "../../../core/index.js";
 import type { ApiError } from "../../../runtime/index.js";
-import { valueAt } from "../../../schema/index.js";
+import { isAtLeast, type KubernetesVersion, valueAt } from "../../../schema/index.js";
 import { type Call, getStored, isDryRun, type WholeReply } from "../call.js";
-import { conditionOf, setCondition } from "../conditions.js";
+import { conditionOf, type NewCondition, setCondition } from "../conditions.js";
 import { ControllerClient } from "../controllers/controller.js";
 import { checkPreconditions, type DeleteOptions, deleteOne } from "../deletion.js";
 import { type ApiObject, setAt, timestamp } from "../objects.js";
@@ -72,16 +72,8 @@ async function charge(call: Call, budget: ApiObject, dryRun: boolean): Promise<v
   ];
   if (observedGeneration < generation)
     throw overBudget(`${name} is still being processed by the server.`, 10);
-  if (allowed < 0)
-    throw refused(
-      { group: "policy", kind: budget.kind, plural: "poddisruptionbudget" },
-      name,
-      "pdb disruptions allowed is negative",
-    );
-  if (allowed === 0) {
-    const [desired, healthy] = [countOf(budget, "desiredHealthy"), countOf(budget, "currentHealthy")];
-    throw overBudget(`${name} needs ${desired} healthy pods and has ${healthy} currently`);
-  }
+  if (allowed < 0) throw overdrawn(budget, call.kubernetes);
+  if (allowed === 0) throw overBudget(`${name} ${whyNoneIsAllowed(budget, call.kubernetes)}`);
   if (dryRun) return;
   const now = timestamp(call.clock);
   const spend = (draft: ApiObject): void => {
@@ -104,8 +96,33 @@ async function charge(call: Call, budget: ApiObject, dryRun: boolean): Promise<v
   );
 }
 
+const CLOSED = "does not allow evicting pods currently";
+
+function whyNoneIsAllowed(budget: ApiObject, kubernetes: KubernetesVersion): string {
+  const [desired, healthy] = [countOf(budget, "desiredHealthy"), countOf(budget, "currentHealthy")];
+  const shortage = `needs ${desired} healthy pods and has ${healthy} currently`;
+  if (!isAtLeast(kubernetes, "1.35")) return shortage;
+  const { status, reason, message } = (conditionOf(budget, "DisruptionAllowed") ??
+    {}) as Partial<NewCondition>;
+  const isExplained = status === "False" && Boolean(message);
+  if (isExplained && reason === "SyncFailed") return `${CLOSED} because it failed sync: ${message}`;
+  if (healthy <= desired) return shortage;
+  return isExplained ? `${CLOSED} (${reason}): ${message}` : CLOSED;
+}
+
+function causesOf(text: string): { reason: string; message: string }[] {
+  return [{ reason: "DisruptionBudget", message: `The disruption budget ${text}` }];
+}
+
+function overdrawn({ kind, metadata: { name = "" } }: ApiObject, kubernetes: KubernetesVersion): ApiError {
+  const cause = "pdb disruptions allowed is negative";
+  const error = refused({ group: "policy", kind, plural: "poddisruptionbudget" }, name, cause);
+  if (isAtLeast(kubernetes, "1.37")) error.status.details!.causes = causesOf(`${name} ${CLOSED}: ${cause}`);
+  return error;
+}
+
 function overBudget(cause: string, retryAfterSeconds?: number): ApiError {
-  const causes = [{ reason: "DisruptionBudget", message: `The disruption budget ${cause}` }];
+  const causes = causesOf(cause);
   return failure(429, "Cannot evict pod as it would violate the pod's disruption budget.", {
     details: { causes, ...(retryAfterSeconds && { retryAfterSeconds }) },
   });
