@@ -162,11 +162,18 @@ async function compare(
   for (const { apiVersion } of [writer.resource.descriptor, ...owners]) {
     if (changes.has(apiVersion)) continue;
     const { shape, from } = writer.version(apiVersion);
-    // The server knows what a write cannot change only in the write's own version.
-    const ignored = apiVersion === writer.resource.descriptor.apiVersion ? writer.ignored : [];
+    const ignored = knowsIgnoredIn(writer, apiVersion) ? writer.ignored : [];
     changes.set(apiVersion, changesOf({ ...writer, ignored }, shape, await from(live), await from(next)));
   }
   return (apiVersion) => changes.get(apiVersion)!;
+}
+
+/** The server knows what a write cannot change in the write's own version and, from 1.35 for a status, in all. */
+function knowsIgnoredIn({ resource, subresource, kubernetes }: Writer, apiVersion: string): boolean {
+  return (
+    apiVersion === resource.descriptor.apiVersion ||
+    (subresource === "status" && isAtLeast(kubernetes, "1.35"))
+  );
 }
 
 function changesOf({ ignored }: Writer, shape: LinkedSchema, live: ApiObject, next: ApiObject): Changes {
