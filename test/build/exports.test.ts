@@ -3,8 +3,10 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import ts from "typescript-5";
 import { expect, test } from "vitest";
-import { ENTRY_POINTS } from "../../rolldown.config.js";
+import { GENERATOR, LIBRARIES } from "../../rolldown.config.js";
 import { root } from "../support/generate.js";
+
+const ENTRY_POINTS = { index: GENERATOR["index"]!, ...LIBRARIES };
 
 const read = (path: string) => readFileSync(join(root, path), "utf8");
 const wordsIn = (texts: string[]) => new Set(texts.join(" ").match(/\w+/g));
@@ -23,7 +25,7 @@ function markedNames(module: string) {
 }
 
 test("each export is in the manual, is a type that such an export needs, or is marked as for generated code", () => {
-  const declarationsOf = (entry: string) => join(root, `dist/${entry}.d.ts`);
+  const declarationsOf = (entry: string) => join(root, `dist/${entry}.d.cts`);
   const options = { module: ts.ModuleKind.NodeNext, noLib: true, types: [] };
   const program = ts.createProgram(Object.keys(ENTRY_POINTS).map(declarationsOf), options);
   const checker = program.getTypeChecker();
