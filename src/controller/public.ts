@@ -48,6 +48,7 @@ export {
   type RunContext,
   type SourceOptions,
   TerminalError,
+  type WatchesOptions,
 } from "./reconcile/types.js";
 
 // Conditions, finalizers and owners.

@@ -151,6 +151,7 @@ export type {
   InformerStartOptions,
   Transform,
 } from "./cache/options.js";
+export type { Shard } from "./cache/shard.js";
 export type {
   Cached,
   Index,

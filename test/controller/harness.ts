@@ -7,15 +7,16 @@ import { Service } from "../../generated-samples/operator/gen/core/v1/index.js";
 import { schemas } from "../../generated-samples/crd/gen/schemas.js";
 import { ManualClock, settle } from "../support/manual-clock.js";
 
-/** No sample generates this kind. */
-export const Secret: KindDescriptor<any> = {
-  ...Service,
-  kind: "Secret",
-  plural: "secrets",
-  singular: "secret",
-  listKind: "SecretList",
-  subresources: { status: false },
-};
+/** No sample generates these kinds. */
+function coreKind(kind: string, scope: "Namespaced" | "Cluster"): KindDescriptor<any> {
+  const singular = kind.toLowerCase();
+  const names = { kind, singular, plural: `${singular}s`, listKind: `${kind}List` };
+  return { ...Service, ...names, scope, subresources: { status: false } };
+}
+
+export const Secret = coreKind("Secret", "Namespaced");
+export const ConfigMap = coreKind("ConfigMap", "Namespaced");
+export const Namespace = coreKind("Namespace", "Cluster");
 
 /** Waits for an assertion to hold. */
 export function eventually<T>(check: () => T | Promise<T>, interval = 5): Promise<T> {

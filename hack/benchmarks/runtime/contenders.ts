@@ -3,15 +3,23 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { buildGoPeer, installNodePeers, measureProcess, ROOT } from "../shared/index.js";
 
-type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates";
+type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates" | "shard";
 
 /** What a program prints. Each scenario has only some of them. */
 export type Figures = Record<
-  "cpuMs" | "wallMs" | "stallMs" | "peakRssMb" | "heapMb" | "earlyHeapMb" | "keyLookupNs" | "indexLookupNs",
+  | "cpuMs"
+  | "wallMs"
+  | "stallMs"
+  | "peakRssMb"
+  | "heapMb"
+  | "earlyHeapMb"
+  | "keyLookupNs"
+  | "indexLookupNs"
+  | "objects",
   number
 >;
 
-/** `input` is a kubeconfig, or for `JSON.parse` a file of objects. */
+/** `input` is a kubeconfig, or for `JSON.parse` a file of objects. `count` is of objects, requests or shards. */
 export type Contender = (
   scenario: Scenario,
   input?: string,

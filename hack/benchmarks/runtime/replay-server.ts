@@ -6,8 +6,11 @@ import { CertificateAuthority } from "../../../src/testing/cluster/certificates.
 import { buildGoPeer, ROOT } from "../shared/index.js";
 import type { Workload } from "./workloads.js";
 
-/** `paged` and `whole` refuse streaming lists, and `whole` ignores `limit` too. `endless` repeats the changes. */
-export type Listing = "streamed" | "paged" | "whole" | "endless";
+/**
+ * `paged` and `whole` refuse streaming lists, and `whole` ignores `limit` too. `endless` repeats the changes.
+ * `filtering` is `streamed` from a server that applies a shard's selector.
+ */
+export type Listing = "streamed" | "paged" | "whole" | "endless" | "filtering";
 
 export interface Replay {
   workload: Workload;

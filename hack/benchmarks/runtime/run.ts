@@ -6,6 +6,7 @@ import { type Figures, prepareContenders } from "./contenders.js";
 import { startClusterWithManor } from "./real-server.js";
 import { type Replay, serveReplay } from "./replay-server.js";
 import { type Bench, compare, type Name, PEERS, sample } from "./sampling.js";
+import { shards } from "./shards.js";
 import { alikeSyncs, podSyncs, unlikeSyncs } from "./syncs.js";
 import { ALIKE_OBJECTS, UNLIKE_OBJECTS, VARIED_PODS } from "./workloads.js";
 
@@ -17,7 +18,17 @@ const WATCHES: readonly Replay[] = [
 ];
 
 const EVERYONE: readonly Name[] = ["kgen", ...PEERS];
-const MEASURES = { gets, watchEvents, podSyncs, unlikeSyncs, alikeSyncs, updates, imports, browserBundle };
+const MEASURES = {
+  gets,
+  watchEvents,
+  podSyncs,
+  unlikeSyncs,
+  alikeSyncs,
+  shards,
+  updates,
+  imports,
+  browserBundle,
+};
 
 /** While tuning, `KGEN_BENCH_MEASURES=gets,imports` takes only those. */
 export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {

@@ -1,22 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import {
-  atLeast,
-  type Clock,
-  isAlreadyExists,
-  isConflict,
-  onAbort,
-  sleep,
-  type Transport,
-} from "../../runtime/index.js";
+import { atLeast, type Clock, onAbort, type Shard, sleep, type Transport } from "../../runtime/index.js";
 import { type Logger, withFields } from "../logger.js";
 import { ignoreNotFound } from "../objects/finalizers.js";
-import { type Lease, LeaseClient, type LeaseSpec, microTime } from "./lease.js";
+import { LeaseClient } from "./lease.js";
+import { LeaseLock } from "./lease-lock.js";
 
 const JITTER = 1.2;
 
 export interface LeaderElectionOptions {
-  /** The Lease's name. Default: the manager's. */
+  /** The Lease's name, to which a shard adds `-shard-<index>-of-<count>`. Default: the manager's. */
   name?: string | undefined;
   /** Default: the transport's, which in a pod is the pod's own. */
   namespace?: string | undefined;
@@ -32,53 +25,83 @@ export interface LeaderElectionOptions {
   releaseOnStop?: boolean | undefined;
 }
 
-/** client-go's election, so Go and TypeScript replicas can contend for one Lease. */
+/**
+ * client-go's election, so Go and TypeScript replicas can contend for one Lease.
+ *
+ * A shard's leader holds two: the shard's own, and the one that a manager without shards would hold. The leaders of
+ * all shards hold that one together, under an identity that names their count, which keeps out every other count.
+ */
 export class LeaderElector {
   readonly name: string;
-  readonly #identity: string;
-  readonly #durationMs: number;
-  readonly #deadlineMs: number;
   readonly #retryMs: number;
+  readonly #deadlineMs: number;
+  /** How long a leader may act on one renewal. */
+  readonly #allowedMs: number;
   readonly #releases: boolean;
-  readonly #client: LeaseClient;
   readonly #clock: Clock;
   readonly #log: Logger;
-  #seen: Lease | undefined;
-  /** By this process's clock, because the holder's may be far off. */
-  #changedAt = 0;
-  /** When the last write that succeeded was sent. */
-  #renewedAt = 0;
+  readonly #own: LeaseLock;
+  readonly #shared: LeaseLock | undefined;
+  readonly #shardCount: number;
+  readonly #leaseOfShard: (index: number) => LeaseClient;
 
   constructor(
     host: { name: string; transport: Transport; clock: Clock; log: Logger },
     options: LeaderElectionOptions,
+    shard: Shard | undefined,
   ) {
-    const { name = host.name, namespace = host.transport.namespace } = options;
-    this.name = name;
-    this.#identity = options.identity ?? `${hostname()}_${randomUUID()}`;
-    this.#durationMs = atLeast(1, "leaseDurationMs", options.leaseDurationMs ?? 15_000);
+    const { transport, clock } = host;
+    const { name = host.name, namespace = transport.namespace } = options;
+    const identity = options.identity ?? `${hostname()}_${randomUUID()}`;
+    const durationMs = atLeast(1, "leaseDurationMs", options.leaseDurationMs ?? 15_000);
     this.#deadlineMs = atLeast(1, "renewDeadlineMs", options.renewDeadlineMs ?? 10_000);
     this.#retryMs = atLeast(1, "retryPeriodMs", options.retryPeriodMs ?? 2000);
-    if (!(this.#durationMs > this.#deadlineMs && this.#deadlineMs > JITTER * this.#retryMs)) {
+    if (!(durationMs > this.#deadlineMs && this.#deadlineMs > JITTER * this.#retryMs)) {
       throw new RangeError(
         `leader election needs leaseDurationMs > renewDeadlineMs > ${JITTER} × retryPeriodMs, ` +
-          `not ${this.#durationMs}, ${this.#deadlineMs} and ${this.#retryMs}`,
+          `not ${durationMs}, ${this.#deadlineMs} and ${this.#retryMs}`,
       );
     }
-    if (!name || !namespace || !this.#identity) {
+    if (!name || !namespace || !identity) {
       throw new TypeError("the name, namespace and identity of a leader election cannot be empty");
     }
+    this.#allowedMs = Math.min(this.#retryMs + this.#deadlineMs, (this.#deadlineMs + durationMs) / 2);
     this.#releases = options.releaseOnStop ?? true;
+    this.#clock = clock;
+    this.#shardCount = shard?.count ?? 0;
+
+    const nameOfShard = (index: number): string => `${name}-shard-${index}-of-${this.#shardCount}`;
     // Half the deadline, so that one request that hangs does not cost the lease.
-    this.#client = new LeaseClient(host.transport, namespace, name, Math.max(this.#deadlineMs / 2, 1000));
-    this.#clock = host.clock;
-    this.#log = withFields(host.log, { lease: `${namespace}/${name}`, identity: this.#identity });
+    const clientOf = (lease: string): LeaseClient =>
+      new LeaseClient(transport, namespace, lease, Math.max(this.#deadlineMs / 2, 1000));
+    const logOf = (lease: string): Logger =>
+      withFields(host.log, { lease: `${namespace}/${lease}`, identity });
+    const lockOn = (lease: string, holder: string, isShared: boolean): LeaseLock =>
+      new LeaseLock({
+        client: clientOf(lease),
+        log: logOf(lease),
+        identity: holder,
+        isShared,
+        clock,
+        durationMs,
+      });
+    this.name = shard ? nameOfShard(shard.index) : name;
+    this.#log = logOf(this.name);
+    this.#own = lockOn(this.name, identity, false);
+    this.#shared = shard && lockOn(name, `shards-of-${shard.count}`, true);
+    this.#leaseOfShard = (index) => clientOf(nameOfShard(index));
   }
 
   /** Resolves once this process leads. Rejects only if the signal aborts. */
   async acquire(signal: AbortSignal): Promise<void> {
     this.#log.info("Attempting to acquire the leader lease");
-    while (!(await this.#attempt(signal))) {
+    let awaited: string | undefined;
+    // The first Lease may run out while the second is being taken.
+    while (!(await this.#attempt(signal)) || this.#remainingMs() <= 0) {
+      const holder = this.#shared?.rival;
+      if (holder && holder !== awaited)
+        this.#log.info("Waiting for the managers with another count of shards to stop", { holder });
+      awaited = holder;
       await sleep(this.#clock, this.#retryMs * (1 + JITTER * Math.random()), signal);
     }
     this.#log.info("Acquired the leader lease");
@@ -88,8 +111,7 @@ export class LeaderElector {
   async hold(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const late = new AbortController();
-      const allowedMs = Math.min(this.#retryMs + this.#deadlineMs, (this.#deadlineMs + this.#durationMs) / 2);
-      const cancel = this.#clock.after(this.#renewedAt + allowedMs - this.#clock.now(), () =>
+      const cancel = this.#clock.after(this.#remainingMs(), () =>
         late.abort(new Error("it could not be renewed in time")),
       );
       const unfollow = onAbort(signal, () => late.abort());
@@ -106,11 +128,14 @@ export class LeaderElector {
 
   /** Call only when nothing acts as the leader any more. A failure is logged: the lease then runs out. */
   async release(): Promise<void> {
-    if (!this.#releases) return;
+    if (!this.#releases || !this.#own.isMine) return;
     const late = new AbortController();
     const cancel = this.#clock.after(this.#deadlineMs, () => late.abort());
     try {
-      await this.#free(late.signal);
+      await this.#own.release(late.signal);
+      if (!this.#own.rival) this.#log.info("Released the leader lease");
+      // A shard takes its own Lease before it writes the shared one, so one that starts meanwhile fails this write.
+      await this.#shared?.release(late.signal, () => this.#areAllShardsFree(late.signal));
     } catch (error) {
       this.#log.warn("Could not release the leader lease", { error });
     } finally {
@@ -118,70 +143,29 @@ export class LeaderElector {
     }
   }
 
-  async #free(signal: AbortSignal): Promise<void> {
-    const lease = await this.#client.get(signal);
-    if (lease.spec?.holderIdentity !== this.#identity) return;
-    const now = microTime(this.#clock);
-    const spec = { holderIdentity: "", leaseDurationSeconds: 1, acquireTime: now, renewTime: now };
-    try {
-      await this.#client.write(spec, lease, signal);
-    } catch (error) {
-      // A renewal that the stop cut short may reach the server after the read.
-      if (isConflict(error)) return this.#free(signal);
-      throw error;
-    }
-    this.#log.info("Released the leader lease");
-  }
-
   async #renew(signal: AbortSignal): Promise<void> {
     for (;;) {
       await sleep(this.#clock, this.#retryMs, signal);
       if (await this.#attempt(signal)) return;
-      const holder = this.#seen?.spec?.holderIdentity;
-      if (holder && holder !== this.#identity) throw new Error(`${holder} holds the lease`);
+      const holder = this.#own.rival ?? this.#shared?.rival;
+      if (holder) throw new Error(`${holder} holds the lease`);
     }
   }
 
   async #attempt(signal: AbortSignal): Promise<boolean> {
-    try {
-      // The leader's last write is usually still current, which saves a read.
-      if (this.#isMine() && (await this.#claim(signal).catch(() => false))) return true;
-      this.#observe(await this.#client.get(signal).catch(ignoreNotFound));
-      return (this.#isMine() || this.#isFree()) && (await this.#claim(signal));
-    } catch (error) {
-      signal.throwIfAborted();
-      if (!isConflict(error) && !isAlreadyExists(error))
-        this.#log.warn("Could not get or write the leader lease", { error });
-      return false;
+    return (await this.#own.attempt(signal)) && (this.#shared?.attempt(signal) ?? true);
+  }
+
+  #remainingMs(): number {
+    const renewedAt = Math.min(this.#own.renewedAt, this.#shared?.renewedAt ?? Infinity);
+    return renewedAt + this.#allowedMs - this.#clock.now();
+  }
+
+  async #areAllShardsFree(signal: AbortSignal): Promise<boolean> {
+    for (let index = 0; index < this.#shardCount; index++) {
+      const lease = await this.#leaseOfShard(index).get(signal).catch(ignoreNotFound);
+      if (lease?.spec?.holderIdentity) return false;
     }
-  }
-
-  async #claim(signal: AbortSignal): Promise<true> {
-    const sentAt = this.#clock.now();
-    const now = microTime(this.#clock);
-    const leaseTransitions = this.#seen === undefined ? 0 : (this.#seen.spec?.leaseTransitions ?? 0) + 1;
-    const spec: LeaseSpec = {
-      holderIdentity: this.#identity,
-      leaseDurationSeconds: Math.ceil(this.#durationMs / 1000),
-      renewTime: now,
-      ...(!this.#isMine() && { acquireTime: now, leaseTransitions }),
-    };
-    this.#observe(await this.#client.write(spec, this.#seen, signal));
-    this.#renewedAt = sentAt;
     return true;
-  }
-
-  #observe(lease: Lease | undefined): void {
-    if (JSON.stringify(lease?.spec) !== JSON.stringify(this.#seen?.spec)) this.#changedAt = this.#clock.now();
-    this.#seen = lease;
-  }
-
-  #isMine(): boolean {
-    return this.#seen?.spec?.holderIdentity === this.#identity;
-  }
-
-  #isFree(): boolean {
-    const { holderIdentity, leaseDurationSeconds = 0 } = this.#seen?.spec ?? {};
-    return !holderIdentity || this.#clock.now() >= this.#changedAt + leaseDurationSeconds * 1000;
   }
 }

@@ -4,11 +4,13 @@ import {
   atLeast,
   type Clock,
   type InformerErrorContext,
+  type Shard,
+  ShardRange,
   SharedInformerFactory,
   systemClock,
   type Transport,
 } from "../../runtime/index.js";
-import type { KindDescriptor, KindTypes } from "../../core/index.js";
+import { fieldOf, type KindDescriptor, type KindTypes } from "../../core/index.js";
 import { jsonLogger, type Logger, redacting } from "../logger.js";
 import { type ControllerStart, startBuilding } from "../reconcile/builder.js";
 import type { RunningController } from "../reconcile/controller.js";
@@ -19,6 +21,7 @@ import type { ConversionBuilder, WebhookBuilder, WebhookOptions, WebhookRegistry
 import type { Webhooks } from "../webhook/webhooks.js";
 import { type Check, Endpoints, isLoopback, Probe } from "./endpoints.js";
 import { type EventRecorder, EventWriter } from "./events.js";
+import { ShardedInformers } from "./informers.js";
 import { LeaderElector } from "./leader-election.js";
 import { Metrics } from "./metrics.js";
 import { MetricsGuard } from "./metrics-guard.js";
@@ -47,6 +50,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   readonly informers: SharedInformerFactory;
   readonly log: Logger;
   readonly #options: ManagerOptions;
+  readonly #shard: ShardRange | undefined;
   readonly #clock: Clock;
   readonly #metrics = new Metrics();
   readonly #ownWrites: OwnWrites;
@@ -70,26 +74,29 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
         'a Manager needs a transport and a name: new Manager(await connect(), { name: "..." })',
       );
     }
-    const { name, leaderElection: election, clock = systemClock } = options;
+    const shard = shardOf(options);
+    const { name, leaderElection: election = shard !== undefined, clock = systemClock } = options;
     const log = options.logger ? redacting(options.logger) : jsonLogger({ clock });
     this.name = name;
     this.log = log;
     this.#ownWrites = new OwnWrites(this.#metrics.counting(transport, name), clock);
     this.transport = this.#ownWrites.transport;
     this.#options = { ...options };
+    this.#shard = shard;
     this.#clock = clock;
     this.#syncTimeoutMs = atLeast(1, "cacheSyncTimeoutMs", options.cacheSyncTimeoutMs ?? 120_000);
     this.#shutdownTimeoutMs = atLeast(0, "shutdownTimeoutMs", options.shutdownTimeoutMs ?? 30_000);
     this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
-    this.informers = new SharedInformerFactory(this, {
+    this.informers = new (shard ? ShardedInformers : SharedInformerFactory)(this, {
       clock,
       onError: (error, context) =>
         log.warn("Informer error", { ...context, error: loggable(error, context) }),
       ...options.informers,
+      shard,
     });
     const host = { name, transport: this.transport, clock, log };
     this.#events = new EventWriter(host);
-    this.#elector = election ? new LeaderElector(host, election === true ? {} : election) : undefined;
+    this.#elector = election ? new LeaderElector(host, election === true ? {} : election, shard) : undefined;
     this.#webhooks = new WebhookService({ clock, log, metrics: this.#metrics }, options.webhooks);
     attachHandlers(this, this.#webhooks.handlers);
     this.#health = new Probe("/healthz", log);
@@ -109,6 +116,11 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   /** The handlers given to `webhook` and `conversion`, for a server of your own or for a test. */
   get webhooks(): Webhooks {
     return this.#webhooks.webhooks;
+  }
+
+  /** The shard that was given, in the form that an informer takes. */
+  get shard(): Shard | undefined {
+    return this.#shard;
   }
 
   /** Without leader election, true once the caches are synced. */
@@ -137,6 +149,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       events,
       log,
       register,
+      shard: this.#shard,
       ownWrites: this.#ownWrites,
       clock: this.#clock,
       metrics: this.#metrics,
@@ -258,6 +271,8 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     const { signal } = this.#supervisor;
     if (this.#options.metricsAddress) this.#metrics.addProcessMetrics();
     this.#setLeader(false);
+    if (this.informers instanceof ShardedInformers && this.#webhooks.handlers.admission.length > 0)
+      this.informers.noteAdmissionWebhooks();
     if (this.#webhooks.isWanted)
       this.#readiness.add("webhook-server", () => this.#webhooks.port !== undefined);
     await this.#endpoints.listen();
@@ -290,7 +305,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     if (!signal.aborted) await once(signal, "abort");
     this.log.info("Stopping the manager");
     const isDrained = await this.#supervisor.drain();
-    if (isDrained && this.#isLeader) await this.#elector?.release();
+    if (isDrained) await this.#elector?.release();
     this.#setLeader(false);
     // After the reconcilers, whose writes may need the webhooks, and before the caches that handlers read.
     await this.#webhooks.stop(isDrained ? this.#shutdownTimeoutMs : 0);
@@ -304,6 +319,15 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     if (this.#ended === undefined && !this.#supervisor.signal.aborted) return;
     throw new Error("the manager has already been started or stopped");
   }
+}
+
+function shardOf({ shard, informers = {} }: ManagerOptions): ShardRange | undefined {
+  if (fieldOf(informers, "shard") !== undefined)
+    throw new TypeError("a manager's shard goes beside its name, not in informers");
+  if (shard === undefined) return undefined;
+  const range = new ShardRange({ by: "namespace", ...shard });
+  if (range.by === "namespace") return range;
+  throw new TypeError("a manager shards by namespace, so that owners and children stay together");
 }
 
 /** A mapper, predicate, transform or index function that fails on a Secret may quote it. Where it failed is safe. */

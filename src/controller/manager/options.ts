@@ -1,12 +1,14 @@
-import type { Clock, InformerFactoryOptions } from "../../runtime/index.js";
+import type { Clock, InformerFactoryOptions, Shard } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { LeaderElectionOptions } from "./leader-election.js";
 
 export interface ManagerOptions {
   /** Names the Lease, the source of events and the field managers, so keep it from one release to the next. */
   name: string;
-  /** Lets several replicas run, of which one reconciles. Default: false. */
+  /** Lets several replicas run, of which one reconciles. Default: false, or true with `shard`. */
   leaderElection?: boolean | LeaderElectionOptions | undefined;
+  /** Reconciles only this part of the namespaces. Shard 0 also has the cluster-scoped objects. Default: all. */
+  shard?: Pick<Shard, "index" | "count"> | undefined;
   /** Where to serve `/healthz` and `/readyz`: `:8081`, or `127.0.0.1:8081`. Default: nowhere. */
   healthAddress?: string | undefined;
   /** Where to serve `/metrics`: `:8443`, or `127.0.0.1:8080`. Default: nowhere. */
@@ -19,7 +21,7 @@ export interface ManagerOptions {
   /** Where to serve the handlers given to `webhook` and `conversion`, if there are any. Default: nowhere. */
   webhooks?: WebhookServerOptions | undefined;
   /** For every cache: namespaces, selectors, transforms and the like. */
-  informers?: InformerFactoryOptions | undefined;
+  informers?: Omit<InformerFactoryOptions, "shard"> | undefined;
   /** How long the caches may take to sync before the manager fails. Default: 120,000. */
   cacheSyncTimeoutMs?: number | undefined;
   /** How long a stop waits for reconcilers and tasks to return. Default: 30,000. */
@@ -66,6 +68,6 @@ export interface RunOptions {
 export type Task = (signal: AbortSignal) => unknown;
 
 export interface TaskOptions {
-  /** False runs the task on every replica. Default: true. */
+  /** False runs the task on every replica, and true on the leader, of which each shard has one. Default: true. */
   leaderOnly?: boolean | undefined;
 }

@@ -1,8 +1,8 @@
 import { type Cached, type Lister, objectKey } from "../../runtime/index.js";
-import type { KindDescriptor, KindTypes } from "../../core/index.js";
+import { fieldOf, type KindDescriptor, type KindTypes } from "../../core/index.js";
 import { RunningController } from "./controller.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
-import { keyOf, ownerKeys, type Source } from "./sources.js";
+import { isInShard, keyOf, ownerKeys, type Source } from "./sources.js";
 import type {
   Controller,
   ControllerOptions,
@@ -11,6 +11,7 @@ import type {
   OwnsOptions,
   Reconciler,
   SourceOptions,
+  WatchesOptions,
 } from "./types.js";
 
 /** What `manager.controller()` returns. */
@@ -30,7 +31,7 @@ export interface ControllerBuilder<T extends KindTypes = KindTypes> {
   watches<Watched extends KindTypes>(
     kind: KindDescriptor<Watched>,
     map: Mapper<NoInfer<Watched>, T>,
-    options?: SourceOptions<NoInfer<Watched>>,
+    options?: WatchesOptions<NoInfer<Watched>>,
   ): this;
   /**
    * Puts the finalizer on each object before it is first reconciled. Once the object is being deleted, `cleanUp`
@@ -57,6 +58,8 @@ export function startBuilding(host: BuilderHost, options: ControllerOptions): Co
 interface Declared {
   readonly kind: KindDescriptor;
   readonly options: SourceOptions;
+  /** Its objects matter only to those in their own namespace. */
+  readonly sameNamespace: boolean;
   readonly keysOf: (object: Cached, reconciled: Lister) => string[] | Promise<string[]>;
 }
 
@@ -71,7 +74,7 @@ class Builder {
   constructor(host: BuilderHost, options: ControllerOptions, kind: KindDescriptor, source: SourceOptions) {
     this.#host = host;
     this.#options = options;
-    this.#primary = { kind, options: source, keysOf: (object) => [objectKey(object)] };
+    this.#primary = { kind, options: source, sameNamespace: true, keysOf: (object) => [objectKey(object)] };
   }
 
   owns(kind: KindDescriptor, { everyOwner = false, ...options }: OwnsOptions = {}): this {
@@ -81,18 +84,27 @@ class Builder {
         `${owner.kind} is namespaced and cannot own the cluster-scoped ${kind.kind}; use watches`,
       );
     }
-    this.#others.push({ kind, options, keysOf: (object) => ownerKeys(object, owner, everyOwner) });
+    this.#others.push({
+      kind,
+      options,
+      sameNamespace: true,
+      keysOf: (object) => ownerKeys(object, owner, everyOwner),
+    });
     return this;
   }
 
-  watches(kind: KindDescriptor, map: Mapper<KindTypes, KindTypes>, options: SourceOptions = {}): this {
+  watches(
+    kind: KindDescriptor,
+    map: Mapper<KindTypes, KindTypes>,
+    { sameNamespace = false, ...options }: WatchesOptions = {},
+  ): this {
     const keysOf = async (object: Cached, reconciled: Lister): Promise<string[]> => {
       const found = (await map(object, reconciled)) ?? [];
       return Array.from(Symbol.iterator in found ? found : [found], (target) =>
         keyOf(target, this.#primary.kind),
       );
     };
-    this.#others.push({ kind, options, keysOf });
+    this.#others.push({ kind, options, sameNamespace, keysOf });
     return this;
   }
 
@@ -109,11 +121,26 @@ class Builder {
 
   reconcile(reconciler: Reconciler): Controller {
     const name = this.#options.name ?? this.#primary.kind.kind.toLowerCase();
+    if ([this.#primary, ...this.#others].some(({ options }) => fieldOf(options, "shard") !== undefined))
+      throw new TypeError(`the controller "${name}" cannot choose a shard; give shard to its manager`);
+    const { shard } = this.#host;
+    const isNamespaced = this.#primary.kind.scope === "Namespaced";
+    // A cluster-scoped object may have children in any namespace, which only the shard that reconciles it needs.
+    const isIdle = !isNamespaced && !isInShard(shard, undefined);
+    const others = this.#others.filter(({ kind }) => !isIdle || kind.scope === "Cluster");
     return this.#host.register(name, () => {
-      const sourceOf = ({ kind, options: { predicate, ...options }, keysOf }: Declared): Source => ({
+      const sourceOf = ({
+        kind,
+        options: { predicate, ...options },
+        sameNamespace,
+        keysOf,
+      }: Declared): Source => ({
         kind,
         predicate,
-        informer: this.#host.informers.informerFor(kind, options),
+        informer: this.#host.informers.informerFor(kind, {
+          ...options,
+          shard: isNamespaced && sameNamespace && (shard ?? false),
+        }),
         keysOf: (object) => keysOf(object, primary.informer.lister()),
       });
       const primary: Source = sourceOf(this.#primary);
@@ -122,7 +149,7 @@ class Builder {
         ...this.#hooks,
         name,
         primary,
-        others: this.#others.map(sourceOf),
+        others: others.map(sourceOf),
         reconciler,
       };
       return new RunningController(this.#host, spec);

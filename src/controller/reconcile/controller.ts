@@ -1,13 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { atLeast, type Clock, type HandlerRegistration, Pacer } from "../../runtime/index.js";
+import {
+  atLeast,
+  type Clock,
+  type HandlerRegistration,
+  Pacer,
+  type ShardRange,
+} from "../../runtime/index.js";
 import { type Logger, redacting, withFields } from "../logger.js";
 import type { ControllerMeter, Outcome } from "../manager/metrics.js";
 import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.js";
 import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
-import { handlerFor, keyOf, type Source } from "./sources.js";
-import { type Controller, type ObjectName, type ReconcileTarget, TerminalError } from "./types.js";
+import { handlerFor, isInShard, keyOf, nameOf, type Source } from "./sources.js";
+import { type Controller, type ReconcileTarget, TerminalError } from "./types.js";
 
 const RESYNC_PERIOD_MS = 10 * 3_600_000;
 
@@ -16,6 +22,7 @@ export class RunningController implements Controller {
   readonly name: string;
   readonly leaderOnly: boolean;
   readonly #spec: ControllerSpec;
+  readonly #shard: ShardRange | undefined;
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #queue: WorkQueue;
@@ -33,6 +40,7 @@ export class RunningController implements Controller {
     this.name = name;
     this.leaderOnly = spec.leaderOnly ?? true;
     this.#spec = spec;
+    this.#shard = host.shard;
     this.#clock = host.clock;
     this.#concurrency = Math.floor(atLeast(1, "concurrency", concurrency));
     this.#timeoutMs = atLeast(0, "timeoutMs", timeoutMs);
@@ -44,7 +52,7 @@ export class RunningController implements Controller {
   }
 
   enqueue(target: ReconcileTarget, options?: AddOptions): void {
-    this.#queue.add(keyOf(target, this.#spec.primary.kind), options);
+    this.#add(keyOf(target, this.#spec.primary.kind), options);
   }
 
   /** Needs synced caches. Resolves once the signal has aborted and every reconcile has returned. */
@@ -52,7 +60,7 @@ export class RunningController implements Controller {
     const { primary, others } = this.#spec;
     const { finalization } = this.#dispatch;
     const listen = (source: Source, resyncPeriodMs = 0): HandlerRegistration =>
-      source.informer.addEventHandler(handlerFor(source, this.#queue), { resyncPeriodMs });
+      source.informer.addEventHandler(handlerFor(source, this.#add.bind(this)), { resyncPeriodMs });
     const sources = finalization?.sourcesFrom(primary) ?? [primary];
     const registrations = [
       ...sources.map((source) => listen(source, this.#resyncPeriodMs)),
@@ -69,6 +77,11 @@ export class RunningController implements Controller {
     this.#log.info("Starting workers", { workers: this.#concurrency });
     await Promise.all(Array.from({ length: this.#concurrency }, () => this.#work(signal)));
     this.#log.info("All workers finished");
+  }
+
+  /** Another shard's object is not in the cache, and would pass for one that is gone. */
+  #add(key: string, options: AddOptions | undefined): void {
+    if (isInShard(this.#shard, nameOf(key).namespace)) this.#queue.add(key, options);
   }
 
   async #work(stop: AbortSignal): Promise<void> {
@@ -125,9 +138,4 @@ export class RunningController implements Controller {
     };
     return { signal: reconcile.signal, release };
   }
-}
-
-function nameOf(key: string): ObjectName {
-  const slash = key.indexOf("/");
-  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }

@@ -37,7 +37,7 @@ export class Finalization {
   readonly #selectors: string;
 
   constructor({ transport, informers }: Host, name: string, primary: View, fieldManager: string) {
-    const { namespaces, labelSelector, fieldSelector } = primary.informer.filter;
+    const { namespaces, labelSelector, fieldSelector, shard = false } = primary.informer.filter;
     this.#transport = transport;
     this.#name = name;
     this.#primary = primary;
@@ -49,6 +49,7 @@ export class Finalization {
     if (!labelSelector && fixed.length === terms.length) return;
     this.#unselected = informers.metadataInformerFor(primary.kind, {
       namespace: namespaces,
+      shard,
       labelSelector: "",
       fieldSelector: fixed.map(({ field, operator, value }) => field + operator + value).join(),
     }) as SharedInformer;

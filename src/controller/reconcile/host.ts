@@ -1,4 +1,4 @@
-import type { Clock, SharedInformerFactory, Transport } from "../../runtime/index.js";
+import type { Clock, ShardRange, SharedInformerFactory, Transport } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { EventRecorder } from "../manager/events.js";
 import type { Metrics } from "../manager/metrics.js";
@@ -11,6 +11,7 @@ export interface ControllerHost {
   readonly name: string;
   readonly transport: Transport;
   readonly informers: SharedInformerFactory;
+  readonly shard: ShardRange | undefined;
   readonly ownWrites: OwnWrites;
   readonly events: EventRecorder;
   readonly metrics: Metrics;

@@ -6,6 +6,8 @@ import {
   type ListerOptions,
   objectKey,
 } from "../../runtime/index.js";
+import { nameOf } from "./sources.js";
+import { TerminalError } from "./types.js";
 import { isOlder, type View } from "./view.js";
 
 /** Reads all of a controller's caches of one kind as one. `onRead` sees each object that it returns. */
@@ -17,7 +19,16 @@ export function listerOverViews(
   const isCluster = kind.scope === "Cluster";
   const newest = (key: string): Cached | undefined =>
     views.map((view) => view.get(key)).reduce((best, other) => (isNewer(other, best) ? other : best));
+  // An empty answer would say that the object does not exist.
+  const refuseOtherShards = (namespace: string | undefined): void => {
+    if (!namespace || views.some((view) => view.shardHas(namespace))) return;
+    throw new TerminalError(
+      `the ${kind.plural} of the namespace "${namespace}" are cached by another shard; ` +
+        `name ${kind.kind} in watches, without sameNamespace, to cache them all`,
+    );
+  };
   const getByKey = (key: string): Cached | undefined => {
+    refuseOtherShards(nameOf(key).namespace);
     const object = newest(key);
     if (object !== undefined) onRead(object);
     return object;
@@ -33,11 +44,13 @@ export function listerOverViews(
     return objects;
   };
   const list = (options: ListerOptions = {}): Cached[] => {
+    refuseOtherShards(options.namespace);
     const matches = matcherOf(isCluster ? { ...options, namespace: undefined } : options);
     return merge(views.map((view) => view.correct(view.informer.lister().list(options), matches)));
   };
   const byIndex = (index: string, value: IndexValue): Cached[] => {
     if (index === "owner") return list({ owner: String(value) });
+    if (index === "namespace") refuseOtherShards(String(value));
     const answers = views.map((view) =>
       view.correct(view.informer.lister().byIndex(index, value), (object) =>
         index === "namespace"

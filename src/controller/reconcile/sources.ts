@@ -4,12 +4,13 @@ import {
   type Informer,
   type InformerEvent,
   objectKey,
+  type ShardRange,
 } from "../../runtime/index.js";
 import type { KindDescriptor } from "../../core/index.js";
 import { isSameKind } from "../objects/owners.js";
-import type { WorkQueue } from "../queue/work-queue.js";
+import type { AddOptions } from "../queue/work-queue.js";
 import type { Predicate } from "./predicates.js";
-import type { ReconcileTarget } from "./types.js";
+import type { ObjectName, ReconcileTarget } from "./types.js";
 
 /** controller-runtime's priority for objects that did not change, so that real changes overtake them. */
 const UNCHANGED = -100;
@@ -22,12 +23,15 @@ export interface Source {
   readonly keysOf: (object: Cached) => string[] | Promise<string[]>;
 }
 
-export function handlerFor({ predicate, keysOf }: Source, queue: WorkQueue): EventHandler<Cached> {
+export function handlerFor(
+  { predicate, keysOf }: Source,
+  add: (key: string, options: AddOptions) => void,
+): EventHandler<Cached> {
   const handle = (event: InformerEvent<Cached>, objects: readonly Cached[]): unknown => {
     if (predicate !== undefined && !predicate(event)) return undefined;
     const priority = event.type === "add" && event.initial ? UNCHANGED : 0;
     const enqueue = (lists: readonly string[][]): void => {
-      for (const key of new Set(lists.flat())) queue.add(key, { priority });
+      for (const key of new Set(lists.flat())) add(key, { priority });
     };
     const lists = objects.map(keysOf);
     if (lists.every((keys) => Array.isArray(keys))) return enqueue(lists);
@@ -39,6 +43,11 @@ export function handlerFor({ predicate, keysOf }: Source, queue: WorkQueue): Eve
       event.resync ? handle({ type: "add", object, initial: true }, [object]) : handle(event, [old, object]),
     onDelete: (object, event) => handle(event, [object]),
   };
+}
+
+/** Whether a manager with this shard reconciles the objects of a namespace, or those without one. */
+export function isInShard(shard: ShardRange | undefined, namespace: string | undefined): boolean {
+  return shard === undefined || (namespace ? shard.has({ namespace }) : shard.index === 0);
 }
 
 export function ownerKeys(object: Cached, ownerKind: KindDescriptor, everyOwner: boolean): string[] {
@@ -55,4 +64,9 @@ export function keyOf(target: ReconcileTarget, kind: KindDescriptor): string {
   if (!namespace)
     throw new TypeError(`${kind.kind} "${name}" is namespaced, so reconciling it needs a namespace`);
   return objectKey({ metadata: { namespace, name } });
+}
+
+export function nameOf(key: string): ObjectName {
+  const slash = key.indexOf("/");
+  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }

@@ -93,7 +93,7 @@ export interface ControllerOptions {
 }
 
 /** Narrows what is cached, and which of its events cause a reconcile. */
-export interface SourceOptions<T extends KindTypes = KindTypes> extends InformerOptions<T> {
+export interface SourceOptions<T extends KindTypes = KindTypes> extends Omit<InformerOptions<T>, "shard"> {
   /** Default: every event counts. It cannot hold back an object that waits for `finalize`. */
   predicate?: Predicate<Cached<T>> | undefined;
 }
@@ -101,6 +101,14 @@ export interface SourceOptions<T extends KindTypes = KindTypes> extends Informer
 export interface OwnsOptions<T extends KindTypes = KindTypes> extends SourceOptions<T> {
   /** Also follows owner references that are not the controller's. Default: false. */
   everyOwner?: boolean | undefined;
+}
+
+export interface WatchesOptions<T extends KindTypes = KindTypes> extends SourceOptions<T> {
+  /**
+   * Says that an object matters only to those in its own namespace, so a shard need cache only its own
+   * namespaces. Default: false, and every shard caches all.
+   */
+  sameNamespace?: boolean | undefined;
 }
 
 type Targets = ReconcileTarget | Iterable<ReconcileTarget> | undefined;
@@ -113,6 +121,9 @@ export type Mapper<Watched extends KindTypes, T extends KindTypes> = (
 
 export interface Controller {
   readonly name: string;
-  /** Asks for a reconcile, for causes outside the cluster. Before the controller runs, it is kept until then. */
+  /**
+   * Asks for a reconcile, for causes outside the cluster. Before the controller runs, it is kept until then.
+   * An object of another shard is ignored.
+   */
   enqueue(target: ReconcileTarget, options?: AddOptions): void;
 }

@@ -34,7 +34,12 @@ export class View {
   }
 
   watchesNamespace(namespace: string | undefined): boolean {
-    return this.informer.filter.namespaces.some((watched) => watched === "" || watched === namespace);
+    const { namespaces } = this.informer.filter;
+    return namespaces.some((watched) => watched === "" || watched === namespace) && this.shardHas(namespace);
+  }
+
+  shardHas(namespace: string | undefined): boolean {
+    return this.informer.filter.shard?.has({ namespace }) ?? true;
   }
 
   /** Whether the cache would hold such an object. */

@@ -4,9 +4,10 @@ import { type Filter, filterFor, identityOf } from "./filter.js";
 import { SharedInformer, START_OPTIONS } from "./informer.js";
 import type { InformerFactoryOptions, InformerOptions, InformerStartOptions } from "./options.js";
 import { type Settings, settingsFrom } from "./settings.js";
+import { rangeOf } from "./shard.js";
 import type { Informer, MetadataOnly } from "./types.js";
 
-const INFORMER_OPTIONS = ["namespace", "labelSelector", "fieldSelector", "transform"];
+const INFORMER_OPTIONS = ["namespace", "labelSelector", "fieldSelector", "shard", "transform"];
 const FACTORY_OPTIONS = [
   "freeze",
   "resyncPeriodMs",
@@ -35,7 +36,7 @@ export class SharedInformerFactory implements AsyncDisposable {
     }
     checkOptions("informer factory", options, [...INFORMER_OPTIONS, ...FACTORY_OPTIONS]);
     this.#transport = clientset.transport;
-    this.#options = { ...options };
+    this.#options = { ...options, shard: rangeOf(options.shard) };
     this.#settings = settingsFrom(options);
   }
 

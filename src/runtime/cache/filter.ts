@@ -7,6 +7,7 @@ import {
   parseFieldSelector,
 } from "../../core/index.js";
 import type { InformerOptions } from "./options.js";
+import { rangeOf, type ShardRange } from "./shard.js";
 
 type FilterOptions = Omit<InformerOptions, "transform">;
 type Kind = Pick<KindDescriptor, "group" | "version" | "plural" | "scope" | "apiVersion" | "kind">;
@@ -19,6 +20,7 @@ export interface Filter {
   readonly namespaces: readonly string[];
   readonly labelSelector: string | undefined;
   readonly fieldSelector: string | undefined;
+  readonly shard: ShardRange | undefined;
 }
 
 /** Throws on a bad selector now, which is clearer than the server's 400 later. */
@@ -37,22 +39,25 @@ export function filterFor(
   if (namespaces.length === 0) throw new Error('the list of namespaces is empty; to watch all, pass ""');
   if (namespaces.some((name) => typeof name !== "string"))
     throw new TypeError('the list of namespaces holds something that is not a name; to watch all, pass ""');
+  const shard = rangeOf(options.shard ?? defaults.shard);
   return {
     kind,
     metadataOnly,
     namespaces: namespaces[0] === "" ? [""] : namespaces,
     labelSelector,
     fieldSelector,
+    shard: shard?.by === "namespace" && kind.scope === "Cluster" ? undefined : shard,
   };
 }
 
 export function describeFilter(filter: Filter): string {
-  const { kind, metadataOnly, namespaces, labelSelector, fieldSelector } = filter;
+  const { kind, metadataOnly, namespaces, labelSelector, fieldSelector, shard } = filter;
   return (
     `${metadataOnly ? "metadata of " : ""}${kind.plural}${kind.group && `.${kind.group}`}/${kind.version}` +
     (namespaces[0] ? ` in ${namespaces.join(",")}` : "") +
     (labelSelector ? ` with labels ${labelSelector}` : "") +
-    (fieldSelector ? ` with fields ${fieldSelector}` : "")
+    (fieldSelector ? ` with fields ${fieldSelector}` : "") +
+    (shard ? ` in shard ${shard.index} of ${shard.count} by ${shard.by}` : "")
   );
 }
 

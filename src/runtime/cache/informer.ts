@@ -53,7 +53,12 @@ export class SharedInformer implements Informer {
     this.#monitor = new Monitor(this.name, settings.onError);
     this.#store = new Store(this.#monitor);
     this.#lister = listerOver(this.#store, filter.kind);
-    const host = { store: this.#store, admit: this.#admit.bind(this), emit: this.#emit.bind(this) };
+    const host = {
+      store: this.#store,
+      shard: filter.shard,
+      admit: this.#admit.bind(this),
+      emit: this.#emit.bind(this),
+    };
     this.#feeds = filter.namespaces.map((namespace) => ({
       source: new ListWatch(transport, settings.clock, filter, namespace),
       mirror: new Mirror(host, namespace),

@@ -72,9 +72,9 @@ export class ListWatch {
   }
 
   #open(verb: "list" | "watch", call: Call): Promise<Connection> {
-    const { labelSelector, fieldSelector, metadataOnly } = this.#filter;
+    const { labelSelector, fieldSelector, metadataOnly, shard } = this.#filter;
     const shape = verb === "list" ? "PartialObjectMetadataList" : "PartialObjectMetadata";
-    const query = { labelSelector, fieldSelector, ...call.query };
+    const query = { labelSelector, fieldSelector, shardSelector: shard?.selector, ...call.query };
     const headers: Record<string, string> = metadataOnly
       ? { accept: `application/json;as=${shape};g=meta.k8s.io;v=v1,application/json` }
       : {};

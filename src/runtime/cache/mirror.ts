@@ -2,10 +2,12 @@ import { isEqual, type StoredObject } from "../../core/index.js";
 import type { InformerEvent } from "./events.js";
 import { isSameVersion } from "./objects.js";
 import type { Partition } from "./partition.js";
+import type { ShardRange } from "./shard.js";
 import type { Store } from "./store.js";
 
 export interface MirrorHost {
   readonly store: Store;
+  readonly shard: ShardRange | undefined;
   /** Turns an object from the wire into the one to cache, which may share parts with the model. */
   admit(object: StoredObject, model?: StoredObject): StoredObject;
   emit(event: InformerEvent<StoredObject>): void;
@@ -40,6 +42,7 @@ export class Mirror {
     const next = this.#host.store.newPartition();
     return {
       add: (object) => {
+        if (this.#isOutsideShard(object)) return;
         // Keeping the cached copy of an unchanged object means that a relist does not double the memory.
         const old = this.#partition?.find(object)?.object;
         const seemsUnchanged = old !== undefined && isSameVersion(old, object);
@@ -55,6 +58,7 @@ export class Mirror {
   }
 
   put(received: StoredObject): void {
+    if (this.#isOutsideShard(received)) return;
     const slot = this.#partition?.find(received);
     const old = slot?.object;
     if (old !== undefined && isSameVersion(old, received)) return;
@@ -64,10 +68,15 @@ export class Mirror {
   }
 
   remove(received: StoredObject): void {
-    if (this.#partition?.find(received) === undefined) return;
+    if (this.#partition?.find(received) === undefined || this.#isOutsideShard(received)) return;
     const object = this.#host.admit(received);
     this.#partition.remove(object);
     this.#host.emit({ type: "delete", object, finalStateUnknown: false });
+  }
+
+  /** A server may ignore the shard's selector, and a watch never says whether it did. */
+  #isOutsideShard({ metadata }: StoredObject): boolean {
+    return this.#host.shard?.has(metadata) === false;
   }
 
   /**

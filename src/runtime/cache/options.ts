@@ -1,5 +1,6 @@
 import type { FieldSelector, KindTypes, LabelSelector, StoredObject } from "../../core/index.js";
 import type { Clock } from "../clock.js";
+import type { Shard } from "./shard.js";
 
 /** Trims or enriches an object before it is cached. It may change its argument, which nothing else holds. */
 export type Transform<Item = StoredObject> = (object: Item) => Item | void;
@@ -11,6 +12,8 @@ export interface InformerOptions<T extends KindTypes = KindTypes> {
   labelSelector?: LabelSelector | undefined;
   /** Default: the factory's. */
   fieldSelector?: FieldSelector<T["fields"]> | undefined;
+  /** False caches the objects of all shards. Default: the factory's. */
+  shard?: Shard | false | undefined;
   /** Runs after the factory's. The informer is shared, so it has one transform, set before it starts. */
   transform?: Transform<T["stored"]> | undefined;
 }
@@ -20,6 +23,8 @@ export interface InformerFactoryOptions {
   namespace?: string | readonly string[] | undefined;
   labelSelector?: LabelSelector | undefined;
   fieldSelector?: FieldSelector<never> | undefined;
+  /** Caches only this part of each kind. Default: all of it. */
+  shard?: Shard | undefined;
   /** Runs on objects of every kind. `dropManagedFields` is the usual one. */
   transform?: Transform | undefined;
   /**

@@ -36,6 +36,10 @@ await probe(
         informer.addEventHandler({ onAdd: onEvent, onUpdate: onEvent });
         return informer.start();
       },
+      informShard(kind, shard, onAdd) {
+        informer = new InformerFactory(clientset, { shard }).informerFor(descriptorOf(kind));
+        return Promise.all([informer.addEventHandler({ onAdd }).whenSynced(), informer.start()]);
+      },
       timeLookups() {
         const lister = informer.lister();
         const objects = lister.list().filter((_, n, all) => n % (all.length / 100) === 0);

@@ -63,6 +63,14 @@ const SCENARIOS = {
     await inform(client, objects);
     return { heapMb: heapMb() - before };
   },
+  /** The first of this many shards. 1 is the whole, with no shard option. */
+  async shard(client, shards) {
+    const before = heapMb();
+    let objects = 0;
+    const shard = shards > 1 ? { index: 0, count: shards } : undefined;
+    const cost = await timed(() => client.informShard(kind, shard, () => objects++));
+    return { ...cost, objects, heapMb: heapMb() - before };
+  },
   /** The whole heap after a twentieth of the events, and after all of them. */
   updates: (client, events) =>
     new Promise((resolve, reject) => {

@@ -52,12 +52,13 @@ func main() {
 }
 
 // The token is "streamed", "paged" or "whole". The last two refuse streaming lists, and "whole" ignores limit too.
+// "filtering" is "streamed", and applies the shardSelector, which the others ignore.
 // "endless" is "streamed", and then repeats the changes for as long as the client reads.
 func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	listing := strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ")
 	query := request.URL.Query()
 	wantsStream := query.Get("sendInitialEvents") == "true"
-	if wantsStream && listing != "streamed" && listing != "endless" {
+	if wantsStream && (listing == "paged" || listing == "whole") {
 		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
 		w.WriteHeader(http.StatusUnprocessableEntity)
 		fmt.Fprint(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","reason":"Invalid","code":422}`)
@@ -74,11 +75,15 @@ func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	if wantsStream {
 		const end = `{"apiVersion":%q,"kind":%q,"metadata":{"annotations":{"k8s.io/initial-events-end":"true"},"resourceVersion":"%d"}}`
-		r.send(w, format, "ADDED", r.objects...)
-		r.send(w, format, "BOOKMARK", fmt.Appendf(nil, end, r.APIVersion, r.Kind, len(r.objects)))
+		selector := ""
+		if listing == "filtering" {
+			selector = query.Get("shardSelector")
+		}
+		r.send(w, format, "ADDED", selector, r.objects...)
+		r.send(w, format, "BOOKMARK", "", fmt.Appendf(nil, end, r.APIVersion, r.Kind, len(r.objects)))
 	}
 	for len(r.changes) > 0 && request.Context().Err() == nil {
-		r.send(w, format, "MODIFIED", r.changes...)
+		r.send(w, format, "MODIFIED", "", r.changes...)
 		if listing != "endless" {
 			break
 		}
@@ -97,9 +102,9 @@ func (r *replay) answer(format encoding, key string, build func() [][]byte) [][]
 }
 
 // send writes each event in one call and flushes once none is waiting, as kube-apiserver does.
-func (r *replay) send(w http.ResponseWriter, format encoding, eventType string, objects ...[]byte) {
-	events := r.answer(format, eventType, func() (events [][]byte) {
-		for _, object := range objects {
+func (r *replay) send(w http.ResponseWriter, format encoding, eventType, shardSelector string, objects ...[]byte) {
+	events := r.answer(format, eventType+shardSelector, func() (events [][]byte) {
+		for _, object := range inShard(objects, shardSelector) {
 			events = append(events, format.event(eventType, object))
 		}
 		return events
