@@ -7,7 +7,7 @@ export { objectKey } from "./cache/objects.js";
 export type { InformerErrorContext, InformerFactoryOptions, InformerOptions } from "./cache/options.js";
 export { Pacer } from "./cache/pacer.js";
 export { atLeast } from "./cache/settings.js";
-export { type Shard, ShardRange } from "./cache/shard.js";
+export { type Shard, shardHash, ShardRange } from "./cache/shard.js";
 export type { Cached, IndexValue, Informer, Lister, ListerOptions, MetadataOnly } from "./cache/types.js";
 export { clientFor } from "./client/client-for.js";
 export type { RequestOptions } from "./client/options.js";

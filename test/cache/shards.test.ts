@@ -64,6 +64,23 @@ async function expectPartition(transport: Transport, by: "uid" | "namespace", st
   }
 }
 
+/** The selector that an informer sends gets what the informer keeps, or else everything. */
+async function expectServerFilter(transport: Transport, by: string, filters: boolean) {
+  for (const [kind, path] of KINDS) {
+    for (const index of [0, 1, 2, 3, 4]) {
+      const queries: any[] = [];
+      const open: any = (request: any) => (queries.push(request.query), transport.stream(request));
+      const factory = newFactory({ ...transport, stream: open }, { shard: { index, count: 5, by } });
+      const informer = factory.informerFor<any>(kind, { labelSelector: labels });
+      await informer.start();
+      const query = { labelSelector: "sharded", shardSelector: queries[0].shardSelector };
+      const { items } = (await transport.request({ method: "GET", path, query })).body as any;
+      if (filters) expect(versions(items)).toEqual(versions(informer.lister().list()));
+      else expect(items).toHaveLength(NAMESPACES.length);
+    }
+  }
+}
+
 const WAYS = [
   ["uid", true],
   ["namespace", false],
@@ -119,10 +136,13 @@ describe("a shard", () => {
     ]);
   });
 
-  test.each(WAYS)("by %s works on the fake", async (by, streamingLists) => {
-    const { transport } = new FakeServer({ schemas });
+  test.each(["1.37", "1.38"])("works on a fake of %s", async (kubernetes) => {
+    const { transport } = new FakeServer({ schemas, kubernetes });
     await populate(transport);
-    await expectPartition(transport, by, streamingLists);
+    for (const [by, streamingLists] of WAYS) {
+      await expectPartition(transport, by, streamingLists);
+      await expectServerFilter(transport, by, kubernetes === "1.38");
+    }
   });
 });
 
@@ -139,21 +159,6 @@ describeWithCluster("shards on a real server", { crds: sampleCrds, apiServerFlag
 
   test.each(WAYS)(`by %s are ${filters ? "cut alike" : "ignored"} by the server`, async (by) => {
     await (populated ??= populate(cluster.transport));
-    for (const [kind, path] of KINDS) {
-      for (const index of [0, 1, 2, 3, 4]) {
-        const queries: any[] = [];
-        const open: any = (request: any) => (queries.push(request.query), cluster.transport.stream(request));
-        const factory = newFactory(
-          { ...cluster.transport, stream: open },
-          { shard: { index, count: 5, by } },
-        );
-        const informer = factory.informerFor<any>(kind, { labelSelector: labels });
-        await informer.start();
-        const query = { labelSelector: "sharded", shardSelector: queries[0].shardSelector };
-        const { items } = (await cluster.transport.request({ method: "GET", path, query })).body as any;
-        if (filters) expect(versions(items)).toEqual(versions(informer.lister().list()));
-        else expect(items).toHaveLength(NAMESPACES.length);
-      }
-    }
+    await expectServerFilter(cluster.transport, by, filters);
   });
 });

@@ -46,11 +46,15 @@ export class ShardRange implements Shard {
   }
 
   has(metadata: { readonly uid?: string | undefined; readonly namespace?: string | undefined }): boolean {
-    let hash = FNV_OFFSET;
-    for (const byte of encoder.encode(metadata[this.by] ?? ""))
-      hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * FNV_PRIME);
+    const hash = shardHash(metadata[this.by] ?? "");
     return this.#start <= hash && hash < this.#end;
   }
+}
+
+export function shardHash(text: string): bigint {
+  let hash = FNV_OFFSET;
+  for (const byte of encoder.encode(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * FNV_PRIME);
+  return hash;
 }
 
 export function rangeOf(shard: Shard | false | undefined): ShardRange | undefined {

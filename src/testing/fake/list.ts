@@ -3,6 +3,7 @@ import type { ApiError } from "../../runtime/index.js";
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import { isInScope, selectorOf } from "./selection.js";
+import { shardSelectorOf } from "./shards.js";
 import { checkOptions, failure } from "./status.js";
 import { keyOf } from "./storage.js";
 import { view } from "./versions.js";
@@ -35,7 +36,8 @@ export async function list(call: Call): Promise<ObjectList<ApiObject>> {
   if (read < rest.length) {
     const next: Position = { revision, after: keyOf(rest[read - 1]!.metadata) };
     metadata.continue = Buffer.from(JSON.stringify(next)).toString("base64url");
-    if (!query["labelSelector"] && !query["fieldSelector"]) metadata.remainingItemCount = rest.length - read;
+    if (!query["labelSelector"] && !query["fieldSelector"] && !shardSelectorOf(call))
+      metadata.remainingItemCount = rest.length - read;
   }
   return { apiVersion: resource.descriptor.apiVersion, kind: resource.descriptor.listKind, metadata, items };
 }

@@ -18,6 +18,7 @@ import { create, update } from "./writes.js";
 const KNOWN_PARAMETERS = new Set([
   "labelSelector",
   "fieldSelector",
+  "shardSelector",
   "limit",
   "continue",
   "resourceVersion",

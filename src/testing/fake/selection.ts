@@ -4,6 +4,7 @@ import { isAtLeast, type LinkedSchema, shapeOfField } from "../../schema/index.j
 import type { Call } from "./call.js";
 import type { ApiObject } from "./objects.js";
 import type { Resource } from "./resource.js";
+import { shardMatcher, shardSelectorOf } from "./shards.js";
 import { failure } from "./status.js";
 
 /** The built-in fields that are not named after their paths, by collection. The first path that is set counts. */
@@ -19,8 +20,9 @@ const LEGACY_FIELD_PATHS = new Map([
   ["pods status.podIPs", []],
 ]);
 
-/** Compiles a call's label and field selectors into a test of objects in the call's version. */
-export function selectorOf({ resource, query, kubernetes }: Call): (object: ApiObject) => boolean {
+/** Compiles a call's label, field and shard selectors into a test of objects in the call's version. */
+export function selectorOf(call: Call): (object: ApiObject) => boolean {
+  const { resource, query, kubernetes } = call;
   try {
     const matchesLabels = labelMatcher(query["labelSelector"]);
     if (!isAtLeast(kubernetes, "1.35")) checkPairedCommas(query["labelSelector"] ?? "");
@@ -31,6 +33,7 @@ export function selectorOf({ resource, query, kubernetes }: Call): (object: ApiO
         const read = fieldReader(resource, field);
         return (object: ApiObject) => (read(object) === value) === (operator === "=");
       });
+    terms.push(shardMatcher(shardSelectorOf(call)));
     return (object) => matchesLabels(object.metadata.labels) && terms.every((holds) => holds(object));
   } catch (error) {
     throw failure(400, messageOf(error));
