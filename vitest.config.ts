@@ -10,9 +10,9 @@ const STREAMS = "test/streams/cluster.test.ts";
 
 /** The fake and the validators copy no release before 1.34, so their comparisons with a server are not here. */
 const FOR_EVERY_KUBERNETES = [
-  "test/cache/{faults,features,wait}.test.ts",
+  "test/cache/{faults,features,shards,wait}.test.ts",
   "test/client/verbs.test.ts",
-  "test/controller/operator.test.ts",
+  "test/controller/{operator,shards}.test.ts",
   "test/{dynamic,rest}/cluster.test.ts",
   "test/kinds/server.test.ts",
   STREAMS,

@@ -210,9 +210,9 @@ describe("the Leases of shards", () => {
 
   test("shards that renew at the same moments all keep the lead, and free it when they stop together", async () => {
     const world = setUp();
-    const [old, next] = [await startAll(world, 24), await startAll(world, 0)];
-    await world.pass(40_000);
-    expect([leading(old), leading(next)]).toEqual([24, 0]);
+    const [old, next] = [await startAll(world, 12), await startAll(world, 0)];
+    await world.pass(20_000);
+    expect([leading(old), leading(next)]).toEqual([12, 0]);
     await Promise.all(old.map((manager) => manager.stop()));
     await world.pass(4400);
     expect(leading(next)).toBe(1);
