@@ -66,6 +66,8 @@ export { exactAt } from "./large-integers/elements.js";
 export { isBeyondSafeRange, needsDigits, unknownDigits } from "./large-integers/table.js";
 export { mergePatch } from "./merge-patch.js";
 export type {
+  Embedded,
+  Inherited,
   KubernetesObject,
   ListMeta,
   ManagedFieldsEntry,
@@ -87,9 +89,7 @@ export type {
   DeepMutable,
   DeepPartial,
   DeepReadonly,
-  Embedded,
   Immutable,
-  Inherited,
   Leaf,
   Manifest,
   MergeInto,

@@ -73,6 +73,19 @@ export interface StoredObject extends KubernetesObject {
   metadata: StoredMeta;
 }
 
+/** A kind inside another object, such as a volume claim template: it needs none of its header. */
+export type Embedded<T extends KubernetesObject> = {
+  [K in keyof T as K extends keyof KubernetesObject ? never : K]: T[K];
+} & { apiVersion?: string | undefined; kind?: string | undefined; metadata?: ObjectMeta | undefined };
+
+/**
+ * What an absent property named like a member of every object reads as. Without it, no value would
+ * satisfy an optional `constructor` or `toString`.
+ */
+export type Inherited<Name extends keyof Prototype> = Prototype[Name];
+
+type Prototype = typeof Object.prototype;
+
 export interface ListMeta {
   /** Watch from here to see every change after the list. */
   resourceVersion: string;

@@ -1,4 +1,4 @@
-import type { KubernetesObject, ObjectMeta } from "./meta.js";
+import type { Inherited, KubernetesObject, ObjectMeta } from "./meta.js";
 
 /** Listed apart from `object` because an open enum's `string & {}` extends that too. */
 export type Leaf = string | number | boolean | null | undefined | Function;
@@ -16,14 +16,6 @@ export type DeepMutable<T> = T extends Leaf
     ? { -readonly [K in keyof T]: DeepMutable<T[K]> }
     : T;
 
-/**
- * What an absent property named like a member of every object reads as. Without it, no value would
- * satisfy an optional `constructor` or `toString`.
- */
-export type Inherited<Name extends keyof Prototype> = Prototype[Name];
-
-type Prototype = typeof Object.prototype;
-
 type TypeMetaKey = "apiVersion" | "kind";
 
 // Aliases that are not exported are spelt out in a user's declaration files; interfaces could not be.
@@ -40,13 +32,8 @@ type FieldsOf<T> = {
 export type Manifest<T> =
   T extends Pick<KubernetesObject, TypeMetaKey> ? FieldsOf<T> & OptionalTypeMeta<T> : DeepReadonly<T>;
 
-/** A kind inside another object, such as a volume claim template: it needs none of its header. */
-export type Embedded<T extends KubernetesObject> = {
-  [K in keyof T as K extends keyof KubernetesObject ? never : K]: T[K];
-} & { apiVersion?: string | undefined; kind?: string | undefined; metadata?: ObjectMeta | undefined };
-
 /** What a field holds in a partial object that leaves it out. */
-type Absent<Name> = Name extends keyof Prototype ? Inherited<Name> | undefined : undefined;
+type Absent<Name> = Name extends keyof typeof Object.prototype ? Inherited<Name> | undefined : undefined;
 
 export type DeepPartial<T> = T extends Leaf
   ? T

@@ -87,6 +87,7 @@ export const clientsetFlags = {
   context: setting("string", INPUT, clientsetKeys.context),
   ...targetFlags,
   importExtension: setting("string", OUTPUT, clientsetKeys.importExtension),
+  typesOnly: setting("boolean", OUTPUT, clientsetKeys.typesOnly),
   standalone: setting("boolean", OUTPUT, clientsetKeys.standalone),
   package: setting("string", OUTPUT, clientsetKeys.package),
   packageVersion: setting("string", OUTPUT, clientsetKeys.packageVersion),

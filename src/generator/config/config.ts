@@ -86,6 +86,8 @@ export interface ClientsetTarget extends Target, SharedOptions {
   kubeconfig?: string | undefined;
   /** The context for `fromCluster`. Default: the current one. */
   context?: string | undefined;
+  /** Write only types and plain descriptors, which import no package. Default: false. */
+  typesOnly?: boolean | undefined;
   /** Copy the runtime into the output, which then does not depend on kgen. Default: false. */
   standalone?: boolean | undefined;
   /** Write a complete npm package of this name. It is always standalone. */

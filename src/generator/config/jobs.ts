@@ -149,5 +149,8 @@ function conflictsIn(target: ClientsetTarget): Problem[] {
   if (target.package !== undefined && target.standalone === false) {
     add("a package always carries its own runtime", "leave standalone out");
   }
+  if (target.typesOnly && (target.standalone || target.packageExports?.length)) {
+    add("types-only output has no runtime", "leave out --standalone and --package-exports, or --types-only");
+  }
   return problems;
 }

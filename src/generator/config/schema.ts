@@ -198,6 +198,7 @@ export const clientsetKeys = {
   fromCluster: toggle("Read the kinds that a live cluster serves"),
   kubeconfig: text("The kubeconfig of that cluster (default: as kubectl finds it)"),
   context: text("The context of that cluster (default: the current one)"),
+  typesOnly: toggle("Write only types and plain descriptors, which import no package"),
   standalone: toggle("Copy the runtime into the output, which then does not depend on kgen"),
   package: matching(
     "Write a complete npm package of this name",

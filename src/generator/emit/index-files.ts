@@ -3,7 +3,7 @@ import type { Module } from "../model/plan.js";
 import { type ClientModule, hasClient, hasInformers, moduleDeprecation } from "./client-file.js";
 import { docComment } from "./jsdoc.js";
 import { enclose, propertyKey, stringLiteral } from "./literals.js";
-import type { EmitOptions, GeneratedFile } from "./options.js";
+import { type EmitOptions, type GeneratedFile, META_FILE } from "./options.js";
 import { SourceFile, type Usage } from "./source-file.js";
 import { hasTypesFile } from "./type-files.js";
 
@@ -14,21 +14,25 @@ export function emitModuleIndex(options: EmitOptions, module: Module): Generated
     ` from ${stringLiteral(file.specifier(`${module.folder}/${name}`))};\n`;
   const lines = module.kinds.map((kind) => `export *${from(kind.file)}`);
   if (hasTypesFile(module)) lines.push(`export type *${from(FILES.types)}`);
-  if (hasClient(module)) lines.push(`export *${from(FILES.client)}`);
+  if (hasClient(module) && !options.typesOnly) lines.push(`export *${from(FILES.client)}`);
   return file.finish([lines.join("")]);
 }
 
-/** `Clientset`, `InformerFactory`, `scheme` and `Kinds`. */
+/** `Clientset`, `InformerFactory`, `scheme` and `Kinds`, of which only the last needs no runtime. */
 export function emitRootIndex(options: EmitOptions, allModules: readonly Module[]): GeneratedFile {
   const file = new SourceFile(options, "", FILES.index);
   const modules = allModules.filter(hasClient);
+  const kinds =
+    docComment(["Each kind's type, by apiVersion and kind."]) + printKindTable(file, modules, "Kinds", "");
+  if (options.typesOnly)
+    return file.finish([`export type * from ${stringLiteral(file.specifier(META_FILE))};\n`, kinds]);
   const descriptors = modules.flatMap((module) =>
     module.kinds.map((kind) => use(file, module, kind, "value")),
   );
   return file.finish([
     printClientset(file, modules),
     printInformerFactory(file, modules.filter(hasInformers)),
-    docComment(["Each kind's type, by apiVersion and kind."]) + printKindTable(file, modules, "Kinds", ""),
+    kinds,
     docComment(["Each kind's descriptor, by apiVersion and kind."]) +
       printKindTable(file, modules, "Descriptors", "typeof "),
     docComment(["Finds a kind's descriptor: `scheme.get(apiVersion, kind)`."]) +

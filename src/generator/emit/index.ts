@@ -35,12 +35,12 @@ export function emitClientset(
   const moduleFiles = plan.modules.flatMap((module) => [
     emitModuleIndex(options, module),
     ...emitTypeFiles(context, module),
-    hasClient(module) ? emitClientFile(options, module) : [],
+    hasClient(module) && !options.typesOnly ? emitClientFile(options, module) : [],
   ]);
   const files = [
     emitRootIndex(options, plan.modules),
     ...moduleFiles.flat(),
-    ...emitSchemas(model, options, plan.modules),
+    ...(options.typesOnly ? [] : emitSchemas(model, options, plan.modules)),
   ];
   return { files, modules: plan.modules };
 }

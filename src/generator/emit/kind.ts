@@ -8,7 +8,7 @@ import { exportPrefix, exportRenamed } from "./source-file.js";
 import type { TypePrinter } from "./type-printer.js";
 
 /** A kind's type, its descriptor, and the names that tie it to the runtime. */
-export function printKind(printer: TypePrinter, planned: PlannedKind): string[] {
+export function printKind(printer: TypePrinter, planned: PlannedKind, typesOnly = false): string[] {
   const { file, module } = printer;
   const { kind, name, local, exports } = planned;
   const deprecated = deprecationTag(kind.deprecated);
@@ -18,9 +18,20 @@ export function printKind(printer: TypePrinter, planned: PlannedKind): string[] 
   const alias = (role: keyof typeof exports, generic: string, argument: string): string =>
     `${docComment([deprecated])}export type ${exports[role].local} = ${file.runtime(generic)}<${argument}>;\n`;
 
-  return [
+  const declaration =
     docComment([...paragraphsOf(planned.documentation), deprecated]) +
-      printer.declaration(planned, "written"),
+    printer.declaration(planned, "written");
+  if (typesOnly) {
+    return [
+      declaration,
+      comment(`Where the API serves ${name}, and under which names.`) +
+        `${exportPrefix(planned)}const ${local} = ${valueLiteral(descriptorOf(kind))} as const;\n` +
+        exportRenamed(planned, "value"),
+      alias("list", "ObjectList", stored),
+    ];
+  }
+  return [
+    declaration,
     comment(`Describes ${name} to \`clientFor\`, informers and controllers.`) +
       `${exportPrefix(planned)}const ${local}: ${file.runtime("KindDescriptor")}<${types}> = ${printDescriptor(printer, kind)};\n` +
       exportRenamed(planned, "value"),

@@ -10,6 +10,9 @@ export interface GeneratedFile {
   text: string;
 }
 
+/** In the output folder, without extension. */
+export const META_FILE = "meta";
+
 export type ImportExtension = ".js" | ".ts" | "none";
 
 export interface EmitOptions {
@@ -20,5 +23,7 @@ export interface EmitOptions {
   kubernetes: KubernetesVersion;
   /** The folder, relative to the output, that holds a copy of the runtime. Undefined imports it from kgen. */
   runtimeFolder?: string | undefined;
+  /** Leaves out all that needs the runtime. The types of metadata are then expected in `META_FILE`. */
+  typesOnly?: boolean | undefined;
   overrides?: Overrides | undefined;
 }

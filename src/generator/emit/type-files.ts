@@ -17,7 +17,7 @@ export function emitTypeFiles(context: EmitContext, module: Module): GeneratedFi
     const kind = module.kinds.find(({ file }) => file === name);
     const own = declarations.get(name) ?? [];
     return printer.file.finish([
-      ...(kind === undefined ? [] : printKind(printer, kind)),
+      ...(kind === undefined ? [] : printKind(printer, kind, context.options.typesOnly)),
       ...own.map((declaration) => printDeclaration(printer, declaration)),
       (aliases.get(name) ?? []).map((alias) => printAlias(printer, alias)).join(""),
       kind === undefined ? "" : printStoredKind(printer, kind),

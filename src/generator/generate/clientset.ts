@@ -31,7 +31,7 @@ async function layOut(
   context: Context,
   emitDiagnostics: Diagnostics,
 ): Promise<GeneratedFile[]> {
-  const { overrides, package: name, importExtension: chosen = ".js" } = target;
+  const { overrides, typesOnly, package: name, importExtension: chosen = ".js" } = target;
   // A package is compiled for Node, whose ES modules need an extension.
   const importExtension = name !== undefined && chosen === "none" ? ".js" : chosen;
   const headerOptions = { generator, licence: context.licence };
@@ -40,25 +40,39 @@ async function layOut(
   const runtimeFolder = standalone ? RUNTIME_FOLDER : undefined;
   const { files: code, modules } = emitClientset(
     model,
-    { header, importExtension, runtimeFolder, overrides, kubernetes: context.inputs.kubernetes },
+    { header, importExtension, runtimeFolder, typesOnly, overrides, kubernetes: context.inputs.kubernetes },
     emitDiagnostics,
   );
-  if (!standalone) return markRoot(code, header, context);
+  if (!standalone && !typesOnly) return markRoot(code, header, context);
 
-  const { copySources, runtimeModulesOf } = await import("../output/sdk/copy.js");
+  const { copyMeta, copySources, runtimeModulesOf } = await import("../output/sdk/copy.js");
   const { needsOf, warnOfMissingDependencies } = await import("../output/sdk/dependencies.js");
   const extras = PACKAGE_EXPORTS.filter((extra) => target.packageExports?.includes(extra));
   const entries = [...runtimeModulesOf(code), ...extras.map((extra) => `${extra}/index`)];
-  const { files: copied, specifiers } = copySources(entries, header, importExtension);
+  const { files: copied, specifiers } = typesOnly
+    ? copyMeta(header)
+    : copySources(entries, header, importExtension);
   const needs = needsOf(specifiers, modules, extras.includes("testing"));
   if (name === undefined) {
-    warnOfMissingDependencies(needs, context, context.diagnostics);
+    if (!typesOnly) warnOfMissingDependencies(needs, context, context.diagnostics);
     return markRoot([...code, ...copied], header, context);
   }
   const { packageFiles } = await import("../output/sdk/package.js");
   const { packageVersion: version, packageJson: fields } = target;
   const { folder } = context;
-  return packageFiles({ name, version, fields, folder, modules, code, copied, needs, extras, headerOptions });
+  return packageFiles({
+    name,
+    version,
+    fields,
+    folder,
+    modules,
+    code,
+    copied,
+    needs,
+    extras,
+    typesOnly,
+    headerOptions,
+  });
 }
 
 function markRoot(files: GeneratedFile[], header: string, { licence }: Context): GeneratedFile[] {

@@ -4,7 +4,7 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readDataFile } from "../../../schema/index.js";
-import type { GeneratedFile, ImportExtension } from "../../emit/options.js";
+import { type GeneratedFile, type ImportExtension, META_FILE } from "../../emit/options.js";
 import { PACKAGE_ROOT } from "../../common/installation.js";
 import { camelCase } from "../../common/identifiers.js";
 import { compareText } from "../../../core/index.js";
@@ -66,6 +66,12 @@ export function copySources(
   }
   copy.files.sort((a, b) => compareText(a.path, b.path));
   return copy;
+}
+
+/** All that types-only output needs of kgen. */
+export function copyMeta(header: string): SourceCopy {
+  const text = `${header}\n${readSource("core/meta.ts")}`;
+  return { files: [{ path: `${META_FILE}.ts`, text }], specifiers: new Set() };
 }
 
 /** The modules of the runtime that generated code imports. Only a `schemas` module may add to the usual two. */

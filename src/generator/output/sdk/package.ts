@@ -23,6 +23,7 @@ export interface PackageOptions {
   copied: readonly GeneratedFile[];
   needs: Needs;
   extras: readonly PackageExport[];
+  typesOnly: boolean | undefined;
   headerOptions: HeaderOptions;
 }
 
@@ -49,14 +50,14 @@ const TSCONFIG = `{
 
 /** A complete npm package around the generated code and its copy of the runtime. */
 export function packageFiles(options: PackageOptions): GeneratedFile[] {
-  const { name, modules, code, copied, needs, extras, headerOptions } = options;
+  const { name, modules, code, copied, needs, extras, typesOnly, headerOptions } = options;
   const sources = [...code, ...copied];
-  const entries = entryPoints(code, extras);
+  const entries = entryPoints(options);
   return [
     { path: "package.json", text: `${JSON.stringify(manifestOf(options, entries), undefined, 2)}\n` },
     {
       path: "README.md",
-      text: `${renderHeader("markdown", headerOptions)}\n${renderReadme(name, modules, extras)}`,
+      text: `${renderHeader("markdown", headerOptions)}\n${renderReadme(name, modules, extras, typesOnly)}`,
     },
     // Without the licence: tools other than tsc read this file, and take only simple comments.
     {
@@ -73,13 +74,15 @@ export function packageFiles(options: PackageOptions): GeneratedFile[] {
 }
 
 /** Subpath, empty for the root → module, without its extension. */
-function entryPoints(code: readonly GeneratedFile[], extras: readonly PackageExport[]): Map<string, string> {
+function entryPoints({ code, extras, typesOnly }: PackageOptions): Map<string, string> {
   const modules = code
     .map(({ path }) => path.replace(/\.ts$/, ""))
     .filter((module) => /(?:^|\/)(?:index|schemas)$/.test(module));
   const entries = modules.map((module) => [module.replace(/\/?index$/, ""), module] as const);
+  entries.sort(([a], [b]) => compareText(a, b));
+  if (typesOnly) return new Map(entries);
   return new Map([
-    ...entries.sort(([a], [b]) => compareText(a, b)),
+    ...entries,
     ["runtime", `${RUNTIME_FOLDER}/index`],
     ["validation", `${RUNTIME_FOLDER}/validation/index`],
     ...extras.map((extra) => [extra, `${extra}/index`] as const),

@@ -18,6 +18,7 @@ export function renderReadme(
   name: string,
   modules: readonly Module[],
   extras: readonly PackageExport[],
+  typesOnly = false,
 ): string {
   const kinds = modules.flatMap((module) => module.kinds.map((planned) => ({ module, planned })));
   const rows = kinds.map(({ module, planned }) => [
@@ -26,6 +27,13 @@ export function renderReadme(
     planned.kind.scope,
     code(`${module.client?.accessor}().${planned.accessor}()`),
   ]);
+  if (typesOnly) {
+    const kindTable = table(
+      ["Kind", "API version", "Scope"],
+      rows.map((row) => row.slice(0, 3)),
+    );
+    return `# ${name.replaceAll("_", "\\_")}\n\nImport each kind from ${code(`${name}/<group>/<version>`)}.\n\n${kindTable}\n`;
+  }
   const listable = kinds.filter(({ planned }) => planned.kind.verbs?.includes("list") ?? true);
   const shown = listable.find(({ planned }) => planned.kind.deprecated === undefined) ?? listable[0];
   const sections = [
