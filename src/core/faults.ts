@@ -9,7 +9,9 @@ export type FaultReason =
   | "FieldValueDuplicate"
   | "FieldValueForbidden"
   | "FieldValueTooLong"
+  | "FieldValueTooShort"
   | "FieldValueTooMany"
+  | "FieldValueTooFew"
   | "FieldUnknown";
 
 /** One thing that is wrong with an object. */
@@ -68,6 +70,16 @@ export function forbidden(path: string, detail: string): Fault {
 
 export function tooLong(path: string, limit: number): Fault {
   return { path, reason: "FieldValueTooLong", message: `Too long: may not be more than ${limit} bytes` };
+}
+
+export function tooShort(path: string, limit: number): Fault {
+  const message = `Too short: must be at least ${limit} character${limit === 1 ? "" : "s"}`;
+  return { path, reason: "FieldValueTooShort", message };
+}
+
+export function tooFew(path: string, count: number, limit: number): Fault {
+  const message = `Too few: ${count}: must have at least ${limit} item${limit === 1 ? "" : "s"}`;
+  return { path, reason: "FieldValueTooFew", message };
 }
 
 export function tooMany(path: string, count: number, limit: number): Fault {

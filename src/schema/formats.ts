@@ -1,4 +1,6 @@
 import { isCidr, isEmail, isHostname, isIpv4, isIpv6, isMac, isRequestUri } from "./addresses.js";
+import { isAtLeast, type KubernetesVersion, NEWEST_KUBERNETES } from "./kubernetes-version.js";
+import { isDnsLabel, isDnsSubdomain } from "./names.js";
 
 // JSON Schema libraries define these formats differently from Kubernetes, whose verdict is the one that counts.
 const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
@@ -17,6 +19,8 @@ const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
   isbn: (text) => isIsbn10(text) || isIsbn13(text),
   isbn10: isIsbn10,
   isbn13: isIsbn13,
+  k8slongname: isDnsSubdomain,
+  k8sshortname: isDnsLabel,
   mac: isMac,
   rgbcolor: isRgbColor,
   ssn: (text) => /^\d{3}[- ]\d{2}[- ]\d{4}$/.test(text),
@@ -27,14 +31,20 @@ const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
   uuid5: (text) => /^.{12}5...[89ab]/i.test(uuidDigits(text) ?? ""),
 };
 
-export function isKnownFormat(format: string): boolean {
-  return Object.hasOwn(FORMATS, format.replaceAll("-", ""));
+function checkOf(format: string, kubernetes: KubernetesVersion): ((text: string) => boolean) | undefined {
+  const name = format.replaceAll("-", "");
+  // 1.34 has these, but a server checks only the formats that the release before it knew.
+  if (name.startsWith("k8s") && !isAtLeast(kubernetes, "1.35")) return undefined;
+  return Object.hasOwn(FORMATS, name) ? FORMATS[name] : undefined;
+}
+
+export function isKnownFormat(format: string, kubernetes: KubernetesVersion): boolean {
+  return checkOf(format, kubernetes) !== undefined;
 }
 
 /** True for a format that the server does not know, as it is there. */
-export function matchesFormat(format: string, text: string): boolean {
-  const name = format.replaceAll("-", "");
-  return !Object.hasOwn(FORMATS, name) || FORMATS[name]!(text);
+export function matchesFormat(format: string, text: string, kubernetes: KubernetesVersion = NEWEST_KUBERNETES): boolean {
+  return checkOf(format, kubernetes)?.(text) ?? true;
 }
 
 function uuidDigits(text: string): string | undefined {

@@ -34,8 +34,10 @@ export function checkGoValue(value: unknown, shape: LinkedSchema, at: string, ki
     }
     for (const [name] of omittedFieldsOf(inner, innerShape, path, kind)) excused.add(childPath(path, name));
     const isInt32 = format === "int32" && (typeof inner === "bigint" || Number.isInteger(inner));
-    if (isInt32 && (Number(inner) | 0) !== Number(inner))
+    if (isInt32 && (Number(inner) | 0) !== Number(inner)) {
+      excused.add(path);
       faults.push(wrongType(path, "int32", String(inner)));
+    }
   };
   walk(value, shape, visit, at);
   return [...faults, ...checkKeywords(value, shape, at).filter(({ path }) => !excused.has(path))];

@@ -9,6 +9,7 @@ import {
   tooLong,
 } from "../core/index.js";
 import { byteLength } from "./addresses.js";
+import { isAtLeast, type KubernetesVersion } from "./kubernetes-version.js";
 import {
   labelRule,
   labelValueRule,
@@ -26,7 +27,7 @@ export function checkName(path: string, name: string, rule: NameRule): Fault[] {
 }
 
 /** The rules that every object's metadata follows. Its fields must already have the right types. */
-export function checkMetadata(metadata: ObjectMeta, nameRule: NameRule, path = "metadata"): Fault[] {
+export function checkMetadata(metadata: ObjectMeta, nameRule: NameRule, kubernetes: KubernetesVersion, path = "metadata"): Fault[] {
   const { name, generateName, namespace, generation = 0, labels = {}, annotations = {} } = metadata;
   // A prefix may end in a hyphen, because more follows.
   const prefixRule: NameRule = (prefix) => nameRule(prefix.replace(/.-$/, "a"));
@@ -41,7 +42,7 @@ export function checkMetadata(metadata: ObjectMeta, nameRule: NameRule, path = "
       : []),
     ...checkLabels(`${path}.labels`, labels),
     ...checkAnnotations(`${path}.annotations`, annotations),
-    ...checkOwners(`${path}.ownerReferences`, metadata.ownerReferences ?? []),
+    ...checkOwners(`${path}.ownerReferences`, metadata.ownerReferences ?? [], kubernetes),
     ...checkFinalizers(`${path}.finalizers`, metadata.finalizers ?? []),
   ];
 }
@@ -61,18 +62,18 @@ export function checkAnnotations(path: string, annotations: Record<string, strin
   return size > ANNOTATION_BYTES ? [...faults, tooLong(path, ANNOTATION_BYTES)] : faults;
 }
 
-function checkOwners(path: string, owners: readonly Partial<OwnerReference>[]): Fault[] {
+function checkOwners(path: string, owners: readonly Partial<OwnerReference>[], kubernetes: KubernetesVersion): Fault[] {
   const faults: Fault[] = [];
-  for (const owner of owners) {
-    const { apiVersion = "", kind } = owner;
-    if (!/^(?:[^/]*\/)?[^/]+$/.test(apiVersion)) {
-      faults.push(invalid(`${path}.apiVersion`, apiVersion, "version must not be empty"));
+  const isIndexed = isAtLeast(kubernetes, "1.37");
+  for (const [index, owner] of owners.entries()) {
+    const { apiVersion, kind } = owner;
+    const at = isIndexed ? `${path}[${index}]` : path;
+    for (const field of ["apiVersion", "kind", "name", "uid"] as const) {
+      if (!owner[field]) faults.push(isIndexed ? required(`${at}.${field}`) : invalid(`${at}.${field}`, "", "must not be empty"));
     }
-    for (const field of ["kind", "name", "uid"] as const) {
-      if (!owner[field]) faults.push(invalid(`${path}.${field}`, "", "must not be empty"));
-    }
-    if (apiVersion === "v1" && kind === "Event")
-      faults.push(invalid(path, owner, "an Event may not be an owner"));
+    if (apiVersion && !/^(?:[^/]*\/)?[^/]+$/.test(apiVersion))
+      faults.push(invalid(`${at}.apiVersion`, apiVersion, "must be <group>/<version> or <version>"));
+    if (apiVersion === "v1" && kind === "Event") faults.push(invalid(at, owner, "an Event may not be an owner"));
   }
   const controllers = owners
     .filter(({ controller }) => controller)
@@ -92,7 +93,7 @@ function checkFinalizers(path: string, finalizers: readonly string[]): Fault[] {
 }
 
 /** For a field marked `x-kubernetes-embedded-resource`. Fields of the wrong type are reported elsewhere. */
-export function checkEmbeddedResource({ apiVersion, kind, metadata }: JsonObject, path: string): Fault[] {
+export function checkEmbeddedResource({ apiVersion, kind, metadata }: JsonObject, path: string, kubernetes: KubernetesVersion): Fault[] {
   const faults: Fault[] = [];
   if (apiVersion === undefined) faults.push(required(childPath(path, "apiVersion")));
   else if (typeof apiVersion === "string" && !/^(?!$)[^/]*\/?[^/]*$/.test(apiVersion)) {
@@ -105,5 +106,5 @@ export function checkEmbeddedResource({ apiVersion, kind, metadata }: JsonObject
     faults.push(...checkName(childPath(path, "kind"), kind, (name) => letterLabelRule(name.toLowerCase())));
   }
   const named = { name: "unnamed", ...(metadata as ObjectMeta | undefined) };
-  return [...faults, ...checkMetadata(named, pathSegmentRule, childPath(path, "metadata"))];
+  return [...faults, ...checkMetadata(named, pathSegmentRule, kubernetes, childPath(path, "metadata"))];
 }

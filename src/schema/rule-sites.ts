@@ -1,5 +1,6 @@
 import { childPath, type Fault, isObject } from "../core/index.js";
 import { type Correlation, exact } from "./correlation.js";
+import type { KubernetesVersion } from "./kubernetes-version.js";
 import type { LinkedSchema } from "./linked-schema.js";
 
 /** A CEL rule that applies to a value, and whose outcome is not known. */
@@ -34,7 +35,7 @@ export interface RuleFindings {
 
 /** What `kgen/cel` exports for generated code. Its members are private to kgen. */
 export interface RuleEngine {
-  evaluate(sites: readonly RuleSite[]): RuleFindings;
+  evaluate(sites: readonly RuleSite[], kubernetes: KubernetesVersion): RuleFindings;
 }
 
 /** Every place in a value where the server evaluates rules, outermost first. */

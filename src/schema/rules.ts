@@ -12,6 +12,7 @@ import {
 } from "../core/index.js";
 import { checkGoValue } from "./go-types.js";
 import { checkKeywords } from "./keywords.js";
+import type { KubernetesVersion } from "./kubernetes-version.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
 import { OBJECT_META_ID, type LinkedSchema, walkContainers } from "./linked-schema.js";
@@ -19,11 +20,11 @@ import { OBJECT_META_ID, type LinkedSchema, walkContainers } from "./linked-sche
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Every fault of a whole object that has been decoded and defaulted. */
-export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
+export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema, kubernetes: KubernetesVersion): Fault[] {
   const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
   return distinct([
-    ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor)),
-    ...checkValue(object, shape, "", descriptor),
+    ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor), kubernetes),
+    ...checkValue(object, shape, "", descriptor, kubernetes),
     ...checkScale(object, [specReplicasPath, statusReplicasPath]),
   ]);
 }
@@ -34,11 +35,12 @@ export function checkValue(
   shape: LinkedSchema,
   at: string,
   { builtin, kind }: KindDescriptor,
+  kubernetes: KubernetesVersion,
 ): Fault[] {
   // Built-in kinds declare list keys for merging, but many allow duplicates, such as two `env` of one name.
   if (builtin) return checkGoValue(value, shape, at, kind);
-  const { listKeys, embedded } = checkExtensions(value, shape, at);
-  return [...checkKeywords(value, shape, at), ...embedded, ...listKeys];
+  const { listKeys, embedded } = checkExtensions(value, shape, at, kubernetes);
+  return [...checkKeywords(value, shape, at, kubernetes), ...embedded, ...listKeys];
 }
 
 /** The faults of sets and list maps, and those of embedded resources. An update treats the two differently. */
@@ -46,6 +48,7 @@ export function checkExtensions(
   value: unknown,
   shape: LinkedSchema,
   at: string,
+  kubernetes: KubernetesVersion,
 ): { listKeys: Fault[]; embedded: Fault[] } {
   const listKeys: Fault[] = [];
   const embedded: Fault[] = [];
@@ -56,7 +59,7 @@ export function checkExtensions(
     if (!isObject(inner)) return;
     if (innerShape.id === OBJECT_META_ID) for (const field of Object.values(inner)) metadataLists.add(field);
     if (innerShape["x-kubernetes-embedded-resource"] && path !== "")
-      embedded.push(...checkEmbeddedResource(inner, path));
+      embedded.push(...checkEmbeddedResource(inner, path, kubernetes));
   };
   walkContainers(value, shape, visit, at);
   return { listKeys, embedded };

@@ -19,7 +19,9 @@ const WORDING: Readonly<Record<FaultReason, readonly [words: string, quotes: boo
   FieldValueDuplicate: ["Duplicate value", true],
   FieldValueForbidden: ["Forbidden", false],
   FieldValueTooLong: ["Too long", false],
+  FieldValueTooShort: ["Too short", false],
   FieldValueTooMany: ["Too many", false],
+  FieldValueTooFew: ["Too few", false],
   FieldUnknown: ["unknown field", false],
 };
 

@@ -1,4 +1,5 @@
 import { work } from "./cost.js";
+import { isFrom } from "./environment.js";
 import { fail } from "./errors.js";
 import { goQuote } from "./go-text.js";
 import { parseDuration, parseTimestamp } from "./time-text.js";
@@ -25,10 +26,10 @@ function misread(format: string, text: string, cause: string): never {
   return fail(`Invalid ${format} formatted string ${text}: ${cause}`);
 }
 
-/** The format's check wants `+` and `/`, but here the server reads the alphabet for URLs. */
+/** The format's check wants `+` and `/`, but before 1.38 the server here reads the alphabet for URLs. */
 function readBytes(text: string): Uint8Array {
-  const stray = text.search(/[^\w=-]/);
-  if (stray >= 0 || !/^[\w-]*={0,2}$/.test(text) || text.length % 4 !== 0) {
+  const stray = text.search(isFrom("1.38") ? /[^A-Za-z\d+/=]/ : /[^\w=-]/);
+  if (stray >= 0 || !/^[^=]*={0,2}$/.test(text) || text.length % 4 !== 0) {
     const index = stray >= 0 ? stray : text.length - (text.length % 4);
     misread("byte", text, `illegal base64 data at input byte ${index}`);
   }

@@ -1,5 +1,6 @@
 import { List } from "./collections.js";
 import { charge, work } from "./cost.js";
+import { isFrom, requireRelease } from "./environment.js";
 import { fail, Unevaluable } from "./errors.js";
 import { cidrs } from "./libraries/cidr.js";
 import { conversions } from "./libraries/conversions.js";
@@ -17,7 +18,7 @@ import { stringFormat } from "./libraries/string-format.js";
 import { strings } from "./libraries/strings.js";
 import { times } from "./libraries/time.js";
 import { urls } from "./libraries/url.js";
-import type { Library } from "./overload.js";
+import type { Definition, Library } from "./overload.js";
 import type { Term } from "./scope.js";
 import { accepts, type Bindings, commonType, parseTypes, substitute, type Type } from "./types.js";
 import { kindOf, typeNameOf, type Value } from "./values.js";
@@ -41,12 +42,11 @@ export const LIBRARIES: readonly Library[] = [
   formats,
 ];
 
-interface Overload {
+interface Overload extends Pick<Definition, "steps" | "since" | "until"> {
   readonly parameters: readonly Type[];
   readonly result: Type;
   readonly run: (...args: Value[]) => Value;
   readonly cost?: (...args: Value[]) => number;
-  readonly steps?: number;
 }
 
 let overloadsByName: Map<string, Overload[]> | undefined;
@@ -87,7 +87,9 @@ export function resolveFunction(name: string, terms: readonly Term[]): Callee {
   const results: Type[] = [];
   const candidates = overloads.flatMap((overload) => {
     const bindings: Bindings = new Map();
-    const { parameters, result, run, cost, steps = 0 } = overload;
+    const { parameters, result, run, cost, steps = 0, since, until } = overload;
+    if (since !== undefined) requireRelease(bare, since);
+    if (until !== undefined && isFrom(until)) return [];
     if (parameters.length !== argumentTypes.length) return [];
     if (!parameters.every((parameter, index) => accepts(parameter, argumentTypes[index]!, bindings)))
       return [];

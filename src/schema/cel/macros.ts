@@ -1,6 +1,7 @@
 // The methods that bind variables, or that evaluate an argument only when they need it.
 import { ArrayList, EntryMap, List, Mapping } from "./collections.js";
 import { charge, LIST_COST, work } from "./cost.js";
+import { isFrom, requireRelease } from "./environment.js";
 import { attempt, CelError, fail, ServerPanic, Unevaluable } from "./errors.js";
 import { selfComparisonCost, sortByKeys } from "./libraries/list-extension.js";
 import { absorb, condition } from "./logic.js";
@@ -160,6 +161,7 @@ function toMap(over: Loop, givesEntries: boolean): Term {
 }
 
 function sortBy(over: Loop): Term {
+  requireRelease("sortBy", "1.34");
   const each = eachMatch(over, undefined, LIST_COST + 2);
   const run = (frame: Frame): List => {
     const [items, keys]: [Value[], Value[]] = [[], []];
@@ -207,7 +209,7 @@ function fallback({ target, args, scope, compile }: Call, unwraps: boolean): Ter
   const run = (frame: Frame): Value => {
     work(2);
     const optional = target.run(frame);
-    if (!(optional instanceof Optional)) return optional;
+    if (!(optional instanceof Optional)) return isFrom("1.37") ? fail("no such overload") : optional;
     return optional.value === undefined ? other.run(frame) : unwraps ? optional.value : optional;
   };
   return { type: commonType([unwraps ? held : target.type, other.type]), run };

@@ -1,10 +1,10 @@
-import { type CelRule, childPath } from "../../core/index.js";
+import type { CelRule } from "../../core/index.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
 import type { LinkedSchema } from "../linked-schema.js";
-import { leadsToRules, type UnevaluatedRule } from "../rule-sites.js";
 import { compile } from "./compile.js";
 import { CostExceeded, startObject } from "./cost.js";
+import { type Environment, setEnvironment } from "./environment.js";
 import { Unevaluable } from "./errors.js";
-import { asResource } from "./field-names.js";
 import { normalizeFieldPath } from "./field-path.js";
 import type { Term, Variable } from "./scope.js";
 import { parse } from "./syntax.js";
@@ -15,25 +15,26 @@ export interface Program {
   readonly source: CelRule;
   /** Why it did not compile, if it did not. */
   readonly test: Term | Unevaluable;
+  /** Which text did not compile, if one did not. */
+  readonly refused?: "rule" | "messageExpression";
   readonly message?: Term | undefined;
   readonly usesOldSelf: boolean;
   readonly fieldPath: string;
 }
 
-const programsByShape = new WeakMap<LinkedSchema, readonly Program[]>();
+const programsByShape = new WeakMap<LinkedSchema, Partial<Record<KubernetesVersion, readonly Program[]>>>();
 
 /** The rules of a shape, compiled when they are first needed. */
-export function programsOf(shape: LinkedSchema): readonly Program[] {
+export function programsOf(shape: LinkedSchema, kubernetes: KubernetesVersion): readonly Program[] {
   let programs = programsByShape.get(shape);
-  if (programs === undefined) {
-    const rules = (shape["x-kubernetes-validations"] ?? []).filter(({ rule }) => rule.trim() !== "");
-    programs = rules.map((rule) => compileRule(rule, shape));
-    programsByShape.set(shape, programs);
-  }
-  return programs;
+  if (programs === undefined) programsByShape.set(shape, (programs = {}));
+  return (programs[kubernetes] ??= (shape["x-kubernetes-validations"] ?? [])
+    .filter(({ rule }) => rule.trim() !== "")
+    .map((rule) => compileRule(rule, shape, { kubernetes })));
 }
 
-function compileRule(source: CelRule, shape: LinkedSchema): Program {
+export function compileRule(source: CelRule, shape: LinkedSchema, environment: Environment): Program {
+  setEnvironment(environment);
   const self: Variable = { name: "self", type: typeOfShape(shape) };
   const oldSelf: Variable = {
     name: "oldSelf",
@@ -46,13 +47,15 @@ function compileRule(source: CelRule, shape: LinkedSchema): Program {
     throw new Unevaluable(`must evaluate to a ${kind}`);
   };
   const fieldPath = normalizeFieldPath(source.fieldPath ?? "", shape);
+  let refused: Program["refused"] = "rule";
   try {
     const test = compileAs("bool", source.rule);
     const usesOldSelf = oldSelf.isUsed === true;
+    refused = "messageExpression";
     const message = source.messageExpression ? compileAs("string", source.messageExpression) : undefined;
     return { source, test, message, usesOldSelf, fieldPath };
   } catch (error) {
-    return { source, test: asUnevaluable(error), usesOldSelf: /\boldSelf\b/.test(source.rule), fieldPath };
+    return { source, test: asUnevaluable(error), refused, usesOldSelf: /\boldSelf\b/.test(source.rule), fieldPath };
   }
 }
 
@@ -61,21 +64,4 @@ export function asUnevaluable(error: unknown): Unevaluable {
   if (error instanceof Unevaluable) return error;
   if (error instanceof RangeError || error instanceof CostExceeded) return new Unevaluable("it is too large");
   throw error;
-}
-
-/** The rules in a kind's schema that do not compile. A server would refuse its CRD. */
-export function compileFaults(root: LinkedSchema): UnevaluatedRule[] {
-  const paths = new Map([[asResource(root), ""]]);
-  const faults: UnevaluatedRule[] = [];
-  for (const [shape, path] of paths) {
-    for (const { source, test } of programsOf(shape)) {
-      if (test instanceof Unevaluable) faults.push({ path, rule: source.rule, cause: test.message });
-    }
-    const { items, additionalProperties, properties = [] } = path === "" ? root : shape;
-    const fields = [...properties].map(([key, field]) => [field, childPath(path, key)] as const);
-    for (const [inner, at] of [...fields, [items ?? additionalProperties, `${path}[]`] as const]) {
-      if (typeof inner === "object" && leadsToRules(inner) && !paths.has(inner)) paths.set(inner, at);
-    }
-  }
-  return faults;
 }

@@ -1,13 +1,16 @@
 // Runs an object's rules within the server's budget, and words their failures as it does.
-import { childPath, duplicate, type Fault, forbidden, invalid, required } from "../../core/index.js";
+import { childPath, type Fault, forbidden, invalid, required } from "../../core/index.js";
 import { byteLength } from "../addresses.js";
+import { jsonTypeOf } from "../keywords.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
 import type { LinkedSchema } from "../linked-schema.js";
 import type { RuleFindings, RuleSite } from "../rule-sites.js";
 import { CostExceeded, OBJECT_BUDGET, spent, startExpression, startObject } from "./cost.js";
 import { valueOf } from "./data.js";
+import { isFrom, setEnvironment } from "./environment.js";
 import { attempt, CelError, ServerPanic, Unevaluable } from "./errors.js";
 import { asResource } from "./field-names.js";
-import { goQuote, trimSpace } from "./go-text.js";
+import { goFloat, goQuote, trimSpace } from "./go-text.js";
 import { asUnevaluable, type Program, programsOf } from "./programs.js";
 import type { Term } from "./scope.js";
 import { Optional, type Value } from "./values.js";
@@ -15,12 +18,13 @@ import { Optional, type Value } from "./values.js";
 const LONGEST_MESSAGE = 5 * 1024;
 const STOPPING = "no further validation rules will be run";
 
-export function evaluate(sites: readonly RuleSite[]): RuleFindings {
+export function evaluate(sites: readonly RuleSite[], kubernetes: KubernetesVersion): RuleFindings {
   // Compiling works constants out, which must not count against this object.
   const prepared = sites.map((site) => {
     const shape = site.path === "" ? asResource(site.shape) : site.shape;
-    return { site, shape, programs: programsOf(shape) };
+    return { site, shape, programs: programsOf(shape, kubernetes) };
   });
+  setEnvironment({ kubernetes });
   const run = new Run();
   for (const { site, shape, programs } of prepared) run.evaluateSite(site, shape, programs);
   return run.findings;
@@ -133,9 +137,18 @@ function usable(result: Value | CelError | undefined): string | undefined {
   return text === "" || text.includes("\n") || byteLength(text) > LONGEST_MESSAGE ? undefined : text;
 }
 
-function failure({ shape }: RuleSite, path: string, reason: string | undefined, detail: string): Fault {
-  const shown = shape.type ?? "";
+function failure(site: RuleSite, path: string, reason: string | undefined, detail: string): Fault {
   if (reason === "FieldValueForbidden") return forbidden(path, detail);
   if (reason === "FieldValueRequired") return required(path, detail);
-  return reason === "FieldValueDuplicate" ? duplicate(path, shown) : invalid(path, shown, detail);
+  return reason === "FieldValueDuplicate"
+    ? { path, reason, message: `Duplicate value${shownValue(site)}` }
+    : { path, reason: "FieldValueInvalid", message: `Invalid value${shownValue(site)}: ${detail}` };
+}
+
+/** The server shows a scalar as Go prints it, and nothing of a list or an object. Before 1.35 it showed the type. */
+function shownValue({ value, shape }: RuleSite): string {
+  if (!isFrom("1.35")) return `: "${shape.type ?? ""}"`;
+  if (typeof value === "object") return "";
+  if (typeof value === "string") return `: ${goQuote(value)}`;
+  return `: ${jsonTypeOf(value) === "number" ? goFloat(Number(value)) : String(value as number | bigint | boolean)}`;
 }

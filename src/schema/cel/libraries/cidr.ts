@@ -55,6 +55,10 @@ function ipArgument(text: string): Ip {
   return ip instanceof CelError ? fail("no such overload") : ip;
 }
 
+function masked({ ip, length }: Cidr): Cidr {
+  return new Cidr(new Ip(ip.width, ip.prefix(length) << BigInt(ip.width - length)), length);
+}
+
 export const cidrs: Library = {
   "cidr(string): cidr": parser(parseCidr),
   "isCIDR(string): bool": parser((text: string) => !(attempt(() => parseCidr(text)) instanceof CelError)),
@@ -71,6 +75,6 @@ export const cidrs: Library = {
   },
   "(cidr).ip(): ip": ({ ip }: Cidr) => ip,
   "(cidr).prefixLength(): int": ({ length }: Cidr) => BigInt(length),
-  "(cidr).masked(): cidr": ({ ip, length }: Cidr) =>
-    new Cidr(new Ip(ip.width, ip.prefix(length) << BigInt(ip.width - length)), length),
+  "(cidr).masked(): cidr": masked,
+  "(cidr).isMask(): bool": { run: (cidr: Cidr) => masked(cidr).equals(cidr) === true, since: "1.38" },
 };

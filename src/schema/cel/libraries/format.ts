@@ -3,6 +3,7 @@ import { byteLength } from "../../addresses.js";
 import { matchesFormat } from "../../formats.js";
 import { ArrayList } from "../collections.js";
 import { regexCost } from "../cost.js";
+import { isFrom } from "../environment.js";
 import { forEachType, type Library } from "../overload.js";
 import { Boxed, type Equality, Optional, type Value } from "../values.js";
 import { requestUriProblem } from "./url.js";
@@ -36,9 +37,14 @@ function matching(pattern: string, demand: string, ...examples: string[]): Check
     regex.test(text) ? [] : [`${demand} (e.g. ${shown}regex used for validation is '${pattern}')`];
 }
 
-function atMost(limit: number, check: Check): Check {
+/** The checks of labels' keys and values were reworded in 1.35, and those of names were not. */
+function labelUnit(): string {
+  return isFrom("1.35") ? "bytes" : "characters";
+}
+
+function atMost(limit: number, check: Check, unit = (): string => "characters"): Check {
   return (text) => [
-    ...(byteLength(text) > limit ? [`must be no more than ${limit} characters`] : []),
+    ...(byteLength(text) > limit ? [`must be no more than ${limit} ${unit()}`] : []),
     ...check(text),
   ];
 }
@@ -84,17 +90,18 @@ const labelValue = atMost(
     "my_value",
     "12345",
   ),
+  labelUnit,
 );
 
 function qualifiedName(text: string): string[] {
   const [name = "", prefix, ...more] = text.split("/").reverse();
   if (more.length > 0)
     return [
-      `a qualified name ${word("")[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
+      `a ${isFrom("1.35") ? "valid label key" : "qualified name"} ${word("")[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
     ];
   const EMPTY = "must be non-empty";
-  const ofPrefix = prefix === undefined ? [] : prefix === "" ? [EMPTY] : subdomain(prefix);
-  const ofName = [...(name === "" ? [EMPTY] : []), ...atMost(63, word)(name)];
+  const ofPrefix = prefix === undefined ? [] : prefix === "" ? [EMPTY] : atMost(253, dotted, labelUnit)(prefix);
+  const ofName = [...(name === "" ? [EMPTY] : []), ...atMost(63, word, labelUnit)(name)];
   return [
     ...ofPrefix.map((problem) => `prefix part ${problem}`),
     ...ofName.map((problem) => `name part ${problem}`),

@@ -1,8 +1,9 @@
 // CEL's list extension, version 3. `sortBy` is a macro.
 import { ArrayList, equalMembers, List } from "../collections.js";
 import { charge, LIST_COST, work } from "../cost.js";
+import { isFrom } from "../environment.js";
 import { fail } from "../errors.js";
-import { type Library, ORDERED_TYPES } from "../overload.js";
+import { type Library, ORDERED_TYPES, since } from "../overload.js";
 import { compare, kindOf, type Value } from "../values.js";
 
 function allocationCost(size: number): number {
@@ -53,7 +54,12 @@ function distinct(list: List): List {
   return new ArrayList(kept);
 }
 
+const LONGEST_RANGE = 1_000_000;
+
 function range(count: bigint): List {
+  if (isFrom("1.37") && count < 0) fail(`lists.range: size must be non-negative, got ${count}`);
+  if (isFrom("1.37") && count > LONGEST_RANGE)
+    fail(`lists.range: size ${count} exceeds maximum allowed (${LONGEST_RANGE})`);
   const length = Math.max(Number(count), 0);
   work(length * 10);
   return new ArrayList(Array.from({ length }, (_, index) => BigInt(index)));
@@ -63,7 +69,7 @@ function flatteningCost(list: List, depth = 1n): number {
   return allocationCost(list.size * Number(depth));
 }
 
-export const listExtension: Library = {
+export const listExtension: Library = since("1.34", {
   "(list<T>).slice(int, int): list<T>": { run: slice, cost: () => allocationCost(0) },
   "(list<list<T>>).flatten(): list<T>": { run: flatten, cost: flatteningCost },
   "(list).flatten(int): list<dyn>": { run: flatten, cost: flatteningCost },
@@ -72,9 +78,12 @@ export const listExtension: Library = {
     run: (list: List) => new ArrayList(list.toArray().reverse()),
     cost: (list: List) => allocationCost(list.size),
   },
-  "lists.range(int): list<int>": { run: range, cost: (count: bigint) => allocationCost(Number(count)) },
+  "lists.range(int): list<int>": {
+    run: range,
+    cost: (count: bigint) => allocationCost(isFrom("1.37") && count > LONGEST_RANGE ? 1 : Number(count)),
+  },
   "(list<T>).sort(): list<T>": {
     run: (list: List) => sortByKeys(list.toArray(), list.toArray()),
     cost: selfComparisonCost,
   },
-};
+});

@@ -52,7 +52,13 @@ function sum<T extends Value>(zero: T, add: (first: T, second: T) => T): Definit
   );
 }
 
+/** What is no list counts as a list of itself. */
+function includes(target: Value, wanted: Value): boolean {
+  return (target instanceof List ? target.toArray() : [target]).some((item) => equalMembers(item, wanted));
+}
+
 export const lists: Library = {
+  "(dyn).includes(dyn): bool": { ...traversing(includes), since: "1.37" },
   ...forEachType(ORDERED_TYPES, (type) => ({
     [`(list<${type}>).isSorted(): bool`]: traversing(isSorted),
     [`(list<${type}>).min(): ${type}`]: extreme("min", 1),

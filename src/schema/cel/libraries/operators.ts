@@ -1,6 +1,7 @@
 // CEL's operators, and the standard functions on sizes and substrings.
 import { type List, type Mapping, sizeOf } from "../collections.js";
 import { traversal } from "../cost.js";
+import { isFrom } from "../environment.js";
 import { attempt, fail } from "../errors.js";
 import { type Definition, forEachType, type Library, ORDERED_TYPES } from "../overload.js";
 import { checkedInt, codePoints, compare, equal, kindOf, Uint, type Value } from "../values.js";
@@ -37,7 +38,7 @@ function comparison(op: string): Library {
     cost: comparisonCost,
     run: (first: Value, second: Value) => {
       const order = compare(first, second)!;
-      return Number.isNaN(order) ? fail("NaN values cannot be ordered") : holds(order);
+      return Number.isNaN(order) && !isFrom("1.38") ? fail("NaN values cannot be ordered") : holds(order);
     },
   };
   return forEachType(ORDERED_TYPES, (left) =>
@@ -49,6 +50,10 @@ function comparison(op: string): Library {
 
 function joiningCost(first: Value, second: Value): number {
   return traversal(sizeOf(first) + sizeOf(second));
+}
+
+function affixCost(text: string, affix: string): number {
+  return traversal((isFrom("1.37") ? affix : text).length);
 }
 
 function size(value: Value): bigint {
@@ -105,11 +110,11 @@ export const operators: Library = {
     run: (text: string, part: string) => text.includes(part),
   },
   "(string).startsWith(string): bool": {
-    cost: (text: string) => traversal(text.length),
+    cost: affixCost,
     run: (text: string, start: string) => text.startsWith(start),
   },
   "(string).endsWith(string): bool": {
-    cost: (text: string) => traversal(text.length),
+    cost: affixCost,
     run: (text: string, end: string) => text.endsWith(end),
   },
 };

@@ -1,6 +1,7 @@
 // CEL's string extension, version 2. Positions count code points.
 import { ArrayList, type List } from "../collections.js";
 import { charge, traversal, work } from "../cost.js";
+import { isFrom } from "../environment.js";
 import { fail } from "../errors.js";
 import { shortEscape, splitAtMost, trimSpace } from "../go-text.js";
 import type { Definition, Library } from "../overload.js";
@@ -30,8 +31,10 @@ function charAt(text: string, index: bigint): string {
 function search(direction: "indexOf" | "lastIndexOf"): Definition {
   const run = (text: string, part: string, from?: bigint): bigint => {
     const characters = codePoints(text);
-    if (part === "") return from ?? BigInt(direction === "indexOf" ? 0 : characters.length);
+    if (part === "" && from !== undefined && !isFrom("1.37")) return from;
     if (from !== undefined && from < 0) outOfRange(from);
+    if (part === "")
+      return BigInt(Math.min(Number(from ?? (direction === "indexOf" ? 0 : Infinity)), characters.length));
     if (from !== undefined && from >= characters.length) return -1n;
     // Searching backwards compares from scratch at each place.
     if (direction === "lastIndexOf") work((text.length * part.length) / 16);
