@@ -1,5 +1,6 @@
 // What a server does to an object, for kgen's other folders. Users import public.ts and cel/index.ts.
 export { type Crd, type CrdNames, isEstablished, shapeOf } from "./builtin/crd.js";
+export { refusedRules } from "./builtin/crd-rules.js";
 export { readDataFile } from "./builtin/data-files.js";
 export { keyRule } from "./builtin/data.js";
 export { applyGoDefaults, TEMPLATE_GENERATION } from "./builtin/defaults.js";

@@ -5,6 +5,7 @@ import { boundsNothing, faultOfBound } from "./bounds.js";
 import { MarkerSyntaxError, parseAsWritten, parseValue } from "./grammar.js";
 import { reportIgnored } from "./ignored.js";
 import { type Marker, type Markers, reportContradiction } from "./markers.js";
+import { ruleLocations } from "./rule-locations.js";
 import { ITEMS_PREFIX, type MarkerName, VALIDATION_PREFIX } from "./table.js";
 import { checkValues, typedValue } from "./values.js";
 
@@ -186,8 +187,11 @@ function rulesOf(markers: Markers): CelRule[] {
   return [
     ...markers
       .all("kubebuilder:validation:XValidation")
-      .map(({ value }) => Object.fromEntries(Object.entries(value).filter(([, part]) => part !== "")))
-      .map((rule) => ({ rule: "", ...rule })),
+      .map(({ value, location }) => {
+        const rule = { rule: "", ...Object.fromEntries(Object.entries(value).filter(([, part]) => part !== "")) };
+        ruleLocations.set(rule, location);
+        return rule;
+      }),
     ...(markers.has("k8s:immutable") ? [{ rule: "self == oldSelf", message: "field is immutable" }] : []),
     ...markers.all("kubebuilder:validation:AtMostOneOf").map(({ value }) => ({
       rule: `${count(value)} <= 1`,
