@@ -21,7 +21,12 @@ export function closestBranch(
 
 const CHECKS_OF_ANY_VALUE = 4;
 
-function countChecks(value: unknown, shape: LinkedSchema, passes: Passes, kubernetes: KubernetesVersion): number {
+function countChecks(
+  value: unknown,
+  shape: LinkedSchema,
+  passes: Passes,
+  kubernetes: KubernetesVersion,
+): number {
   if (value === null) return 1;
   const { type, format = "", allOf = [], anyOf = [], oneOf = [] } = shape;
   let count = CHECKS_OF_ANY_VALUE;

@@ -43,7 +43,11 @@ export function isKnownFormat(format: string, kubernetes: KubernetesVersion): bo
 }
 
 /** True for a format that the server does not know, as it is there. */
-export function matchesFormat(format: string, text: string, kubernetes: KubernetesVersion = NEWEST_KUBERNETES): boolean {
+export function matchesFormat(
+  format: string,
+  text: string,
+  kubernetes: KubernetesVersion = NEWEST_KUBERNETES,
+): boolean {
   return checkOf(format, kubernetes)?.(text) ?? true;
 }
 

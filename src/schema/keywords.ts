@@ -44,7 +44,13 @@ export function checkKeywords(
   return faults;
 }
 
-function checkValue(value: unknown, shape: LinkedSchema, path: string, check: Check, correlation?: Correlation): void {
+function checkValue(
+  value: unknown,
+  shape: LinkedSchema,
+  path: string,
+  check: Check,
+  correlation?: Correlation,
+): void {
   if (correlation?.isUnchanged) return;
   const { faults } = check;
   const expected = shape["x-kubernetes-int-or-string"] ? "integer,string" : shape.type;
@@ -120,14 +126,19 @@ function checkString(text: string, shape: LinkedSchema, path: string, { kubernet
   // The server reports only the first of these three.
   if (maxLength !== undefined && length > maxLength) faults.push(tooLong(path, maxLength));
   else if (minLength !== undefined && length < minLength) {
-    faults.push(isAtLeast(kubernetes, "1.38") ? tooShort(path, minLength) : violation(path, text, `should be at least ${minLength} chars long`));
+    faults.push(
+      isAtLeast(kubernetes, "1.38")
+        ? tooShort(path, minLength)
+        : violation(path, text, `should be at least ${minLength} chars long`),
+    );
   } else if (pattern) {
     const compiled = compile(pattern);
     if (typeof compiled === "string")
       faults.push(violation(path, text, `has an invalid pattern: ${compiled}`));
     else if (!compiled.test(text)) faults.push(violation(path, text, `should match '${pattern}'`));
   }
-  if (format !== undefined && !matchesFormat(format, text, kubernetes)) faults.push(wrongType(path, format, text));
+  if (format !== undefined && !matchesFormat(format, text, kubernetes))
+    faults.push(wrongType(path, format, text));
 }
 
 const patterns = /* @__PURE__ */ new Map<string, RE2JS | string>();
@@ -146,9 +157,15 @@ function compile(pattern: string): RE2JS | string {
   return compiled;
 }
 
-function checkNumber(value: number | bigint, shape: LinkedSchema, path: string, { kubernetes, faults }: Check): void {
+function checkNumber(
+  value: number | bigint,
+  shape: LinkedSchema,
+  path: string,
+  { kubernetes, faults }: Check,
+): void {
   const isInteger = jsonTypeOf(value) === "integer";
-  if (isAtLeast(kubernetes, "1.36") && (isInteger || shape.type === "number")) checkNumberFormat(value, shape, path, faults);
+  if (isAtLeast(kubernetes, "1.36") && (isInteger || shape.type === "number"))
+    checkNumberFormat(value, shape, path, faults);
   // The server compares an integer with the integer part of each limit.
   const [minimum, maximum, factor] = [shape.minimum, shape.maximum, shape.multipleOf].map((limit) =>
     isInteger && limit !== undefined ? Math.trunc(limit) : limit,
@@ -180,8 +197,16 @@ function isMultiple(value: number | bigint, factor: number, isInteger: boolean):
   return quotient === whole || (whole > 0 && (quotient - whole) / (quotient + whole) < RELATIVE_TOLERANCE);
 }
 
-function belowMinimum(path: string, count: number, least: number, noun: string, kubernetes: KubernetesVersion): Fault {
-  return isAtLeast(kubernetes, "1.38") ? tooFew(path, count, least) : violation(path, count, `should have at least ${least} ${noun}`);
+function belowMinimum(
+  path: string,
+  count: number,
+  least: number,
+  noun: string,
+  kubernetes: KubernetesVersion,
+): Fault {
+  return isAtLeast(kubernetes, "1.38")
+    ? tooFew(path, count, least)
+    : violation(path, count, `should have at least ${least} ${noun}`);
 }
 
 function checkArray(
@@ -197,8 +222,7 @@ function checkArray(
     for (const index of items.keys())
       checkValue(exact(items, index), shape.items, `${path}[${index}]`, check, correlation?.item(index));
   }
-  if (items.length < minItems)
-    faults.push(belowMinimum(path, items.length, minItems, "items", kubernetes));
+  if (items.length < minItems) faults.push(belowMinimum(path, items.length, minItems, "items", kubernetes));
   if (items.length > maxItems) faults.push(tooMany(path, items.length, maxItems));
   if (shape.uniqueItems && new Set(items.map(canonicalJson)).size < items.length) {
     faults.push(violation(path, items, "shouldn't contain duplicates"));

@@ -13,7 +13,7 @@ function minorOf(version: string): number {
 }
 
 export function isAtLeast(version: KubernetesVersion, least: KubernetesVersion): boolean {
-  return minorOf(version) >= minorOf(least);
+  return KUBERNETES_VERSIONS.indexOf(version) >= KUBERNETES_VERSIONS.indexOf(least);
 }
 
 /** The newest of some releases, or that kgen knows if there are none. */

@@ -27,7 +27,12 @@ export function checkName(path: string, name: string, rule: NameRule): Fault[] {
 }
 
 /** The rules that every object's metadata follows. Its fields must already have the right types. */
-export function checkMetadata(metadata: ObjectMeta, nameRule: NameRule, kubernetes: KubernetesVersion, path = "metadata"): Fault[] {
+export function checkMetadata(
+  metadata: ObjectMeta,
+  nameRule: NameRule,
+  kubernetes: KubernetesVersion,
+  path = "metadata",
+): Fault[] {
   const { name, generateName, namespace, generation = 0, labels = {}, annotations = {} } = metadata;
   // A prefix may end in a hyphen, because more follows.
   const prefixRule: NameRule = (prefix) => nameRule(prefix.replace(/.-$/, "a"));
@@ -62,18 +67,26 @@ export function checkAnnotations(path: string, annotations: Record<string, strin
   return size > ANNOTATION_BYTES ? [...faults, tooLong(path, ANNOTATION_BYTES)] : faults;
 }
 
-function checkOwners(path: string, owners: readonly Partial<OwnerReference>[], kubernetes: KubernetesVersion): Fault[] {
+function checkOwners(
+  path: string,
+  owners: readonly Partial<OwnerReference>[],
+  kubernetes: KubernetesVersion,
+): Fault[] {
   const faults: Fault[] = [];
   const isIndexed = isAtLeast(kubernetes, "1.37");
   for (const [index, owner] of owners.entries()) {
     const { apiVersion, kind } = owner;
     const at = isIndexed ? `${path}[${index}]` : path;
     for (const field of ["apiVersion", "kind", "name", "uid"] as const) {
-      if (!owner[field]) faults.push(isIndexed ? required(`${at}.${field}`) : invalid(`${at}.${field}`, "", "must not be empty"));
+      if (!owner[field])
+        faults.push(
+          isIndexed ? required(`${at}.${field}`) : invalid(`${at}.${field}`, "", "must not be empty"),
+        );
     }
     if (apiVersion && !/^(?:[^/]*\/)?[^/]+$/.test(apiVersion))
       faults.push(invalid(`${at}.apiVersion`, apiVersion, "must be <group>/<version> or <version>"));
-    if (apiVersion === "v1" && kind === "Event") faults.push(invalid(at, owner, "an Event may not be an owner"));
+    if (apiVersion === "v1" && kind === "Event")
+      faults.push(invalid(at, owner, "an Event may not be an owner"));
   }
   const controllers = owners
     .filter(({ controller }) => controller)
@@ -93,7 +106,11 @@ function checkFinalizers(path: string, finalizers: readonly string[]): Fault[] {
 }
 
 /** For a field marked `x-kubernetes-embedded-resource`. Fields of the wrong type are reported elsewhere. */
-export function checkEmbeddedResource({ apiVersion, kind, metadata }: JsonObject, path: string, kubernetes: KubernetesVersion): Fault[] {
+export function checkEmbeddedResource(
+  { apiVersion, kind, metadata }: JsonObject,
+  path: string,
+  kubernetes: KubernetesVersion,
+): Fault[] {
   const faults: Fault[] = [];
   if (apiVersion === undefined) faults.push(required(childPath(path, "apiVersion")));
   else if (typeof apiVersion === "string" && !/^(?!$)[^/]*\/?[^/]*$/.test(apiVersion)) {

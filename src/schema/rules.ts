@@ -20,7 +20,12 @@ import { OBJECT_META_ID, type LinkedSchema, walkContainers } from "./linked-sche
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Every fault of a whole object that has been decoded and defaulted. */
-export function checkObject(object: JsonObject, descriptor: KindDescriptor, shape: LinkedSchema, kubernetes: KubernetesVersion): Fault[] {
+export function checkObject(
+  object: JsonObject,
+  descriptor: KindDescriptor,
+  shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
+): Fault[] {
   const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
   return distinct([
     ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor), kubernetes),

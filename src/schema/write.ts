@@ -59,25 +59,33 @@ export function checkWrite(
   object: JsonObject,
   descriptor: KindDescriptor,
   shape: LinkedSchema,
-  { old, subresource, cel, ignoreRules }: WriteOptions,
+  options: WriteOptions,
 ): WriteFindings {
-  if (descriptor.builtin) return withRules(checkObject(object, descriptor, shape), [], undefined);
+  const { old, subresource, ignoreRules, kubernetes } = options;
+  if (descriptor.builtin) return withRules(checkObject(object, descriptor, shape, kubernetes), [], options);
   const correlation = old && new Correlation(object, old, shape);
   const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
-  const extensions = checkExtensions(object, shape, "");
+  const extensions = checkExtensions(object, shape, "", kubernetes);
   const faults = [
-    ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, old ? pathSegmentRule : subdomainRule),
+    ...checkMetadata(
+      (object["metadata"] ?? {}) as ObjectMeta,
+      old ? pathSegmentRule : subdomainRule,
+      kubernetes,
+    ),
     ...(subresource === "status"
-      ? [...checkStatusKeywords(object, shape, correlation), ...checkScale(object, [statusReplicasPath])]
+      ? [
+          ...checkStatusKeywords(object, shape, kubernetes, correlation),
+          ...checkScale(object, [statusReplicasPath]),
+        ]
       : [
-          ...checkKeywords(object, shape, "", [], correlation),
+          ...checkKeywords(object, shape, "", kubernetes, correlation),
           ...checkScale(object, [specReplicasPath, statusReplicasPath]),
           ...extensions.embedded,
         ]),
-    ...unlessAlreadyBroken(extensions.listKeys, old, shape),
+    ...unlessAlreadyBroken(extensions.listKeys, shape, options),
   ];
   const sites = ignoreRules ? [] : ruleSitesOf(object, shape, "", correlation);
-  const findings = withRules(distinct(faults), sites, cel);
+  const findings = withRules(distinct(faults), sites, options);
   return { ...findings, rulesSkipped: findings.rulesSkipped && !ignoreRules && leadsToRules(shape) };
 }
 
@@ -86,44 +94,56 @@ export function checkStatus(
   object: JsonObject,
   descriptor: KindDescriptor,
   shape: LinkedSchema,
-  { old, cel }: WriteOptions,
+  options: WriteOptions,
 ): RuleFindings {
+  const { old, kubernetes } = options;
   const [status, statusShape] = [fieldOf(object, "status"), shapeOfField(shape, "status")];
-  if (status === undefined || statusShape === undefined) return withRules([], [], undefined);
+  if (status === undefined || statusShape === undefined) return withRules([], [], options);
   if (descriptor.builtin)
-    return withRules(checkValue(status, statusShape, "status", descriptor), [], undefined);
+    return withRules(checkValue(status, statusShape, "status", descriptor, kubernetes), [], options);
   const correlation = old && new Correlation(object, old, shape);
-  const { embedded, listKeys } = checkExtensions(status, statusShape, "status");
+  const { embedded, listKeys } = checkExtensions(status, statusShape, "status", kubernetes);
   const faults = [
-    ...checkStatusKeywords(object, shape, correlation),
+    ...checkStatusKeywords(object, shape, kubernetes, correlation),
     ...embedded,
-    ...unlessAlreadyBroken(listKeys, old, shape),
+    ...unlessAlreadyBroken(listKeys, shape, options),
   ];
-  return withRules(faults, ruleSitesOf(status, statusShape, "status", correlation?.field("status")), cel);
+  return withRules(faults, ruleSitesOf(status, statusShape, "status", correlation?.field("status")), options);
 }
 
 function checkStatusKeywords(
   { status }: JsonObject,
   shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
   correlation: Correlation | undefined,
 ): Fault[] {
   const statusShape = shapeOfField(shape, "status");
   if (status === undefined || statusShape === undefined) return [];
-  return checkKeywords(status, statusShape, "status", [], correlation?.field("status"));
+  return checkKeywords(status, statusShape, "status", kubernetes, correlation?.field("status"));
 }
 
 /** One duplicate anywhere in the old object excuses all those of the new one. */
-function unlessAlreadyBroken(listKeys: Fault[], old: JsonObject | undefined, shape: LinkedSchema): Fault[] {
-  return listKeys.length > 0 && old && checkExtensions(old, shape, "").listKeys.length > 0 ? [] : listKeys;
+function unlessAlreadyBroken(
+  listKeys: Fault[],
+  shape: LinkedSchema,
+  { old, kubernetes }: WriteOptions,
+): Fault[] {
+  return listKeys.length > 0 && old && checkExtensions(old, shape, "", kubernetes).listKeys.length > 0
+    ? []
+    : listKeys;
 }
 
-function withRules(faults: Fault[], sites: readonly RuleSite[], cel: RuleEngine | undefined): WriteFindings {
+function withRules(
+  faults: Fault[],
+  sites: readonly RuleSite[],
+  { cel, kubernetes }: WriteOptions,
+): WriteFindings {
   if (faults.some(({ reason }) => BLOCKING.includes(reason))) {
     const unevaluatedRules = rulesAt(sites, "the object has other faults");
     return { faults, warnings: [], unevaluatedRules, rulesSkipped: true };
   }
   if (cel !== undefined) {
-    const findings = cel.evaluate(sites);
+    const findings = cel.evaluate(sites, kubernetes);
     return { ...findings, faults: [...faults, ...findings.faults], rulesSkipped: false };
   }
   const [due] = rulesAt(sites, "the kgen that generated this validator left out the CEL engine");

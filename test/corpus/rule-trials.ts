@@ -1,7 +1,7 @@
 // Looks, without a server, for objects on which a rule passes and on which it fails.
 import { childPath, type JsonObject } from "../../src/core/json-values.js";
 import type { CelRule } from "../../src/core/schema.js";
-import { engine } from "../../src/schema/cel/index.js";
+import { engine, type KubernetesVersion } from "../../src/schema/index.js";
 import { type Fault, type KindSchema, type ValidationResult, validatorFor } from "../../src/schema/public.js";
 import type { LinkedSchema } from "../../src/schema/linked-schema.js";
 import { leadsToRules, type RuleEngine, type RuleSite } from "../../src/schema/rule-sites.js";
@@ -46,16 +46,17 @@ export function describeTarget({ schema: { descriptor }, route, rule }: Target):
 
 const isolated = new WeakMap<CelRule, LinkedSchema>();
 
-function outcomeOf(site: RuleSite, rule: CelRule): Outcome | undefined {
+function outcomeOf(site: RuleSite, rule: CelRule, kubernetes: KubernetesVersion): Outcome | undefined {
   if (site.old === undefined && /\boldSelf\b/.test(rule.rule) && !rule.optionalOldSelf) return undefined;
   if (!isolated.has(rule))
     isolated.set(rule, {
       ...site.shape,
       "x-kubernetes-validations": [{ ...rule, message: "", messageExpression: "", reason: "" }],
     });
-  const { faults, unevaluatedRules } = engine.evaluate([
-    { ...site, shape: isolated.get(rule)!, nearest: undefined },
-  ]);
+  const { faults, unevaluatedRules } = engine.evaluate(
+    [{ ...site, shape: isolated.get(rule)!, nearest: undefined }],
+    kubernetes,
+  );
   if (unevaluatedRules.length > 0) return undefined;
   return faults.length === 0 ? "pass" : faults[0]!.message.includes(": failed rule: ") ? "fail" : "error";
 }
@@ -73,15 +74,15 @@ export function observe({ schema, object, old, isStatus }: Trial, only?: CelRule
   const isJudged = (path: string): boolean =>
     !schema.descriptor.subresources.status || /^status\b/.test(path) === Boolean(isStatus);
   const cel: RuleEngine = {
-    evaluate(sites) {
+    evaluate(sites, kubernetes) {
       for (const site of sites.filter(({ path }) => isJudged(path))) {
         for (const rule of site.shape["x-kubernetes-validations"] ?? []) {
-          const outcome = only === undefined || rule === only ? outcomeOf(site, rule) : undefined;
+          const outcome = only === undefined || rule === only ? outcomeOf(site, rule, kubernetes) : undefined;
           const isRatcheted = outcome === "fail" && site.nearest?.isUnchanged;
           if (outcome !== undefined && !isRatcheted) outcomes.push([rule.rule, outcome]);
         }
       }
-      const findings = engine.evaluate(only ? [] : sites);
+      const findings = engine.evaluate(only ? [] : sites, kubernetes);
       ruleFaults.push(...findings.faults);
       return findings;
     },

@@ -3,7 +3,7 @@ import { deepCopy } from "../../src/core/deep-copy.js";
 import { connect } from "../../src/runtime/public.js";
 import { isObject, type JsonObject } from "../../src/core/json-values.js";
 import type { Transport } from "../../src/runtime/rest/transport.js";
-import { compileFaults } from "../../src/schema/cel/programs.js";
+import { KUBERNETES_VERSIONS, refusedRules } from "../../src/schema/index.js";
 import type { Fault, KindSchema } from "../../src/schema/public.js";
 import { applyDefaults } from "../../src/schema/normalize.js";
 import { readCrds } from "../../src/testing/cluster/crds.js";
@@ -76,8 +76,9 @@ function disagreementOf(trial: Trial, server: ServerVerdict, labels: readonly st
     labels.some((label) => message.endsWith(label)) || ruleFaults.some((fault) => fault.message === message);
   if (linesOf(inScope(ruleFaults)).join() !== linesOf(theirs.filter(isFromRule)).join())
     return "the rules' faults";
-  // The server names no field for a failed oneOf, anyOf, allOf or not.
-  const isNamed = ({ message }: Fault): boolean => !/must (?:not )?validate/.test(message);
+  // The server names no field for a failed oneOf, anyOf, allOf or not, or for a number beyond its format.
+  const isNamed = ({ message }: Fault): boolean =>
+    !/must (?:not )?validate|value must be of type/.test(message);
   return summary(ours.filter(isNamed)) === summary(theirs.filter(isNamed)) ? undefined : "the other faults";
 }
 
@@ -87,9 +88,9 @@ describe.skipIf(!hasCorpus)("the CEL rules of the corpus", () => {
     corpus = await loadCorpus();
   });
 
-  test("compile", () => {
+  test.for(KUBERNETES_VERSIONS)("compile on %s", (release) => {
     for (const schema of corpus.schemas)
-      expect.soft(compileFaults(schema.shape()), crdNameOf(schema)).toEqual([]);
+      expect.soft(refusedRules(schema.shape(), release), crdNameOf(schema)).toEqual([]);
   });
 
   test.skipIf(!hasCluster)(

@@ -66,6 +66,8 @@ export const FORMAT_SAMPLES: Record<string, string[]> = {
   isbn: ["0321751043", "978-0321751041", "0321751044"],
   isbn10: ["0-8044-2957-X", "978-0321751041"],
   isbn13: ["978 0321751041", "9780321751042"],
+  "k8s-long-name": ["a", "1a.b-c", "A.b", "a..b", "a.-b", "a.", "", "a\n", "a".repeat(253), "a".repeat(254)],
+  "k8s-short-name": ["a", "1a-b", "A", "a.b", "-a", "a-", "", "a\n", "a".repeat(63), "a".repeat(64)],
   mac: [
     "00:1a:2B:3c:4d:5e",
     "00-1a-2b-3c-4d-5e",
@@ -109,7 +111,42 @@ export const KEYWORD_SAMPLES: Record<string, [schema: object, values: unknown[]]
   bounds: [{ type: "number", minimum: 0.5, maximum: 2, exclusiveMaximum: true }, [0, 0.25, 0.5, 1.999, 2]],
   multiple: [{ type: "number", multipleOf: 0.1 }, [0.3, 0.35, -0.3, 1]],
   even: [{ type: "integer", multipleOf: 2 }, [4, 3, -2]],
-  int32: [{ type: "integer", format: "int32" }, [2 ** 31, 1.5, 2n ** 63n - 1n, 2n ** 63n]],
+  int32: [
+    { type: "integer", format: "int32" },
+    [2 ** 31 - 1, 2 ** 31, -(2 ** 31), -(2 ** 31) - 1, 1.5, 2n ** 63n - 1n, 2n ** 63n],
+  ],
+  int64: [{ type: "integer", format: "int64" }, [2n ** 63n - 1n, -(2n ** 63n), 2n ** 63n]],
+  float: [
+    { type: "number", format: "float" },
+    [0.1, 3.4028235e38, 3.4028236e38, -1e39, 1e-50, 2n ** 63n - 1n, "1"],
+  ],
+  double: [{ type: "number", format: "double" }, [1e308, "1"]],
+  misplacedFormats: [
+    {
+      type: "object",
+      properties: {
+        a: { type: "number", format: "int32" },
+        b: { type: "integer", format: "uint32" },
+        c: { "x-kubernetes-int-or-string": true, format: "int32" },
+      },
+    },
+    [{ a: 2 ** 31 }, { a: 0.5 }, { b: -1 }, { c: 2 ** 31 }, { c: true }],
+  ],
+  limitsBeyondFormat: [
+    {
+      type: "object",
+      properties: {
+        a: { type: "integer", format: "int32", maximum: 2 ** 32 - 1 },
+        b: { type: "integer", maximum: 2n ** 63n - 1n },
+        c: { type: "integer", minimum: -(2n ** 63n) },
+        d: { type: "integer", minimum: 0.5 },
+        e: { type: "integer", multipleOf: 1.5 },
+        f: { type: "number", format: "float", maximum: 1e39 },
+        g: { type: "integer", format: "int32", minimum: -(2 ** 31), maximum: 2 ** 31 - 1 },
+      },
+    },
+    [{}, { a: 1 }, { b: 1 }, { c: 1 }, { d: 1 }, { e: 3 }, { f: 1 }, { g: 1 }, { g: "1" }],
+  ],
   items: [{ type: "array", items: string, minItems: 1, maxItems: 2 }, [[], ["a"], ["a", "b", "c"], [null]]],
   set: [
     { type: "array", items: string, "x-kubernetes-list-type": "set" },
@@ -144,6 +181,13 @@ export const KEYWORD_SAMPLES: Record<string, [schema: object, values: unknown[]]
         metadata,
       })),
       { apiVersion: "a/b/c", kind: "1" },
+      ...[{}, { apiVersion: "a/b/c" }, { apiVersion: "v1", kind: "Event", name: "a", uid: "1" }].map(
+        (owner) => ({
+          apiVersion: "v1",
+          kind: "K",
+          metadata: { ownerReferences: [owner] },
+        }),
+      ),
     ],
   ],
 };

@@ -8,8 +8,10 @@ import { crdFor, withSpec } from "../support/crds.js";
 import { generateInScratch, scratch } from "../support/generate.js";
 import { FORMAT_SAMPLES, KEYWORD_SAMPLES } from "./samples.js";
 
+// A number is refused even by a server that ignores the format.
 const formats = Object.entries(FORMAT_SAMPLES).map(
-  ([format, texts]) => [format, [{ type: "string", format }, texts]] as const,
+  ([format, texts]) =>
+    [format, [{ type: "string", format }, [...texts, ...(format.startsWith("k8s-") ? [1] : [])]]] as const,
 );
 const samples = [...formats, ...Object.entries(KEYWORD_SAMPLES)].map(([name, [schema, values]]) => ({
   name,

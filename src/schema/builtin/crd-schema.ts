@@ -29,7 +29,9 @@ export function checkSchemas({ spec }: Crd, old: Crd | undefined, kubernetes: Ku
     const refused = refusedRules(shape, kubernetes, old?.spec.versions?.map(shapeOf));
     return [
       ...refused.map((rule) => invalid(at + rule.at, rule.source[rule.part], rule.cause)),
-      ...placesOf(shape).slice(1).flatMap((place) => checkDefault({ ...place, at: at + place.at }, kubernetes)),
+      ...placesOf(shape)
+        .slice(1)
+        .flatMap((place) => checkDefault({ ...place, at: at + place.at }, kubernetes)),
     ];
   });
 }
@@ -40,5 +42,7 @@ function checkDefault({ shape, at, isInMap }: Place, kubernetes: KubernetesVersi
   const undecoded = decode({ value: copyJson(value) }, { properties: new Map([["value", shape]]) });
   if (undecoded.length > 0) return [invalid(path, value, "must not have unknown fields")];
   const faults = checkKeywords(value, shape, path, kubernetes);
-  return faults.length > 0 ? faults : engine.evaluate(ruleSitesOf(value, shape, path, undefined), kubernetes).faults;
+  return faults.length > 0
+    ? faults
+    : engine.evaluate(ruleSitesOf(value, shape, path, undefined), kubernetes).faults;
 }

@@ -18,14 +18,14 @@ export const CUSTOM_RESOURCE_DEFINITION: KindRules = {
     if (storage !== undefined)
       status.storedVersions = [...new Set([...(status.storedVersions ?? []), storage])];
   },
-  check: (crd, old) => [
+  check: (crd, old, kubernetes) => [
     ...checkNames(crd as Crd, old),
     ...checkSpellings(crd as Crd),
     ...checkVersions(crd as Crd),
     ...checkColumns(crd as Crd),
     ...checkScales(crd as Crd),
     ...checkConversion(crd as Crd),
-    ...checkSchemas(crd as Crd, old as Crd | undefined),
+    ...checkSchemas(crd as Crd, old as Crd | undefined, kubernetes),
   ],
 };
 

@@ -60,12 +60,17 @@ export function checkBuiltin(
   const ofRules = rulesOf(descriptor)?.check?.(object, old, kubernetes) ?? [];
   // Where both object to a field, the rule has the server's reason.
   const blamed = new Set(ofRules.map(({ path }) => path));
-  const ofSchema = checkSchema(object, descriptor, shape).filter(({ path }) => !blamed.has(path));
+  const ofSchema = checkSchema(object, descriptor, shape, kubernetes).filter(({ path }) => !blamed.has(path));
   return [...ofSchema, ...checkFinalizers(object, descriptor), ...ofRules];
 }
 
 /** Go cannot tell an empty field from an absent one, so neither does this. */
-function checkSchema(object: ApiObject, descriptor: KindDescriptor, shape: LinkedSchema): Fault[] {
+function checkSchema(
+  object: ApiObject,
+  descriptor: KindDescriptor,
+  shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
+): Fault[] {
   // The server checks little of a status, whatever its schema says.
   const { status: _status, ...sparse } = copyJson(object) as ApiObject;
   walk(sparse, shape, (struct, { required: names = [] }) => {
@@ -74,7 +79,7 @@ function checkSchema(object: ApiObject, descriptor: KindDescriptor, shape: Linke
       if (value === null || (value === "" && names.includes(key))) delete struct[key];
     }
   });
-  return checkObject(sparse, descriptor, shape);
+  return checkObject(sparse, descriptor, shape, kubernetes);
 }
 
 function checkFinalizers({ metadata: { finalizers = [] } }: ApiObject, { group }: KindDescriptor): Fault[] {

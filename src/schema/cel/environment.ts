@@ -24,5 +24,7 @@ export function isFrom(release: KubernetesVersion): boolean {
 export function requireRelease(name: string, since: KubernetesVersion): void {
   if (isFrom(since) && !(current.isNewRule && current.kubernetes === since)) return;
   const next = since.replace(/\d+$/, (minor) => String(Number(minor) + 1));
-  throw new Unevaluable(`undeclared reference to '${name}', which a new rule may use from Kubernetes ${next}`);
+  throw new Unevaluable(
+    `undeclared reference to '${name}', which a new rule may use from Kubernetes ${next}`,
+  );
 }

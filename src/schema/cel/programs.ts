@@ -55,7 +55,13 @@ export function compileRule(source: CelRule, shape: LinkedSchema, environment: E
     const message = source.messageExpression ? compileAs("string", source.messageExpression) : undefined;
     return { source, test, message, usesOldSelf, fieldPath };
   } catch (error) {
-    return { source, test: asUnevaluable(error), refused, usesOldSelf: /\boldSelf\b/.test(source.rule), fieldPath };
+    return {
+      source,
+      test: asUnevaluable(error),
+      refused,
+      usesOldSelf: /\boldSelf\b/.test(source.rule),
+      fieldPath,
+    };
   }
 }
 

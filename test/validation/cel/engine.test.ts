@@ -69,13 +69,13 @@ type Thing struct {
 }
 `;
   const folder = scratch({ "v1/types.go": source });
-  const { load } = await generateInScratch({ inputs: [join(folder, "v1")] }, folder);
+  const { load } = await generateInScratch({ inputs: [join(folder, "v1")], kubernetes: "1.38" }, folder);
   const generated = await load("test.example.com/v1/schemas.ts");
   const thing = { apiVersion: "test.example.com/v1", kind: "Thing", metadata: { name: "t" }, size: -1 };
   expect(generated.validateThing(thing).faults.map(({ message }: { message: string }) => message)).toEqual([
-    'Invalid value: "object": of the kind',
-    'Invalid value: "integer": of the field',
-    'Invalid value: "integer": of the type',
+    "Invalid value: of the kind",
+    "Invalid value: -1: of the field",
+    "Invalid value: -1: of the type",
   ]);
 });
 

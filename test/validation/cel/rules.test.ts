@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { dryRun, linesOf } from "../../support/dry-run.js";
-import { describeWithCluster } from "../../support/cluster.js";
+import { linkSchema, refusedRules } from "../../../src/schema/index.js";
+import { describeWithCluster, kubernetes } from "../../support/cluster.js";
 import { crdFor, integer, object, text, withSpec } from "../../support/crds.js";
+import { lines } from "./table.js";
 import { generateKinds, listOf, mapOf, short, storeCrd, withRules } from "./support.js";
 
 const never = (rest: object) => ({ rule: "false", ...rest });
@@ -39,6 +41,13 @@ const wording = withSpec({
   ),
   list: listOf(withRules({ ...short, nullable: true }, "self != ''")),
   either: withRules({ "x-kubernetes-int-or-string": true }, "type(self) == int"),
+  shown: object({
+    number: withRules({ type: "number" }, "false"),
+    integer: withRules(integer, "false"),
+    flag: withRules({ type: "boolean" }, "false"),
+    list: withRules(listOf(integer), "false", never({ reason: "FieldValueDuplicate" })),
+    text: withRules(short, "false"),
+  }),
   defaulted: object({ n: withRules({ ...integer, default: 1 }, "self == 1") }),
   "no name": withRules(integer, "self > 0"),
   optional: withRules(integer, "self == oldSelf", {
@@ -82,6 +91,7 @@ const costly = withSpec({
     laden,
     `${PRICEY} && self.list.exists(a, self.list.filter(b, b < a).map(b, [b]).exists_one(b, b[0] < 0))`,
   ),
+  affixed: withRules(laden, `${PRICEY} && self.ballast.startsWith(self.text) == self.text.endsWith('b')`),
   searched: withRules(laden, `${PRICEY} && self.text.matches('^[a-z]*(-[a-z]+)*$')`),
 });
 const upTo = (length: number) => Array.from({ length }, (_, index) => index);
@@ -121,6 +131,14 @@ describeWithCluster(
       [{ map: { "a.b": { n: 0 }, c: {} } }, 3],
       [{ list: ["a", null, ""] }, 1],
       [{ either: "a", "no name": 0, optional: 0, quoting: "oldSelf" }, 4],
+      [
+        {
+          shown: { number: 1234567.5, integer: 2n ** 63n - 1n, flag: true, list: [1], text: '<"\x07\u00a0é' },
+        },
+        6,
+      ],
+      [{ shown: { number: 1e7 } }, 1],
+      [{ shown: { number: 1e20 } }, 1],
       [{ either: 1, defaulted: {}, optional: 1 }, 0],
     ])("in path, reason and message (%#)", async ([spec, count]) => {
       const { faults, celEvaluated } = await expectSameFaults("Wording", { spec });
@@ -167,16 +185,23 @@ describeWithCluster(
         [{ worded: listing(73) }, { worded: listing(76) }],
         [{ many: Array(10).fill({ ballast }) }, { many: Array(11).fill({ ballast }) }],
         [78_000, 80_000].map((length) => ({ searched: { ballast, text: "a".repeat(length) } })),
+        [190_000, 400_000].map((length) => ({ affixed: { ballast, text: "a".repeat(length) } })),
       ]) {
         expect([await stops(within!), await stops(beyond!)], Object.keys(within!)[0]).toEqual([false, true]);
       }
     });
 
-    test("though a new CRD may not use the list extension yet", async () => {
-      const crd = crdFor(withSpec({ list: withRules(listOf(integer), "self.sort() == self") }), {
-        kind: "Early",
-      });
-      await expect(cluster.installCrds(crd)).rejects.toThrow("undeclared reference to 'sort'");
+    test.for(NEW_RULES)("and a new CRD may have %s if kgen says so", async (rule) => {
+      const schema = withSpec(FIELDS, withRules({}, rule));
+      const request = { method: "POST", path: CRDS, query: { dryRun: "All" } } as const;
+      const refusal = await cluster.transport
+        .request({ ...request, body: crdFor(schema, { kind: "Early" }) })
+        .then(
+          () => undefined,
+          (error: Error) => error.message,
+        );
+      const causes = refusedRules(linkSchema(schema), kubernetes).map(({ cause }) => cause);
+      expect(causes.length > 0, refusal ?? causes.join()).toBe(refusal !== undefined);
     });
 
     test("and a new CRD may not have a rule that kgen cannot compile", async () => {
@@ -191,6 +216,62 @@ describeWithCluster(
     });
   },
 );
+
+const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+const FIELDS = {
+  list: listOf(integer),
+  text: short,
+  namespace: short,
+  if: short,
+  "a-b": short,
+  map: mapOf(short),
+  item: object({ n: integer }),
+  either: { "x-kubernetes-int-or-string": true },
+  time: { type: "string", format: "date-time" },
+  open: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+  embedded: {
+    type: "object",
+    "x-kubernetes-embedded-resource": true,
+    "x-kubernetes-preserve-unknown-fields": true,
+  },
+};
+/** Functions that came with a release, and rare forms that a parser or a type check might lack. */
+const NEW_RULES = lines`
+  self.list.sort() == self.list
+  self.list.sortBy(x, -x) == lists.range(3)
+  self.list.includes(1)
+  cidr(self.text).isMask()
+  self.list.first().hasValue() && isSemver(self.text)
+  duration(self.list[0]) > duration('1s')
+  self.namespace == self.__namespace__ && self.a__dash__b == self.__if__
+  self.if == ''
+  has(self.if) && self.?namespace.hasValue()
+  self.item == null || self.item != null && self.time != null
+  self.either == 1 || self.either.endsWith('%')
+  has(self.open) && self.embedded.kind == self.embedded.metadata.name
+  self.list in [[1,], []] && self.map == {'a': 'b',}
+  0x1F == 31 && 1U == 0x1u && 1e3 == 1.0E+3 && -.5 < 1 && --1 == 1 && !!true
+  r'\d' == "\x41\101\u0041\U00000041\?" && b'\377' != br'\d' && """a"b""" != ''''''
+  .self.text == '' // a comment
+  self.list.all(self, self > 0) && self.list.all(int, int > 0)
+  self.list.exists(i, v, i == v) && self.map.all(k, v, k == v)
+  self.list.map(x, x).filter(x, x > 0).existsOne(i, x, x > 1)
+  (self.text == '' ? [] : self.list).size() > 0 && ([] + self.list)[0] > 0
+  (self.text == '' ? null : self.item).n > 0
+  (self.text == '' ? optional.none() : self.?item).n.orValue(0) > 0
+  self.?item.n.orValue(0) > 0 && self.?map['a'].orValue('') == '' && has(self.?item.n)
+  [self.item, null].size() > 0
+  type(self.list) == list && type(self.item) != map && type(self.?text) == optional_type
+  type(ip('::')) == net.IP && type(cidr('::/0')) == net.CIDR
+  type(self.text) == type(1)
+  self.time < timestamp('2030-01-01T00:00:00Z') + duration('1h')
+  self.text.matches('^\\p{Greek}[[:^alpha:]](?<n>a)\\z')
+  '%s %d'.format([self.text, 1]) == ''
+  sets.contains(self.list, []) && 'a' in self.map
+  self.list[0u] == 1
+  self.map.a.b == 1
+  google.protobuf.Duration{seconds: 1} == duration('1s')
+`;
 
 const UNCOMPILABLE = [
   "self.spec.n >",

@@ -29,6 +29,40 @@ export const KUBERNETES: Record<string, Topic> = {
       `,
     ],
   },
+  includes: {
+    since: "1.37",
+    schema: object({ list: listOf(integer), either: { "x-kubernetes-int-or-string": true }, text: short }),
+    values: [
+      { list: [], either: 2, text: "" },
+      { list: [1, 2], either: "a", text: "ab" },
+      { list: [3], either: 3, text: "a" },
+    ],
+    expressions: lines`
+      [self.list.includes(2), self.list.includes(2.0), self.list.includes('2'), self.list.includes(self.either)]
+      [self.text.includes('a'), self.either.includes('a'), self.either.includes(2), self.either.includes([2])]
+      [[self.list].includes([3]), self.list.includes(self.list), {'a': 1}.includes('a'), {'a': 1}.includes({'a': 1})]
+      [self.includes(self), null.includes(null), ip('::').includes(1), [ip('::')].includes(self.text)]
+      self.list.includes(1 / size(self.list))
+    `,
+  },
+  masks: {
+    since: "1.38",
+    schema: short,
+    values: words("10.0.0.0/8 10.0.0.1/8 ::/0 ::1/127 ::1/128"),
+    expressions: ["cidr(self).isMask()"],
+  },
+  changedLater: {
+    schema: integer,
+    values: [-1, 0, 1_000_001],
+    expressions: lines`
+      dyn(self).orValue(1)
+      dyn(self).or(optional.of(1))
+      duration(dyn(self))
+      self < 1 ? lists.range(self) : []
+      timestamp(0).getMinutes('01:' + string(self))
+      0.0 / 0.0 < double(self)
+    `,
+  },
   regexes: {
     schema: object({ text: tiny, pattern: tiny }),
     values: ["", "abc 123 ABC 4", "a\nb😀é"].flatMap((text) =>
@@ -156,7 +190,7 @@ export const KUBERNETES: Record<string, Topic> = {
   formats: {
     schema: short,
     values: words(
-      `a a-b a- - 1a A a.b a..b a_b a/b a.b/C_d /a a/ A/b a/b/c é ${"a".repeat(64)} ${"a.".repeat(127)}a
+      `a a-b a- - 1a A a.b a..b a_b a/b a.b/C_d /a a/ A/b a/b/c é ${"a".repeat(254)}/a ${"a".repeat(64)} ${"a.".repeat(127)}a
        123e4567-e89b-12d3-a456-426614174000 aGk= aGk 2030-01-02 2030-02-30 2030-01-02T03:04:05Z uuid labelValue`,
       "",
     ),

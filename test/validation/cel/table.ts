@@ -1,8 +1,12 @@
+import type { KubernetesVersion } from "../../../src/schema/index.js";
+
 /** Expressions that are each evaluated with each of the values as `self`. */
 export interface Topic {
   schema: object;
   values: unknown[];
   expressions: string[];
+  /** The first release that has their functions. */
+  since?: KubernetesVersion;
 }
 
 /** One expression to a line, with backslashes as they stand. */

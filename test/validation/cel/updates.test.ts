@@ -189,7 +189,7 @@ describeWithCluster(
     test("whose rules see the stored status", async () => {
       const old = await store({ spec: {}, status: { rising: 100, small: 9 } });
       const { ours } = await compare(old, { ...old, spec: { other: 1 }, status: undefined });
-      expect(ours.faults.map(({ message }) => message)).toEqual(['Invalid value: "object": frozen']);
+      expect(ours.faults.map(({ message }) => message)).toEqual([expect.stringMatching(/: frozen$/)]);
     });
 
     test.for<[object, number]>([

@@ -5,7 +5,11 @@ import type { Diagnostics } from "../../common/diagnostics.js";
 import { ruleLocations } from "../../sources/markers/rule-locations.js";
 import type { Version } from "./unconverted.js";
 
-export function checkRules({ kind, schema }: Version, kubernetes: KubernetesVersion, diagnostics: Diagnostics): void {
+export function checkRules(
+  { kind, schema }: Version,
+  kubernetes: KubernetesVersion,
+  diagnostics: Diagnostics,
+): void {
   for (const { source, part, field, cause } of refusedRules(linkSchema(schema), kubernetes)) {
     const owner = `${kind.kind} ${kind.version}`;
     diagnostics.error({

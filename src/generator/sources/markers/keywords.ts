@@ -185,13 +185,14 @@ function rulesOf(markers: Markers): CelRule[] {
   const count = (keys: string[]): string => keys.map((key) => `(has(self.${key})?1:0)`).join("+");
   const among = (keys: string[]): string => `one of the fields in [${keys.join(" ")}]`;
   return [
-    ...markers
-      .all("kubebuilder:validation:XValidation")
-      .map(({ value, location }) => {
-        const rule = { rule: "", ...Object.fromEntries(Object.entries(value).filter(([, part]) => part !== "")) };
-        ruleLocations.set(rule, location);
-        return rule;
-      }),
+    ...markers.all("kubebuilder:validation:XValidation").map(({ value, location }) => {
+      const rule = {
+        rule: "",
+        ...Object.fromEntries(Object.entries(value).filter(([, part]) => part !== "")),
+      };
+      ruleLocations.set(rule, location);
+      return rule;
+    }),
     ...(markers.has("k8s:immutable") ? [{ rule: "self == oldSelf", message: "field is immutable" }] : []),
     ...markers.all("kubebuilder:validation:AtMostOneOf").map(({ value }) => ({
       rule: `${count(value)} <= 1`,

@@ -100,7 +100,8 @@ function qualifiedName(text: string): string[] {
       `a ${isFrom("1.35") ? "valid label key" : "qualified name"} ${word("")[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
     ];
   const EMPTY = "must be non-empty";
-  const ofPrefix = prefix === undefined ? [] : prefix === "" ? [EMPTY] : atMost(253, dotted, labelUnit)(prefix);
+  const ofPrefix =
+    prefix === undefined ? [] : prefix === "" ? [EMPTY] : atMost(253, dotted, labelUnit)(prefix);
   const ofName = [...(name === "" ? [EMPTY] : []), ...atMost(63, word, labelUnit)(name)];
   return [
     ...ofPrefix.map((problem) => `prefix part ${problem}`),

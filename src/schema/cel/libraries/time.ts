@@ -87,7 +87,10 @@ export const times: Library = {
     run: (text: string) => inRange(parseTimestamp(text) ?? inconvertible("timestamp")),
     steps: 200,
   },
-  "duration(int): duration": { run: () => fail("type conversion error from 'int' to 'google.protobuf.Duration'"), until: "1.37" },
+  "duration(int): duration": {
+    run: () => fail("type conversion error from 'int' to 'google.protobuf.Duration'"),
+    until: "1.37",
+  },
   "timestamp(int): timestamp": (seconds: bigint) => inRange(new Timestamp(seconds * SECOND)),
   "int(duration): int": ({ nanoseconds }: Duration) => nanoseconds,
   "int(timestamp): int": unixSeconds,
