@@ -3,7 +3,6 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { generate } from "../../src/generator/index.js";
-import { kubernetes } from "./cluster.js";
 import { Diagnostics } from "../../src/generator/common/diagnostics.js";
 import type { Kind } from "../../src/generator/sources/model.js";
 import type { JsonObject } from "../../src/core/json-values.js";
@@ -59,7 +58,7 @@ export async function loadCorpus(): Promise<Corpus> {
 export async function generateSchemas(inputs: string[]): Promise<KindSchema[]> {
   const output = join(root, `.tmp/schemas-${randomUUID()}`);
   try {
-    await generate({ inputs, output, kubernetes, format: false });
+    await generate({ inputs, output, format: false });
     return ((await import(pathToFileURL(join(output, "schemas.ts")).href)) as Corpus).schemas;
   } finally {
     rmSync(output, { recursive: true, force: true });
