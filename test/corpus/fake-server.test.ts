@@ -125,7 +125,7 @@ describe.skipIf(!hasCorpus || !hasCluster)("the fake answers as a real server do
     };
     const expected = await installAndTest(real);
     expect(await installAndTest(new FakeServer({ kubernetes }).transport)).toEqual(expected);
-    const schemas = await generateSchemas(crdFiles);
+    const schemas = await generateSchemas(crdFiles, kubernetes);
     expect(await gatewayTest(new FakeServer({ kubernetes, schemas }).transport, examples)).toEqual(expected);
   });
 });

@@ -8,7 +8,7 @@ import type { Fault, KindSchema } from "../../src/schema/public.js";
 import { applyDefaults } from "../../src/schema/normalize.js";
 import { readCrds } from "../../src/testing/cluster/crds.js";
 import { startTestCluster } from "../../src/testing/index.js";
-import { hasCluster } from "../support/cluster.js";
+import { hasCluster, kubernetes } from "../support/cluster.js";
 import { type Corpus, hasCorpus, loadCorpus, nameOf } from "../support/corpus.js";
 import { describeTarget, observe, targetsOf, type Trial, trialsFor } from "./rule-trials.js";
 import { collectionPath, dryRun, linesOf, type ServerVerdict } from "../support/dry-run.js";
@@ -85,7 +85,7 @@ function disagreementOf(trial: Trial, server: ServerVerdict, labels: readonly st
 describe.skipIf(!hasCorpus)("the CEL rules of the corpus", () => {
   let corpus: Corpus;
   beforeAll(async () => {
-    corpus = await loadCorpus();
+    corpus = await loadCorpus(kubernetes);
   });
 
   test.for(KUBERNETES_VERSIONS)("compile on %s", (release) => {

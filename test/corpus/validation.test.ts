@@ -4,7 +4,7 @@ import { connect } from "../../src/runtime/public.js";
 import { validatorFor } from "../../src/schema/public.js";
 import { mapDeep } from "../../src/schema/type-graph.js";
 import { startTestCluster } from "../../src/testing/index.js";
-import { hasCluster } from "../support/cluster.js";
+import { hasCluster, kubernetes } from "../support/cluster.js";
 import { type Example, hasCorpus, loadCorpus, nameOf } from "../support/corpus.js";
 import { judge, mutate } from "../support/mutations.js";
 import { Random } from "../support/random.js";
@@ -62,7 +62,7 @@ function crdsFor(examples: readonly Example[]): object[] {
 describe.skipIf(!hasCorpus)("the generated validators", () => {
   let examples: Example[];
   beforeAll(async () => {
-    ({ examples } = await loadCorpus());
+    ({ examples } = await loadCorpus(kubernetes));
   });
 
   test("accept every example", () => {

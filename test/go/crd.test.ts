@@ -34,6 +34,37 @@ test("a file is named as controller-gen names it, and starts with the header", a
   ]);
 });
 
+test.for([
+  ["1.38", 'rule="self.includes(1)"', undefined],
+  [
+    "1.37",
+    'rule="self.includes(1)"',
+    "the rule \"self.includes(1)\" on spec.F of Thing v1: compilation failed: undeclared reference to 'includes', which a new rule may use from Kubernetes 1.38",
+  ],
+  ["1.35", 'rule="self.sort() == self"', undefined],
+  ["1.34", 'rule="self.sort() == self"', "undeclared reference to 'sort'"],
+  ["1.38", 'rule="self.size() >"', "syntax error"],
+  ["1.38", 'rule="self[0].n > 1"', "has no field 'n'"],
+  ["1.38", 'rule="true",messageExpression="self.size()"', 'the messageExpression "self.size()"'],
+  ["1.38", 'message="no rule",rule=""', "the rule is empty"],
+] as const)(
+  "on %s, a rule that the server would refuse is an error at its marker: %s",
+  async ([release, rule, cause]) => {
+    const read = await readSpec(`// +kubebuilder:validation:XValidation:${rule}\nF []int32`, "", { purpose });
+    const { messages } = crdsOf(read, { kubernetes: release });
+    expect(messages).toEqual(cause === undefined ? [] : [expect.stringContaining(cause)]);
+    for (const message of messages)
+      expect(message).toMatch(/^api.v1.types.go:6(:\d+)?: error: Kubernetes 1\.\d+ refuses/);
+  },
+);
+
+test("a rule about oldSelf needs a list with keys", async () => {
+  const item = '// +kubebuilder:validation:XValidation:rule="self == oldSelf"\ntype Item string';
+  expect(crdsOf(await readSpec("F []Item", item, { purpose })).messages).toEqual([
+    expect.stringContaining("on spec.F[] of Thing v1: oldSelf cannot be used inside a list"),
+  ]);
+});
+
 test("a field's rules hold beside its type's", async () => {
   const rules = (n: number) =>
     `// +kubebuilder:validation:MaxLength=${n}\n// +kubebuilder:validation:XValidation:rule="${n}"\n`;

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { generate } from "../../src/generator/index.js";
+import type { KubernetesVersion } from "../../src/schema/index.js";
 import { Diagnostics } from "../../src/generator/common/diagnostics.js";
 import type { Kind } from "../../src/generator/sources/model.js";
 import type { JsonObject } from "../../src/core/json-values.js";
@@ -32,11 +33,11 @@ export interface Corpus {
   examples: Example[];
 }
 
-export async function loadCorpus(): Promise<Corpus> {
+export async function loadCorpus(kubernetes: KubernetesVersion): Promise<Corpus> {
   const inputs = projects.map((project) => join(project, "crds"));
   const diagnostics = new Diagnostics();
   const { model } = await loadModel({ inputs, cwd: root }, diagnostics);
-  const schemas = await generateSchemas(inputs);
+  const schemas = await generateSchemas(inputs, kubernetes);
   const files = projects.map((project) => join(project, "examples/objects.yaml"));
   const documents = await Promise.all(files.map((file) => readDocuments(file, root, diagnostics)));
   if (diagnostics.hasErrors) throw new Error(diagnostics.all.map(({ message }) => message).join("\n"));
@@ -55,10 +56,13 @@ export async function loadCorpus(): Promise<Corpus> {
   return { inputs, schemas, examples };
 }
 
-export async function generateSchemas(inputs: string[]): Promise<KindSchema[]> {
+export async function generateSchemas(
+  inputs: string[],
+  kubernetes?: KubernetesVersion,
+): Promise<KindSchema[]> {
   const output = join(root, `.tmp/schemas-${randomUUID()}`);
   try {
-    await generate({ inputs, output, format: false });
+    await generate({ inputs, output, kubernetes, format: false });
     return ((await import(pathToFileURL(join(output, "schemas.ts")).href)) as Corpus).schemas;
   } finally {
     rmSync(output, { recursive: true, force: true });

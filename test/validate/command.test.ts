@@ -24,7 +24,7 @@ describe.concurrent("kgen validate", () => {
     const { code, stdout, stderr } = await app.kgen(RUN);
     expect({ code, stdout }).toEqual({ code: 1, stdout: "1 valid, 3 invalid\n" });
     expect(stderr).toContain(
-      'deploy/a.yaml:13:3: error: Shed/web spec.size: Invalid value: "integer": at most 10 without a quota\n',
+      "deploy/a.yaml:13:3: error: Shed/web spec.size: Invalid value: 12: at most 10 without a quota\n",
     );
     expect(stderr.match(/^deploy\/[bc]\S+ error: \S+ \S+/gm)).toEqual([
       "deploy/b.yaml:5:1: error: Shed/b spec.size:",
@@ -46,7 +46,7 @@ describe.concurrent("kgen validate", () => {
         {
           severity: "error",
           location: { file: "deploy/a.yaml", line: 6, column: 3 },
-          message: 'Shed/web spec.size: Invalid value: "integer": at most 10 without a quota',
+          message: "Shed/web spec.size: Invalid value: 12: at most 10 without a quota",
           object: { apiVersion: "farm.example.com/v1", kind: "Shed", namespace: "prod", name: "web" },
           path: "spec.size",
           reason: "FieldValueInvalid",

@@ -137,8 +137,8 @@ export const KEYWORD_SAMPLES: Record<string, [schema: object, values: unknown[]]
       type: "object",
       properties: {
         a: { type: "integer", format: "int32", maximum: 2 ** 32 - 1 },
-        b: { type: "integer", maximum: 2n ** 63n - 1n },
-        c: { type: "integer", minimum: -(2n ** 63n) },
+        b: { type: "integer", maximum: 2 ** 63 },
+        c: { type: "integer", minimum: -(2 ** 63) },
         d: { type: "integer", minimum: 0.5 },
         e: { type: "integer", multipleOf: 1.5 },
         f: { type: "number", format: "float", maximum: 1e39 },

@@ -139,7 +139,7 @@ function matches(pattern: string, text: string): boolean {
 
 /** `int32` and `float` count, since a controller cannot read more than they hold, and newer servers check. */
 function isChecked(format: string): boolean {
-  return ["int32", "float"].includes(format) || format.startsWith("k8s-") || !matchesFormat(format, "\0");
+  return ["int32", "float"].includes(format) || !matchesFormat(format, "\0");
 }
 
 function compareFormats(before: FlatSchema, after: FlatSchema): Verdict[] {

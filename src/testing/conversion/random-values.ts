@@ -1,6 +1,6 @@
 import { sample, stringMatching, nat } from "fast-check";
 import { canonicalJson, fieldOf, type JsonObject, setField } from "../../core/index.js";
-import { checkKeywords, type LinkedSchema } from "../../schema/index.js";
+import { checkKeywords, type KubernetesVersion, type LinkedSchema } from "../../schema/index.js";
 import { branchesByTag, narrowed } from "./branches.js";
 
 /** Ends a recursive schema. */
@@ -43,6 +43,8 @@ const BY_FORMAT: Readonly<Record<string, readonly string[]>> = {
   hostname: ["example.com", "web"],
   ipv4: ["10.0.0.1", "192.0.2.7"],
   ipv6: ["::1", "2001:db8::7"],
+  k8slongname: ["web.example.com", "a"],
+  k8sshortname: ["web", "a-1"],
   mac: ["02:00:00:00:00:01", "02:00:00:00:00:02"],
   uri: ["https://example.com/a?b=c", "/a"],
   uuid: ["6f1c2a9e-3b7d-4c58-9a10-2e4f6b8d0c13", "0b9e7d52-81a4-4f36-b7c9-5d3a1e6f8240"],
@@ -58,11 +60,13 @@ export class RandomValues {
   #density = 0;
   #fields = 0;
   readonly #seed: number;
+  readonly #kubernetes: KubernetesVersion;
   readonly #matches = new Map<string, string[]>();
   #numbers: number[] = [];
   #batches = 0;
 
-  constructor(seed: number) {
+  constructor(seed: number, kubernetes: KubernetesVersion) {
+    this.#kubernetes = kubernetes;
     this.#seed = seed;
   }
 
@@ -99,7 +103,7 @@ export class RandomValues {
     }
     for (let attempt = 0; attempt < SCALAR_ATTEMPTS; attempt++) {
       const value = this.#scalar(shape);
-      if (checkKeywords(value, shape, "").length === 0) return value;
+      if (checkKeywords(value, shape, "", this.#kubernetes).length === 0) return value;
     }
     return undefined;
   }

@@ -25,7 +25,7 @@ export class Specimens {
 
   constructor(schema: KindSchema, seed: number, adjust: ((object: KubernetesObject) => unknown) | undefined) {
     this.schema = schema;
-    this.#random = new RandomValues(seed);
+    this.#random = new RandomValues(seed, schema.kubernetes);
     this.#validate = validatorFor(schema);
     this.#adjust = adjust;
   }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { kubernetesMinor } from "../../support/cluster.js";
 import { causes, type Context, refusal } from "./context.js";
 
 const web = { name: "web", port: 80 };
@@ -13,7 +14,7 @@ export function describeCel({ clientset, namespace }: Context) {
       expect((await gateways().create(gateway)).spec.listeners[0].protocol).toBe("HTTP");
       const route = { metadata: { name: "shop" }, spec: { gateway: "main" } };
       expect(await causes(routes().create({ ...route, spec: { ...route.spec, path: "shop" } }))).toEqual([
-        'spec.path: Invalid value: "string": a path starts with a slash',
+        `spec.path: Invalid value: "${kubernetesMinor < 35 ? "string" : "shop"}": a path starts with a slash`,
       ]);
       expect((await routes().create(route)).spec.path).toBe("/");
       const secure = { listeners: [{ ...web, protocol: "HTTPS" }] };
@@ -43,7 +44,7 @@ export function describeCel({ clientset, namespace }: Context) {
       expect(await refusal(write({ crossings: 6, openLanes: 3 }))).toBe("422 Invalid <nil>");
       const scale = await gateways().getScale("main");
       expect(await causes(gateways().updateScale("main", { ...scale, spec: { replicas: 5 } }))).toEqual([
-        'spec.lanes: Invalid value: "integer": four lanes at most, not 5',
+        `spec.lanes: Invalid value: ${kubernetesMinor < 35 ? '"integer"' : 5}: four lanes at most, not 5`,
       ]);
     });
 
