@@ -66,6 +66,13 @@ export function isRequestUri(text: string): boolean {
   return isAuthority(authority) && !BAD_ESCAPE.test(path);
 }
 
+/** Whether the host of a web address, other than an IPv6 address, has a colon before that of its port. */
+export function hasStrayColon(uri: string): boolean {
+  const authority = /^https?:\/\/([^/?]*)/i.exec(uri)?.[1] ?? "";
+  const host = authority.slice(authority.lastIndexOf("@") + 1);
+  return !host.startsWith("[") && host.indexOf(":") !== host.lastIndexOf(":");
+}
+
 function isAuthority(authority: string): boolean {
   const at = authority.lastIndexOf("@");
   const [user, host] = [authority.slice(0, Math.max(at, 0)), authority.slice(at + 1)];

@@ -1,9 +1,20 @@
-import { isCidr, isEmail, isHostname, isIpv4, isIpv6, isMac, isRequestUri } from "./addresses.js";
+import {
+  hasStrayColon,
+  isCidr,
+  isEmail,
+  isHostname,
+  isIpv4,
+  isIpv6,
+  isMac,
+  isRequestUri,
+} from "./addresses.js";
 import { isAtLeast, type KubernetesVersion, NEWEST_KUBERNETES } from "./kubernetes-version.js";
 import { isDnsLabel, isDnsSubdomain } from "./names.js";
 
+type Check = (text: string, kubernetes: KubernetesVersion) => boolean;
+
 // JSON Schema libraries define these formats differently from Kubernetes, whose verdict is the one that counts.
-const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
+const FORMATS: Readonly<Record<string, Check>> = {
   bsonobjectid: (text) => /^[\da-f]{24}$/i.test(text),
   byte: (text) => text.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(text),
   cidr: isCidr,
@@ -21,17 +32,20 @@ const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
   isbn13: isIsbn13,
   k8slongname: isDnsSubdomain,
   k8sshortname: isDnsLabel,
-  mac: isMac,
+  // Go 1.26, with which 1.36 is built, also reads bare digits.
+  mac: (text, kubernetes) =>
+    isMac(text) || (isAtLeast(kubernetes, "1.36") && /^(?:[\da-f]{12}|[\da-f]{16}|[\da-f]{40})$/i.test(text)),
   rgbcolor: isRgbColor,
   ssn: (text) => /^\d{3}[- ]\d{2}[- ]\d{4}$/.test(text),
-  uri: isRequestUri,
+  // Go 1.26 refuses a second colon in the host of a web address.
+  uri: (text, kubernetes) => isRequestUri(text) && !(isAtLeast(kubernetes, "1.36") && hasStrayColon(text)),
   uuid: (text) => uuidDigits(text) !== undefined,
   uuid3: (text) => uuidDigits(text)?.[12] === "3",
   uuid4: (text) => /^.{12}4...[89ab]/i.test(uuidDigits(text) ?? ""),
   uuid5: (text) => /^.{12}5...[89ab]/i.test(uuidDigits(text) ?? ""),
 };
 
-function checkOf(format: string, kubernetes: KubernetesVersion): ((text: string) => boolean) | undefined {
+function checkOf(format: string, kubernetes: KubernetesVersion): Check | undefined {
   const name = format.replaceAll("-", "");
   // 1.34 has these, but a server checks only the formats that the release before it knew.
   if (name.startsWith("k8s") && !isAtLeast(kubernetes, "1.35")) return undefined;
@@ -48,7 +62,7 @@ export function matchesFormat(
   text: string,
   kubernetes: KubernetesVersion = NEWEST_KUBERNETES,
 ): boolean {
-  return checkOf(format, kubernetes)?.(text) ?? true;
+  return checkOf(format, kubernetes)?.(text, kubernetes) ?? true;
 }
 
 function uuidDigits(text: string): string | undefined {

@@ -13,6 +13,8 @@ const FIELDS = {
   int32: { ...integer, format: "int32" },
   float: { type: "number", format: "float" },
   unsigned: { ...integer, format: "int32", maximum: 2 ** 32 - 1 },
+  mac: { ...text, format: "mac" },
+  uri: { ...text, format: "uri" },
   word: { ...text, minLength: 2 },
   list: listOf(integer, { minItems: 1 }),
   map: object({}, { minProperties: 1 }),
@@ -31,7 +33,7 @@ async function changes(outcomeIn: (kubernetes: KubernetesVersion) => unknown) {
   return Object.fromEntries(entries.filter((_, index) => outcomes[index] !== outcomes[index - 1]));
 }
 
-const has = expect.stringContaining;
+const has = (part: string) => expect.stringContaining(part);
 
 test.for<[object, object]>([
   [{ short: "a.b" }, { "1.34": "", "1.35": has("must be of type k8s-short-name") }],
@@ -41,6 +43,8 @@ test.for<[object, object]>([
     { "1.34": "", "1.36": has("Checked value must be of type integer with format int32") },
   ],
   [{ float: 1e39 }, { "1.34": "", "1.36": has("Checked value must be of type number with format float") }],
+  [{ mac: "001a2b3c4d5e" }, { "1.34": has("must be of type mac"), "1.36": "" }],
+  [{ uri: "http://a:1:2" }, { "1.34": "", "1.36": has("must be of type uri") }],
   [{ unsigned: 1 }, { "1.34": "", "1.36": has("Maximum boundary value must be") }],
   [
     { word: "a" },

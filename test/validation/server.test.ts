@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { judge, mutate } from "../support/mutations.js";
 import { Random } from "../support/random.js";
+import { stringifyJson } from "../../src/core/index.js";
 import { connect } from "../../src/runtime/public.js";
 import { describeWithCluster } from "../support/cluster.js";
 import { crdFor, withSpec } from "../support/crds.js";
@@ -19,7 +20,7 @@ const samples = [...formats, ...Object.entries(KEYWORD_SAMPLES)].map(([name, [sc
   values,
 }));
 const crd = crdFor(withSpec(Object.fromEntries(samples.map(({ name, schema }) => [name, schema]))));
-const folder = scratch({ "crd.json": JSON.stringify(crd) });
+const folder = scratch({ "crd.json": stringifyJson(crd) });
 const { load } = await generateInScratch({ inputs: [join(folder, "crd.json")] }, folder);
 const [schema] = (await load("schemas.ts")).schemas;
 const thing = (spec: object) => ({

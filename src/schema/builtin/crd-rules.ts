@@ -1,5 +1,5 @@
 import type { CelRule } from "../../core/index.js";
-import { Unevaluable } from "../cel/errors.js";
+import { Unevaluable, Unsupported } from "../cel/errors.js";
 import { asResource } from "../cel/field-names.js";
 import { compileRule } from "../cel/programs.js";
 import type { KubernetesVersion } from "../kubernetes-version.js";
@@ -35,6 +35,7 @@ export function refusedRules(
       const isNewRule = !textsOf(source).every((text) => known.has(text));
       const self = at === "" ? asResource(shape) : shape;
       const { test, refused = "rule", usesOldSelf } = compileRule(source, self, { kubernetes, isNewRule });
+      if (test instanceof Unsupported) return [];
       if (test instanceof Unevaluable) return refusal(refused, `compilation failed: ${test.message}`);
       if (!usesOldSelf || !isInPlainList) return [];
       return refusal("rule", "oldSelf cannot be used inside a list whose x-kubernetes-list-type is not map");

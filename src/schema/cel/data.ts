@@ -4,9 +4,11 @@ import { exact } from "../correlation.js";
 import type { LinkedSchema } from "../linked-schema.js";
 import { equalMembers, List, Mapping } from "./collections.js";
 import { work } from "./cost.js";
+import { isFrom } from "./environment.js";
 import { fail, ServerPanic, Unevaluable } from "./errors.js";
 import { asResource, escapeName, unescapeName } from "./field-names.js";
 import { readFormatted } from "./formatted-strings.js";
+import { ValueListMap, ValueSet } from "./keyed-lists.js";
 import { Boxed, type Equality, type Value } from "./values.js";
 
 export function valueOf(json: unknown, shape: LinkedSchema): Value {
@@ -34,6 +36,8 @@ export function valueOf(json: unknown, shape: LinkedSchema): Value {
     case "array":
       if (!Array.isArray(json))
         fail("invalid data, expected an array for the provided schema with type=array");
+      if (shape["x-kubernetes-list-type"] === "set" && isFrom("1.37"))
+        return new ValueSet(new DataList(json, shape));
       return new LISTS[shape["x-kubernetes-list-type"] ?? "atomic"](json, shape);
     default:
       return new Untyped(json);
@@ -200,7 +204,7 @@ function jsonOf(item: Value): unknown {
   return item instanceof DataMap || item instanceof DataList ? item.json : item;
 }
 
-/** Equal to a list of the same items in any order. `+` gives the union. */
+/** A set before 1.37. Equal to a list of the same items in any order. `+` gives the union. */
 class DataSet extends DataList {
   #members: Set<unknown> | undefined;
 
@@ -249,7 +253,19 @@ class DataListMap extends DataList {
     return index !== undefined && equalMembers(this.at(index), item);
   }
 
+  override equals(other: Value): Equality {
+    const outcome = super.equals(other);
+    if (outcome !== true || this.size === 0 || !isFrom("1.37")) return outcome;
+    return (
+      new Set((other as List).toArray().map((item) => this.#indexOfKey(item))).size === this.#indexes!.size
+    );
+  }
+
   override concat(other: List): List {
+    if (isFrom("1.37")) {
+      const fields = (this.shape["x-kubernetes-list-map-keys"] ?? []).map((key) => escapeName(key) ?? key);
+      return new ValueListMap(this, fields).concat(other);
+    }
     work(this.size);
     const items = [...this.json];
     for (const item of other.toArray()) items[this.#indexOfKey(item) ?? items.length] = jsonOf(item);

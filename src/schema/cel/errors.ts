@@ -26,3 +26,6 @@ export class ServerPanic extends Error {}
 
 /** kgen cannot tell the outcome of an expression. Mostly, the server would not have compiled it. */
 export class Unevaluable extends Error {}
+
+/** kgen cannot compile an expression that the server may well compile. */
+export class Unsupported extends Unevaluable {}

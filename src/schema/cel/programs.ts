@@ -4,7 +4,7 @@ import type { LinkedSchema } from "../linked-schema.js";
 import { compile } from "./compile.js";
 import { CostExceeded, startObject } from "./cost.js";
 import { type Environment, setEnvironment } from "./environment.js";
-import { Unevaluable } from "./errors.js";
+import { Unevaluable, Unsupported } from "./errors.js";
 import { normalizeFieldPath } from "./field-path.js";
 import type { Term, Variable } from "./scope.js";
 import { parse } from "./syntax.js";
@@ -68,6 +68,6 @@ export function compileRule(source: CelRule, shape: LinkedSchema, environment: E
 /** A rule is a stranger's text, so it may also exhaust the stack. */
 export function asUnevaluable(error: unknown): Unevaluable {
   if (error instanceof Unevaluable) return error;
-  if (error instanceof RangeError || error instanceof CostExceeded) return new Unevaluable("it is too large");
+  if (error instanceof RangeError || error instanceof CostExceeded) return new Unsupported("it is too large");
   throw error;
 }

@@ -1,5 +1,5 @@
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
-import { Unevaluable } from "./errors.js";
+import { Unevaluable, Unsupported } from "./errors.js";
 import { hex, utf8 } from "./go-text.js";
 
 export type Node = ASTNode;
@@ -21,7 +21,9 @@ export function parse(source: string): Node {
   try {
     return environment.parse(respell(source)).ast;
   } catch (error) {
-    throw error instanceof ParseError ? new Unevaluable(`syntax error: ${error.summary}`) : error;
+    if (!(error instanceof ParseError)) throw error;
+    if (/\bgoogle\.protobuf\.\w+\s*\{/.test(source)) throw new Unsupported("it builds a protobuf message");
+    throw new Unevaluable(`syntax error: ${error.summary}`);
   }
 }
 

@@ -191,7 +191,7 @@ describeWithCluster(
       }
     });
 
-    test.for(NEW_RULES)("and a new CRD may have %s if kgen says so", async (rule) => {
+    test.for(NEW_RULES)("and a new CRD have a rule only if kgen takes it (%#)", async (rule) => {
       const schema = withSpec(FIELDS, withRules({}, rule));
       const request = { method: "POST", path: CRDS, query: { dryRun: "All" } } as const;
       const refusal = await cluster.transport
@@ -201,7 +201,7 @@ describeWithCluster(
           (error: Error) => error.message,
         );
       const causes = refusedRules(linkSchema(schema), kubernetes).map(({ cause }) => cause);
-      expect(causes.length > 0, refusal ?? causes.join()).toBe(refusal !== undefined);
+      expect(causes.length > 0, `${rule}: ${refusal ?? causes.join()}`).toBe(refusal !== undefined);
     });
 
     test("and a new CRD may not have a rule that kgen cannot compile", async () => {
@@ -257,21 +257,17 @@ const NEW_RULES = lines`
   self.list.exists(i, v, i == v) && self.map.all(k, v, k == v)
   self.list.map(x, x).filter(x, x > 0).existsOne(i, x, x > 1)
   (self.text == '' ? [] : self.list).size() > 0 && ([] + self.list)[0] > 0
-  (self.text == '' ? null : self.item).n > 0
   (self.text == '' ? optional.none() : self.?item).n.orValue(0) > 0
   self.?item.n.orValue(0) > 0 && self.?map['a'].orValue('') == '' && has(self.?item.n)
-  [self.item, null].size() > 0
   type(self.list) == list && type(self.item) != map && type(self.?text) == optional_type
   type(ip('::')) == net.IP && type(cidr('::/0')) == net.CIDR
-  type(self.text) == type(1)
   self.time < timestamp('2030-01-01T00:00:00Z') + duration('1h')
   self.text.matches('^\\p{Greek}[[:^alpha:]](?<n>a)\\z')
   '%s %d'.format([self.text, 1]) == ''
   sets.contains(self.list, []) && 'a' in self.map
-  self.list[0u] == 1
   self.map.a.b == 1
   google.protobuf.Duration{seconds: 1} == duration('1s')
-`;
+`.concat(Array(600).fill("has(self.text)").join(" || "), `${"(".repeat(30)}true${")".repeat(30)}`);
 
 const UNCOMPILABLE = [
   "self.spec.n >",

@@ -157,6 +157,8 @@ export const DATA: Record<string, Topic> = {
     [[], [one, two], [two, one], [changed, two], [changed]],
     "(self[0] + self[1]).map(x, x.n)",
     "self[0].all(x, x in self[1])",
+    "self[0] == self[1].map(x, self[1][0])",
+    "self[0] + self[1] == self[1] + self[0]",
     "self[0] == self[1].filter(x, true)",
     "self[0].filter(x, true) == self[1]",
   ),

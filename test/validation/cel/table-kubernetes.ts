@@ -83,7 +83,7 @@ export const KUBERNETES: Record<string, Topic> = {
     schema: short,
     values: words(
       `https://example.com HTTPS://Example.COM:8443/a/b?x=1&x=2&y#top https://u:p@h:/ http://[::1]:80/ http://[::1] /a/b
-       //h/a ///a * a/b example.com mailto:a@b.c http: http:/a http:// :a 1a://b http://h:x http://h:1:2 http://[::1 http://[::1]x
+       //h/a ///a * a/b example.com mailto:a@b.c http: http:/a http:// :a 1a://b http://h:x http://h:1:2 db://h:1,i:2 http://[::1 http://[::1]x
        http://[1.2.3.4] http://[nope] http://[fe80::1%25en0]:1 http://h/%41%2f http://h/%zz http://h/% http://h%41 http://h%C3%A9
        http://é.com/é http://h/a"b%2F http://h/[a]!$ http://h?a=%41+b&c=%zz&d;e=1&=f&&g==h http://h#a http://h/#%zz http://h/a#b?c
        http://a@b@c/ http://a%zz@c/ http://a^@c/ http://a^b/ http://h/?q=%zz file:///etc/x a+b.c-d://x http://h?`,

@@ -33,6 +33,7 @@ const spec = object({
     ...["oldSelf.orValue('none')", "oldSelf.value()"].map((messageExpression) => ({
       rule: "oldSelf.hasValue() && self == 'never'",
       optionalOldSelf: true,
+      message: messageExpression,
       messageExpression: `'was %s'.format([${messageExpression}])`,
     })),
   ),
@@ -100,7 +101,7 @@ const UPDATES: [name: string, old: object, changes: object, faults: number][] = 
   ],
   ["a message about the old value, where no rule reads it", { told: 1 }, { told: 0 }, 1],
   ["a message about an optional old value", { maybe: "a" }, { maybe: "b" }, 2],
-  ["a message about an absent old value", {}, { maybe: "b" }, 1],
+  ["a message about an absent old value", {}, { maybe: "b" }, 2],
   ["a renamed item", { byName: [item("a", { small: 3 })] }, { byName: [item("b", { small: 3 })] }, 1],
   [
     "two keys",
@@ -175,7 +176,9 @@ describeWithCluster(
       const theirs = await dryRun(transport, descriptor, body, write);
       const ours = validate(body, { old, faultyStatus: write === "status" ? "refuse" : "drop" });
       expect(ours.valid, theirs.message).toBe(theirs.accepted);
-      if (theirs.faults) expect(comparable(ours.faults)).toEqual(comparable(theirs.faults));
+      // From 1.36, the server blames a fraction in an integer's place twice.
+      const blamed = theirs.faults?.filter(({ message }) => !message.includes("integer (default format)"));
+      if (blamed) expect(comparable(ours.faults)).toEqual(comparable(blamed));
       return { ours, warnings };
     }
 

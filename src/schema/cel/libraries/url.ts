@@ -1,6 +1,7 @@
 // Kubernetes' URL library. It reads URLs as Go does, which the `URL` class of the web does not.
 import { ArrayList, EntryMap } from "../collections.js";
 import { work } from "../cost.js";
+import { isFrom } from "../environment.js";
 import { attempt, CelError, fail } from "../errors.js";
 import { goQuote, hex, utf8 } from "../go-text.js";
 import { type Library, parser } from "../overload.js";
@@ -61,10 +62,12 @@ function readHostText(text: string): string {
   return unescape(checkEscapes(text, badEscape));
 }
 
-function readHost(host: string): string {
+function readHost(host: string, scheme: string): string {
   const [open, close] = [host.lastIndexOf("["), host.lastIndexOf("]")];
   if (open >= 0 && close < 0) fail("missing ']' in host");
-  const port = open >= 0 ? host.slice(close + 1) : (/:[^:]*$/.exec(host)?.[0] ?? "");
+  // From Go 1.26, the port of a web address starts at the first colon.
+  const portPattern = /^https?$/.test(scheme) && isFrom("1.36") ? /:.*/s : /:[^:]*$/;
+  const port = open >= 0 ? host.slice(close + 1) : (portPattern.exec(host)?.[0] ?? "");
   if (!/^(?::\d*)?$/.test(port)) fail(`invalid port ${goQuote(port)} after host`);
   if (open < 0) return readHostText(host);
   const address = readHostText(host.slice(open + 1, close));
@@ -85,7 +88,7 @@ function readParts(text: string, isRequest: boolean): Omit<Parts, "fragment"> {
   if (!hasAuthority) return { ...parts, path: checkEscapes(rest) };
   const [, authority = "", path = ""] = /^\/\/([^/]*)(.*)$/s.exec(rest)!;
   const at = authority.lastIndexOf("@");
-  const host = readHost(authority.slice(at + 1));
+  const host = readHost(authority.slice(at + 1), parts.scheme);
   const user = at < 0 ? undefined : authority.slice(0, at);
   if (!/^[\w.:~!$&'()*+,;=%@-]*$/.test(user ?? "")) fail("net/url: invalid userinfo");
   return { ...parts, user: user && unescape(checkEscapes(user)), host, path: checkEscapes(path) };
