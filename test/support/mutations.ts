@@ -47,7 +47,9 @@ function valueNear(random: Random, shape: LinkedSchema | undefined, depth = 0): 
     return typeof member === "string" && random.chance(0.3) ? member.toUpperCase() : deepCopy(member);
   }
   const around = (...limits: (number | undefined)[]): number[] =>
-    limits.flatMap((limit) => (limit === undefined ? [] : [limit - 1, limit, limit + 1]));
+    limits.flatMap((limit) =>
+      limit === undefined || Math.abs(limit) >= Number.MAX_SAFE_INTEGER ? [] : [limit - 1, limit, limit + 1],
+    );
   const type = shape["x-kubernetes-int-or-string"] ? random.pick(["integer", "string"]) : shape.type;
   if (type === "string") {
     const lengths = around(shape.minLength, shape.maxLength).filter((length) => length >= 0 && length < 5000);

@@ -3,10 +3,16 @@ import { ArrayList, equalMembers, List, Mapping } from "./collections.js";
 import { work } from "./cost.js";
 import { attempt, CelError, fail } from "./errors.js";
 import { hex } from "./go-text.js";
-import { describe, type Equality, kindOf, type Value } from "./values.js";
+import { describe, Duration, type Equality, kindOf, Timestamp, type Value } from "./values.js";
+
+function textOf(value: Value): string {
+  if (value instanceof Duration) return String(value.nanoseconds);
+  if (value instanceof Timestamp) return `${value.nanoseconds} ${value.offset}`;
+  return value instanceof Uint8Array ? hex(value) : describe(value);
+}
 
 function identityOf(value: Value): string {
-  const text = value instanceof Uint8Array ? hex(value) : describe(value);
+  const text = textOf(value);
   work(30 + (text.length >> 4));
   return `${kindOf(value)} ${text}`;
 }

@@ -150,8 +150,19 @@ export const DATA: Record<string, Topic> = {
     [[], [{ n: 1 }]],
     "self[0] == self[1] || true",
   ),
-  byteSets: paired(setOf({ ...short, format: "byte" }), [[], ["aGk="]]),
-  timeSets: paired(setOf({ ...short, format: "duration" }), [[], ["1s"]]),
+  byteSets: paired(setOf({ ...short, format: "byte" }), [[], ["aGk="], ["aG8="]]),
+  timeSets: paired(setOf({ ...short, format: "duration" }), [
+    [],
+    ["1s"],
+    ["2s"],
+    ["1s", "2s"],
+    ["2000ms", "1s"],
+  ]),
+  stampSets: paired(setOf({ ...short, format: "date-time" }), [
+    ["2030-01-01T00:00:00Z"],
+    ["2031-01-01T00:00:00Z"],
+    ["2030-01-01T01:00:00+01:00"],
+  ]),
   listMaps: paired(
     listMapOf(object({ name: short, n: integer }), "name"),
     [[], [one, two], [two, one], [changed, two], [changed]],
