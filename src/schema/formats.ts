@@ -9,7 +9,7 @@ import {
   isRequestUri,
 } from "./addresses.js";
 import { isAtLeast, type KubernetesVersion, NEWEST_KUBERNETES } from "./kubernetes-version.js";
-import { isDnsLabel, isDnsSubdomain } from "./names.js";
+import { labelRule, subdomainRule } from "./names.js";
 
 type Check = (text: string, kubernetes: KubernetesVersion) => boolean;
 
@@ -30,8 +30,8 @@ const FORMATS: Readonly<Record<string, Check>> = {
   isbn: (text) => isIsbn10(text) || isIsbn13(text),
   isbn10: isIsbn10,
   isbn13: isIsbn13,
-  k8slongname: isDnsSubdomain,
-  k8sshortname: isDnsLabel,
+  k8slongname: (text) => subdomainRule(text) === undefined,
+  k8sshortname: (text) => labelRule(text) === undefined,
   // Go 1.26, with which 1.36 is built, also reads bare digits.
   mac: (text, kubernetes) =>
     isMac(text) || (isAtLeast(kubernetes, "1.36") && /^(?:[\da-f]{12}|[\da-f]{16}|[\da-f]{40})$/i.test(text)),

@@ -1,7 +1,7 @@
 // The command against kubectl's own dry runs, with `--old` as kubectl prints it.
 import { expect, test } from "vitest";
 import { execute } from "../build/project.js";
-import { describeWithCluster } from "../support/cluster.js";
+import { describeWithCluster, kubernetes } from "../support/cluster.js";
 import { describeRules } from "./rules/compare.js";
 import { farm, shed, sheds } from "./project.js";
 
@@ -32,7 +32,7 @@ describeWithCluster("kgen validate beside a real server", {}, (cluster) => {
     const codes = { ratcheted: 0, grown: 1, moved: 1, new: 1, edited: 0 };
     for (const [name, code] of Object.entries(codes)) {
       const theirs = await dryRun(`${name}.yaml`);
-      const ours = await app.kgen(`validate ${name}.yaml -s crds --old live.yaml`);
+      const ours = await app.kgen(`validate ${name}.yaml -s crds --old live.yaml --kubernetes ${kubernetes}`);
       expect([name, theirs.code, ours.code]).toEqual([name, code, code]);
       expect(ours.stderr.match(/spec\..*/g), ours.stderr).toEqual(theirs.stderr.match(/spec\..*/g));
     }

@@ -1,3 +1,5 @@
+import { kubernetesMinor } from "../support/cluster.js";
+
 /** Texts on both sides of each format. The server decides which is which. */
 export const FORMAT_SAMPLES: Record<string, string[]> = {
   bsonobjectid: ["507f1f77bcf86cd799439011", "507f1f77bcf86cd79943901"],
@@ -107,6 +109,8 @@ export const FORMAT_SAMPLES: Record<string, string[]> = {
 };
 
 const string = { type: "string" };
+/** Before 1.36, what a maximum past 64 bits does depends on the server's processor. */
+const huge = (maximum: number | bigint) => (kubernetesMinor >= 36 ? { maximum } : {});
 const choice = { type: "object", properties: { a: string, b: string } };
 
 /** A schema for each keyword, and values on both sides of it. */
@@ -143,11 +147,11 @@ export const KEYWORD_SAMPLES: Record<string, [schema: object, values: unknown[]]
       type: "object",
       properties: {
         a: { type: "integer", format: "int32", maximum: 2 ** 32 - 1 },
-        b: { type: "integer", maximum: 2n ** 63n - 1n },
+        b: { type: "integer", ...huge(2n ** 63n - 1n) },
         c: { type: "integer", minimum: -(2n ** 63n) },
         d: { type: "integer", minimum: 0.5 },
         e: { type: "integer", multipleOf: 1.5 },
-        f: { type: "number", format: "float", maximum: 1e39 },
+        f: { type: "number", format: "float", ...huge(1e39) },
         g: { type: "integer", format: "int32", minimum: -(2 ** 31), maximum: 2 ** 31 - 1 },
       },
     },

@@ -56,7 +56,7 @@ export const KUBERNETES: Record<string, Topic> = {
     values: [-1, 0, 1_000_001],
     expressions: lines`
       dyn(self).orValue(1)
-      dyn(self).or(optional.of(1))
+      dyn(dyn(self).or(optional.of(1)))
       duration(dyn(self))
       self < 1 ? lists.range(self) : []
       timestamp(0).getMinutes('01:' + string(self))
