@@ -1,4 +1,5 @@
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../core/index.js";
+import { isAtLeast, type KubernetesVersion } from "./kubernetes-version.js";
 
 /** Says what is wrong with a name, or nothing. */
 export type NameRule = (name: string) => string | undefined;
@@ -37,18 +38,13 @@ export const labelValueRule: NameRule = (value) =>
   value === "" || isLabelWord(value) ? undefined : `a label's value must be empty, or ${WORD}`;
 
 /** The rule for the names of one kind's objects. */
-export function nameRuleOf({
-  group,
-  kind,
-  builtin,
-}: {
-  group: string;
-  kind: string;
-  builtin?: boolean;
-}): NameRule {
+export function nameRuleOf(
+  { group, kind, builtin }: { group: string; kind: string; builtin?: boolean },
+  kubernetes: KubernetesVersion,
+): NameRule {
   if (!builtin) return subdomainRule;
   if (group === "") {
-    if (kind === "Service") return letterLabelRule;
+    if (kind === "Service") return isAtLeast(kubernetes, "1.36") ? labelRule : letterLabelRule;
     if (kind === "Namespace") return labelRule;
     return kind === "Event" ? pathSegmentRule : subdomainRule;
   }

@@ -28,7 +28,11 @@ export function checkObject(
 ): Fault[] {
   const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
   return distinct([
-    ...checkMetadata((object["metadata"] ?? {}) as ObjectMeta, nameRuleOf(descriptor), kubernetes),
+    ...checkMetadata(
+      (object["metadata"] ?? {}) as ObjectMeta,
+      nameRuleOf(descriptor, kubernetes),
+      kubernetes,
+    ),
     ...checkValue(object, shape, "", descriptor, kubernetes),
     ...checkScale(object, [specReplicasPath, statusReplicasPath]),
   ]);

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { allows } from "../../src/generator/sources/render/versions.js";
+import { NEWEST_KUBERNETES } from "../../src/schema/index.js";
 import { crd } from "../build/project.js";
 import { behindLogin, busyAtFirst, chartHost, packageChart, serve } from "./servers.js";
 import { app, chart, coldCache, folder, onlyPrograms, recordArguments, upstream } from "./support.js";
@@ -43,12 +44,12 @@ describe("a local chart", () => {
     expect(project.fields()).toEqual(["two"]);
   });
 
-  test("sees a fixed version of Kubernetes, unless the config names another", async () => {
+  test("sees the newest version of Kubernetes, unless the config names another", async () => {
     const project = app(
       chart({ "templates/a.yaml": crd("Widget", { field: "v{{ .Capabilities.KubeVersion.Minor }}" }) }),
     );
     await project.from("chart");
-    expect(project.fields()).toEqual(["v34"]);
+    expect(project.fields()).toEqual([NEWEST_KUBERNETES.replace("1.", "v")]);
     await project.from({ helm: { chart: "chart", kubeVersion: "1.29.0" } });
     expect(project.fields()).toEqual(["v29"]);
   });

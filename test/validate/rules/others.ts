@@ -12,6 +12,7 @@ const external = (spec: object) => service({ type: "ExternalName", ports: undefi
 // prettier-ignore
 const SERVICES: Case[] = [
   ["a plain Service", service({ selector: { app: "web" } })],
+  ["a Service whose name starts with a digit", { ...service({}), metadata: { name: "3d" } }, ...from(36, [], ["metadata.name"])],
   ["a Service with no ports", ports(), "spec.ports"],
   ["a headless Service with no ports", service({ clusterIP: "None", ports: [] })],
   ["two unnamed ports", ports({}, { port: 443 }), "spec.ports[0].name", "spec.ports[1].name"],
