@@ -5,6 +5,7 @@ import { COMMANDS } from "../../src/generator/cli/commands.js";
 import { parseArguments } from "../../src/generator/cli/parse.js";
 import { ProgressLine } from "../../src/generator/cli/progress.js";
 import { painterFor } from "../../src/generator/cli/terminal.js";
+import { apiFile, kind } from "../go/support.js";
 import { root } from "../support/generate.js";
 import { command, crd, execute, project } from "./project.js";
 
@@ -131,6 +132,19 @@ describe.concurrent("kgen clientset", () => {
 
 describe.concurrent("kgen crd", () => {
   const api = join(root, "generated-samples/go/api/...");
+
+  test("writes nothing if the chosen Kubernetes would refuse a rule", async () => {
+    const field = '// +kubebuilder:validation:XValidation:rule="self.includes(1)"\nF []int32 ´json:"f"´';
+    const app = project({
+      "v1/types.go": apiFile(`// +kubebuilder:object:root=true\n${kind("Thing", field)}`),
+    });
+    expect(await app.kgen("crd v1 -o out --kubernetes 1.37")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^v1.types.go:9: error: Kubernetes 1.37 refuses the rule/),
+    });
+    expect(existsSync(app.path("out"))).toBe(false);
+    expect((await app.kgen("crd v1 -o out --kubernetes 1.38")).code).toBe(0);
+  });
 
   test("writes CRDs with its options, and checks them", async () => {
     const app = project();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type CrdOptions, emitCrds } from "../../src/generator/emit/crd/index.js";
+import { checkRules } from "../../src/generator/emit/crd/rules.js";
 import { toYaml } from "../../src/generator/emit/crd/yaml.js";
 import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
 import type { Model } from "../../src/generator/sources/model.js";
@@ -23,6 +24,12 @@ function crdsOf({ model }: { model: Model }, options: Partial<CrdOptions> = {}) 
     spec: crd?.spec.versions[0].schema.openAPIV3Schema.properties.spec,
     messages: diagnostics.all.map(formatDiagnostic),
   };
+}
+
+function refusalsOf({ model }: { model: Model }, release = kubernetes) {
+  const diagnostics = new Diagnostics();
+  checkRules(resolveModel(model), { header: "", kubernetes: release }, diagnostics);
+  return diagnostics.all.map(formatDiagnostic);
 }
 
 const purpose = "crds";
@@ -51,7 +58,7 @@ test.for([
   "on %s, a rule that the server would refuse is an error at its marker: %s",
   async ([release, rule, cause]) => {
     const read = await readSpec(`// +kubebuilder:validation:XValidation:${rule}\nF []int32`, "", { purpose });
-    const { messages } = crdsOf(read, { kubernetes: release });
+    const messages = refusalsOf(read, release);
     expect(messages).toEqual(cause === undefined ? [] : [expect.stringContaining(cause)]);
     for (const message of messages)
       expect(message).toMatch(/^api.v1.types.go:6(:\d+)?: error: Kubernetes 1\.\d+ refuses/);
@@ -60,7 +67,7 @@ test.for([
 
 test("a rule about oldSelf needs a list with keys", async () => {
   const item = '// +kubebuilder:validation:XValidation:rule="self == oldSelf"\ntype Item string';
-  expect(crdsOf(await readSpec("F []Item", item, { purpose })).messages).toEqual([
+  expect(refusalsOf(await readSpec("F []Item", item, { purpose }))).toEqual([
     expect.stringContaining("on spec.F[] of Thing v1: oldSelf cannot be used inside a list"),
   ]);
 });

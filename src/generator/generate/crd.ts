@@ -18,7 +18,7 @@ export const crdGenerator: Generator<CrdTarget> = {
       target,
       { purpose: "crds" },
       context,
-      (loaded, diagnostics) => {
+      async (loaded, diagnostics) => {
         const conversion = conversionOf(target, loaded.model, diagnostics);
         if (diagnostics.hasErrors) return [];
         const options = {
@@ -29,7 +29,11 @@ export const crdGenerator: Generator<CrdTarget> = {
           allowUnconverted,
           kubernetes,
         };
-        return emitCrds(loaded.model, options, diagnostics);
+        const files = emitCrds(loaded.model, options, diagnostics);
+        // The CEL compiler is slow to load.
+        if (files.some(({ text }) => text.includes("x-kubernetes-validations")))
+          (await import("../emit/crd/rules.js")).checkRules(loaded.model, options, diagnostics);
+        return files;
       },
     );
     if (target.kustomization) product.files.push(kustomizationOf(product.files, "crd", context));

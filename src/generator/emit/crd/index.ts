@@ -4,7 +4,6 @@ import type { Kind, Model, Schema } from "../../sources/model.js";
 import { compareText, DNS_PART } from "../../../core/index.js";
 import { caInjection, type ServiceReference } from "../../sources/webhook/webhook.js";
 import type { GeneratedFile } from "../options.js";
-import { checkRules } from "./rules.js";
 import { type SchemaOptions, structuralSchema } from "./structural.js";
 import { checkUnconvertedVersions } from "./unconverted.js";
 import { toYaml } from "./yaml.js";
@@ -49,10 +48,10 @@ export function emitCrds(model: Model, options: CrdOptions, diagnostics: Diagnos
         versionOf(kind, kind.storage || versions.length === 1, schema),
       );
       const crd = crdOf(first, entries, isConverted ? options.conversion : undefined);
-      const yaml = toYaml(crd);
-      if (yaml.includes("x-kubernetes-validations"))
-        for (const version of described) checkRules(version, options.kubernetes, diagnostics);
-      return { path: `${first.group}_${first.plural}.yaml`, text: `${options.header}---\n${yaml}` };
+      return {
+        path: `${first.group}_${first.plural}.yaml`,
+        text: `${options.header}---\n${toYaml(crd)}`,
+      };
     })
     .sort((a, b) => compareText(a.path, b.path));
 }
