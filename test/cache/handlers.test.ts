@@ -170,6 +170,8 @@ describe("a faulty handler", () => {
 
   test("that is slow lets timers run between its calls", async () => {
     const { server, informer } = await started();
+    // Brings back the pacing that the harness turns off.
+    vi.restoreAllMocks();
     for (let n = 0; n < 5; n++) server.put(`prod/m${n}`);
     await quiet();
     const order: string[] = [];

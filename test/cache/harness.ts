@@ -6,7 +6,8 @@ import {
   objectKey,
   SharedInformerFactory,
 } from "kgen/runtime";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+import { Pacer } from "../../src/runtime/cache/pacer.js";
 import { ManualClock, settle } from "../support/manual-clock.js";
 import { SimulatedServer } from "./simulated-server.js";
 
@@ -30,6 +31,9 @@ export const Barn: KindDescriptor = { ...Manor, kind: "Barn", plural: "barns", s
 
 /** A factory over a simulated server. Every test that uses one also checks that stopping leaves nothing. */
 export function simulate(options: InformerFactoryOptions = {}) {
+  // It measures real time, so on a busy machine it would pause at random while the manual clock runs on.
+  const pacing = vi.spyOn(Pacer.prototype, "isDue").mockReturnValue(false);
+  onTestFinished(() => pacing.mockRestore());
   const clock = new ManualClock();
   const server = new SimulatedServer(clock);
   const errors: { error: any; source: string; key?: string | undefined }[] = [];
