@@ -335,7 +335,9 @@ describe.skipIf(!hasCluster).each(PROTOCOLS)("through a real server, with %s", (
         node.cluster.transport,
       ).coreV1();
       expect((await core.pods("default").exec("web", ["echo", "hi"], APP)).stdout).toBe("hi\n");
-      expect(await failureOf(core.services("default").proxy("absent"))).toSatisfy(kgen.isNotFound);
+      expect(await failureOf(core.services("default").proxy("absent", { port: 80 }))).toSatisfy(
+        kgen.isNotFound,
+      );
       expect(await failureOf(core.nodes().proxy("absent"))).toSatisfy(kgen.isNotFound);
     });
 
