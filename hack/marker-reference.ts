@@ -56,7 +56,8 @@ These are always errors:
 
 A field that is marked both required and optional is read as controller-gen reads it, with a warning that says which
 marker holds. A marker without its plus is prose, and gets a warning. Other tools' markers, such as \`+k8s:deepcopy-gen\`,
-\`+operator-sdk:csv\` and \`+protobuf\`, are passed over.
+\`+operator-sdk:csv\` and \`+protobuf\`, are passed over. So are the tags of declarative validation that controller-gen
+does not read, such as \`+k8s:maxLength\` and \`+k8s:beta(…)\`. In a \`+k8s:\` marker, \`#\` starts a comment.
 
 Only the packages that you name and those of your own module are checked, not imports from \`vendor/\` or the module cache.
 `;
