@@ -73,9 +73,12 @@ function commandOf(entry: Section): string {
 
 /** The program's absolute path. Nothing is found by way of the working folder. */
 function locate(command: string, env: Environment): string | undefined {
-  const { basename, dirname, isAbsolute } = builtin("node:path");
-  const isName = basename(command) === command;
-  if (!isName && !isAbsolute(command)) return undefined;
+  const path = builtin("node:path");
+  const isName = path.basename(command) === command;
+  if (!isName && !path.isAbsolute(command)) return undefined;
   if (process.platform === "win32") return findOnWindows(command, env);
-  return findProgram(basename(command), isName ? foldersOf(env.PATH).filter(isAbsolute) : [dirname(command)]);
+  const folders = isName
+    ? foldersOf(env.PATH).filter((folder) => path.isAbsolute(folder))
+    : [path.dirname(command)];
+  return findProgram(path.basename(command), folders);
 }
