@@ -51,7 +51,9 @@ describe("a sharded manager", () => {
     );
     expect(await seen()).toEqual(HALVES);
     const children = managers.map(({ informers }) => informers.informerFor(ConfigMap).lister().list());
-    expect(children.map((maps) => maps.map(({ metadata }) => metadata.namespace).sort())).toEqual(HALVES);
+    expect(children.map((maps) => maps.map(({ metadata }) => String(metadata.namespace)).sort())).toEqual(
+      HALVES,
+    );
     await clientFor(server.transport, ConfigMap, HALVES[1]![0]).delete("child");
     expect(await seen()).toEqual([[], [HALVES[1]![0]]]);
   });
