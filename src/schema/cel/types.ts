@@ -19,7 +19,7 @@ export function type(kind: string, ...of: Type[]): Type {
 export const DYN = type("dyn");
 export const BOOL = type("bool");
 export const INT = type("int");
-export const STRING = type("string");
+const STRING = type("string");
 
 const SCALARS = { boolean: BOOL, integer: INT, number: type("double") };
 

@@ -25,8 +25,7 @@ const POLICY_FINALIZERS = new Map([
 ]);
 const PERMANENT_NAMESPACES = ["default", "kube-public", "kube-system"];
 
-export const isNamespace = ({ apiVersion, kind }: ApiObject): boolean =>
-  apiVersion === "v1" && kind === "Namespace";
+const isNamespace = ({ apiVersion, kind }: ApiObject): boolean => apiVersion === "v1" && kind === "Namespace";
 
 /** Whether finalizers keep a deleted object in place. */
 export function isHeld(object: ApiObject): boolean {
