@@ -1,7 +1,7 @@
 // Clients generated from the snapshot and from a cluster, on a real server.
 import { once } from "node:events";
 import { createServer } from "node:https";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { isNotFound } from "../../src/runtime/public.js";
 import { createNamespace, describeWithCluster } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
@@ -133,18 +133,25 @@ describeWithCluster("built-in kinds", {}, (cluster) => {
 
     test("a pod is bound, resized and given an ephemeral container", async () => {
       const pods = core.pods(namespace);
+      const nodeName = `${namespace}-roomy`;
+      await core
+        .nodes()
+        .create({ metadata: { name: nodeName }, status: { capacity: { cpu: "4", memory: "4Gi" } } });
       await pods.create(pod("edited"));
-      await pods.bind("edited", { target: { kind: "Node", name: "somewhere" } });
+      await pods.bind("edited", { target: { kind: "Node", name: nodeName } });
       const containers = [{ name: "web", resources: { limits: { cpu: "600m" }, requests: { cpu: "600m" } } }];
-      const resized = await pods.patchResize("edited", { strategic: { spec: { containers } } });
+      const resize = { strategic: { spec: { containers } } };
+      // Newer servers hold a resize against the node, which they read from a cache.
+      await vi.waitFor(() => pods.patchResize("edited", resize, { dryRun: true }), 30_000);
+      const resized = await pods.patchResize("edited", resize);
       const spec = { ...resized.spec, ephemeralContainers: [{ name: "debug", image: "busybox" }] };
       const edited = await pods.updateEphemeralContainers("edited", { ...resized, spec });
       expect(edited.spec).toMatchObject({
-        nodeName: "somewhere",
+        nodeName,
         containers,
         ephemeralContainers: [{ name: "debug" }],
       });
-      expect((await pods.list({ fieldSelector: { "spec.nodeName": "somewhere" } })).items).toEqual([edited]);
+      expect((await pods.list({ fieldSelector: { "spec.nodeName": nodeName } })).items).toEqual([edited]);
       keep("core", "StoredPod", edited);
     });
 
