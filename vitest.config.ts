@@ -20,6 +20,7 @@ const FOR_EVERY_KUBERNETES = [
 
 /** Those comparisons, for the oldest release that is copied. */
 const COMPARISONS = [
+  "test/kinds/{server,validation-tags}.test.ts",
   "test/testing/{conformance,differential}.test.ts",
   "test/{validate,validation}/server.test.ts",
   "test/validation/cel/*.test.ts",

@@ -1,79 +1,82 @@
-// Rewrites data/builtin from Kubernetes' Go modules, with kgen's own Go reader. Go is needed only to
-// download them. Then it asks a real server which of the required fields it does without.
-// With --check, it writes nothing and fails if either is stale.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+// Rewrites all that kgen knows of built-in kinds from Kubernetes' Go modules, and then asks real servers which of
+// the required fields they do without.
+//
+//   update-builtin.ts v0.39.0   adds that release of k8s.io/api, or moves its pin
+//   update-builtin.ts --check   writes nothing, and fails if anything is stale
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { Diagnostics, formatDiagnostic } from "../src/generator/common/diagnostics.js";
-import { readGoPackages } from "../src/generator/sources/go/index.js";
-import { moduleFolder } from "./builtin/go-module.js";
+import { parseArgs } from "node:util";
+import { format, resolveConfig } from "prettier";
+import type { SnapshotIndex } from "../src/schema/builtin/snapshot-format.js";
+import { KUBERNETES_VERSIONS, nearestKubernetesVersion } from "../src/schema/kubernetes-version.js";
+import { goEncodingFile } from "./builtin/go-encoding.js";
+import { readRelease, type Release, releaseOf } from "./builtin/release.js";
 import { askAboutRequiredFields } from "./builtin/required-fields/ask.js";
-import { tableModule } from "./builtin/required-fields/table.js";
+import { contradictions, tableModule } from "./builtin/required-fields/table.js";
 import { snapshotFiles } from "./builtin/snapshot-files.js";
+import { ValidationTags } from "./builtin/validation-tags.js";
+import { pinnedRelease } from "../src/testing/cluster/go-build.js";
 
-/** The release of the kube-apiserver that the tests check the snapshot against. */
-const VERSION = "v0.34.3";
-
-const PACKAGES: Readonly<Record<string, readonly string[]>> = {
-  "k8s.io/api": ["..."],
-  "k8s.io/apimachinery": [
-    "pkg/apis/meta/v1",
-    "pkg/types",
-    "pkg/runtime/schema",
-    "pkg/api/resource",
-    "pkg/fields",
-    "pkg/labels",
-    "pkg/selection",
-    "pkg/util/sets",
-    "pkg/version",
-  ],
-  "k8s.io/apiextensions-apiserver": ["pkg/apis/apiextensions/v1", "pkg/apis/apiextensions/v1beta1"],
-  "k8s.io/kube-aggregator": ["pkg/apis/apiregistration/v1"],
-};
-
-const folder = fileURLToPath(new URL("../data/builtin", import.meta.url));
-
-async function readSnapshot(): Promise<Map<string, string>> {
-  const inputs = Object.entries(PACKAGES).flatMap(([module, packages]) => {
-    const root = moduleFolder(module, VERSION);
-    return packages.map((path) => join(root, path));
-  });
-  const diagnostics = new Diagnostics();
-  const { model } = await readGoPackages(
-    inputs,
-    { cwd: process.cwd(), allTypes: true, snapshot: false },
-    diagnostics,
-  );
-  for (const diagnostic of diagnostics.all) console.error(formatDiagnostic(diagnostic));
-  if (diagnostics.hasErrors) process.exit(1);
-  return snapshotFiles(model, VERSION);
-}
-
-const isCheck = process.argv.includes("--check");
-const files = await readSnapshot();
-if (isCheck) {
-  const current = (name: string): string | undefined =>
-    existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : undefined;
-  const stale = [...new Set([...files.keys(), ...readdirSync(folder)])].filter(
-    (name) => current(name) !== files.get(name),
-  );
-  for (const name of stale)
-    console.error(`data/builtin/${name} is stale; run npx tsx hack/update-builtin.ts`);
-  process.exitCode = stale.length === 0 ? 0 : 1;
-} else {
-  mkdirSync(folder, { recursive: true });
-  for (const name of readdirSync(folder)) if (!files.has(name)) rmSync(join(folder, name));
-  for (const [name, text] of files) writeFileSync(join(folder, name), text);
-}
+const { values, positionals } = parseArgs({
+  options: { check: { type: "boolean" } },
+  allowPositionals: true,
+});
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 const TABLE = "src/schema/optional-on-write-table.ts";
-const tableFile = fileURLToPath(new URL(`../${TABLE}`, import.meta.url));
-const verdicts = await askAboutRequiredFields();
-const table = await tableModule(verdicts, tableFile);
-const spared = verdicts.filter(({ isRequired }) => !isRequired).length;
-console.log(`The server did without a required field in ${spared} of ${verdicts.length} places.`);
-if (!isCheck) writeFileSync(tableFile, table);
-else if (readFileSync(tableFile, "utf8") !== table) {
-  console.error(`${TABLE} is stale; run npx tsx hack/update-builtin.ts`);
+
+function reportStale(what: string): void {
+  console.error(`${what} is stale; run npx tsx hack/update-builtin.ts`);
   process.exitCode = 1;
+}
+
+/** Undefined removes the file. */
+async function update(path: string, given: string | undefined): Promise<void> {
+  const text =
+    given && path.endsWith(".ts")
+      ? await format(given, { ...(await resolveConfig(path)), filepath: path })
+      : given;
+  if (text === (existsSync(path) ? readFileSync(path, "utf8") : undefined)) return;
+  if (values.check) reportStale(path);
+  else if (text === undefined) rmSync(path);
+  else writeFileSync(path, text);
+}
+
+const index = JSON.parse(readFileSync("data/builtin/index.json", "utf8")) as SnapshotIndex;
+const pins = new Map([...index.modules, ...positionals].map((version) => [releaseOf(version), version]));
+const modules = [...pins.values()].toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
+const names = modules.map(releaseOf);
+await update(
+  "src/schema/known-versions.ts",
+  `// Written by hack/update-builtin.ts. Do not edit.
+
+/** The releases of Kubernetes that kgen knows, oldest first. */
+export const KUBERNETES_VERSIONS = ${JSON.stringify(names)} as const;
+`,
+);
+
+if (names.join() !== KUBERNETES_VERSIONS.join() && !values.check) {
+  // This process has loaded the older list. The samples name the newest release too.
+  execFileSync("npx", ["tsx", "hack/update-builtin.ts", ...positionals], { stdio: "inherit" });
+  execFileSync("hack/update-codegen", { stdio: "inherit" });
+} else {
+  const releases: Release[] = [];
+  for (const version of modules) releases.push(await readRelease(version));
+  const tags = new ValidationTags(releases);
+  const files = snapshotFiles(releases, modules, tags);
+  for (const name of new Set([...files.keys(), ...readdirSync("data/builtin")]))
+    await update(`data/builtin/${name}`, files.get(name));
+  await update("data/go-encoding.json", goEncodingFile(releases));
+  console.log(`Validation tags that kgen does not check: ${[...tags.unread].toSorted().join(", ")}.`);
+  // Test clusters run the pinned release and the oldest. The check asks only the first, to stay quick.
+  const verdicts = await askAboutRequiredFields(nearestKubernetesVersion(pinnedRelease(process.env).version));
+  if (values.check)
+    for (const { kind, place, field } of contradictions(verdicts))
+      reportStale(`${TABLE}, on ${field} in ${kind} ${place},`);
+  else
+    await update(
+      TABLE,
+      tableModule([...(await askAboutRequiredFields(KUBERNETES_VERSIONS[0])), ...verdicts]),
+    );
 }

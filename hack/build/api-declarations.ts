@@ -3,15 +3,25 @@ import { OBJECT_META, type Schema } from "../../src/generator/sources/model.js";
 import { builtinPackages, builtinType, builtinTypeNames } from "../../src/schema/builtin/snapshot.js";
 import { splitTypeId } from "../../src/schema/type-graph.js";
 import { isMeta, libraryFolderOf, META_BASICS } from "../../src/generator/sources/typescript/library.js";
+import { KUBERNETES_VERSIONS } from "../../src/schema/kubernetes-version.js";
 
 const modules = new Set(builtinPackages().map(({ importPath }) => importPath));
+
+/** A package may be read for any release, so a type has the fields of all, and requires what the oldest does. */
+function schemaOf(id: string): Schema {
+  return KUBERNETES_VERSIONS.map((release) => builtinType(id, release)!.schema).reduce((older, newer) => ({
+    ...older,
+    ...(newer.enum && { enum: [...new Set([...(older.enum ?? []), ...newer.enum])] }),
+    ...(newer.properties && { properties: { ...newer.properties, ...older.properties } }),
+  }));
+}
 
 function printReference(id: string, from: string): string {
   if (id === OBJECT_META) return 'import("../index.js").ObjectMeta';
   const { package: importPath, name } = splitTypeId(id);
   if (importPath === from) return name;
   if (modules.has(importPath)) return `import("../${libraryFolderOf(importPath)}.js").${name}`;
-  return printType(builtinType(id)!.schema, from);
+  return printType(schemaOf(id), from);
 }
 
 function printFields({ properties = {}, required = [] }: Schema, from: string): string {
@@ -41,7 +51,7 @@ function printModule(importPath: string): string {
   const basics = isMeta(importPath) ? META_BASICS : [];
   const names = builtinTypeNames(importPath).filter((name) => !basics.includes(name));
   const declarations = names.map((name) => {
-    const { schema } = builtinType(`${importPath}.${name}`)!;
+    const schema = schemaOf(`${importPath}.${name}`);
     const type = printType(schema, importPath);
     return schema.properties === undefined
       ? `export type ${name} = ${type};\n`

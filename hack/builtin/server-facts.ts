@@ -3,6 +3,7 @@
 import type { Method } from "../../src/generator/sources/model.js";
 import type { SnapshotKind } from "../../src/schema/builtin/snapshot-format.js";
 import { subresourceMethod } from "../../src/generator/sources/builtin/methods.js";
+import type { History } from "../../src/schema/builtin/history.js";
 
 export interface KindFacts {
   shortNames?: string[];
@@ -14,23 +15,8 @@ export interface KindFacts {
   methods?: Method[];
 }
 
-/** k8s.io/api keeps the alpha and beta kinds that servers have dropped. These can still be switched on. */
-export const PRERELEASE_KINDS: Readonly<Record<string, readonly string[]>> = {
-  "admissionregistration.k8s.io/v1alpha1": ["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"],
-  "admissionregistration.k8s.io/v1beta1": ["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"],
-  "certificates.k8s.io/v1alpha1": ["ClusterTrustBundle", "PodCertificateRequest"],
-  "certificates.k8s.io/v1beta1": ["ClusterTrustBundle"],
-  "coordination.k8s.io/v1alpha2": ["LeaseCandidate"],
-  "coordination.k8s.io/v1beta1": ["LeaseCandidate"],
-  "internal.apiserver.k8s.io/v1alpha1": ["StorageVersion"],
-  "networking.k8s.io/v1beta1": ["IPAddress", "ServiceCIDR"],
-  "resource.k8s.io/v1alpha3": ["DeviceTaintRule"],
-  "resource.k8s.io/v1beta1": ["DeviceClass", "ResourceClaim", "ResourceClaimTemplate", "ResourceSlice"],
-  "resource.k8s.io/v1beta2": ["DeviceClass", "ResourceClaim", "ResourceClaimTemplate", "ResourceSlice"],
-  "storage.k8s.io/v1alpha1": ["VolumeAttributesClass"],
-  "storage.k8s.io/v1beta1": ["VolumeAttributesClass"],
-  "storagemigration.k8s.io/v1alpha1": ["StorageVersionMigration"],
-};
+/** By type id: the kinds that no server serves, though they have a client and no date of removal. */
+export const NEVER_SERVED: RegExp = /\/(?:imagepolicy|node|rbac)\/v1alpha1\.|\/v1alpha1\.PriorityClass$/;
 
 /** Served, though client-go has no client for them. */
 export const UNMARKED_KINDS: Readonly<Record<string, readonly SnapshotKind[]>> = {
@@ -48,7 +34,7 @@ const referenceFields = (field: string): string[] =>
   );
 
 /** By `<group>/<Kind>`, for every version. */
-export const FACTS: Readonly<Record<string, KindFacts>> = {
+export const FACTS: History<KindFacts> = {
   "/ComponentStatus": { shortNames: ["cs"], verbs: ["get", "list"] },
   "/ConfigMap": { shortNames: ["cm"] },
   "/Endpoints": { shortNames: ["ep"] },
@@ -138,7 +124,10 @@ export const FACTS: Readonly<Record<string, KindFacts>> = {
   "networking.k8s.io/Ingress": { shortNames: ["ing"] },
   "networking.k8s.io/NetworkPolicy": { shortNames: ["netpol"] },
   "policy/PodDisruptionBudget": { shortNames: ["pdb"] },
-  "resource.k8s.io/ResourceSlice": { selectableFields: ["spec.driver", "spec.nodeName"] },
+  "resource.k8s.io/ResourceSlice@..1.36": { selectableFields: ["spec.driver", "spec.nodeName"] },
+  "resource.k8s.io/ResourceSlice@1.37..": {
+    selectableFields: ["spec.driver", "spec.nodeName", "spec.pool.name"],
+  },
   "scheduling.k8s.io/PriorityClass": { shortNames: ["pc"] },
   "storage.k8s.io/StorageClass": { shortNames: ["sc"] },
   "storage.k8s.io/VolumeAttributesClass": { shortNames: ["vac"] },

@@ -1,27 +1,52 @@
-import { apiVersionOf } from "../../src/core/api-version.js";
-import type { Kind, Method, Model, NamedType, Schema } from "../../src/generator/sources/model.js";
+import type { Kind, Method, Schema } from "../../src/generator/sources/model.js";
 import { compareText } from "../../src/core/text-order.js";
-import type { PackageEntry, SnapshotKind } from "../../src/schema/builtin/snapshot-format.js";
+import { membersOf, nameIn } from "../../src/schema/builtin/history.js";
+import type { PackageEntry, PackageFile, SnapshotKind } from "../../src/schema/builtin/snapshot-format.js";
 import { clientVerbs, subresourceMethod } from "../../src/generator/sources/builtin/methods.js";
+import type { KubernetesVersion } from "../../src/schema/kubernetes-version.js";
 import { mapDeep, splitTypeId } from "../../src/schema/type-graph.js";
-import { FACTS, PRERELEASE_KINDS, UNMARKED_KINDS } from "./server-facts.js";
+import { historyOf, printJson } from "./history.js";
+import type { Release } from "./release.js";
+import { FACTS, UNMARKED_KINDS } from "./server-facts.js";
+import type { ValidationTags } from "./validation-tags.js";
 
 /** The text of each file of data/builtin, by name. */
-export function snapshotFiles({ kinds, types }: Model, version: string): Map<string, string> {
+export function snapshotFiles(
+  releases: readonly Release[],
+  modules: readonly string[],
+  tags: ValidationTags,
+): Map<string, string> {
   const files = new Map<string, string>();
-  const entries: [string, PackageEntry][] = [];
-  const importPaths = new Set([...types.values()].map((type) => type.package));
-  for (const importPath of [...importPaths].toSorted()) {
-    const own = [...types.values()].filter((type) => type.package === importPath);
-    const served = kinds.filter(
-      (kind) => splitTypeId(kind.typeId ?? "").package === importPath && isServed(kind),
-    );
+  const packages: Record<string, PackageEntry> = {};
+  const homes = new Map(
+    releases.flatMap(({ types }) => [...types.values()].map((type) => [type.package, type.home])),
+  );
+  for (const importPath of [...homes.keys()].toSorted()) {
     const file = fileNameOf(importPath);
-    files.set(file, packageText([...served.map(snapshotKind), ...(UNMARKED_KINDS[importPath] ?? [])], own));
-    entries.push([importPath, { file, ...own[0]?.home, ...(served.length > 0 && { served: true }) }]);
+    const contents = releases.map((release) => [release.name, contentOf(importPath, release, tags)] as const);
+    const part = (key: keyof PackageFile, depth: number): object =>
+      historyOf(
+        contents.map(([name, content]) => [name, content[key]]),
+        depth,
+      );
+    const history = { kinds: part("kinds", 2), types: part("types", 3), validations: part("validations", 2) };
+    // A line for each kind, type and field.
+    files.set(
+      file,
+      printJson(
+        history,
+        (path) => path.length < 2 || (path.length === 3 && nameIn(path[2]!) === "properties"),
+      ),
+    );
+    const servedIn = contents.flatMap(([name, { kinds }]) =>
+      Object.keys(kinds).length > 0 ? [name as KubernetesVersion] : [],
+    );
+    packages[importPath] = { file, ...homes.get(importPath), ...(servedIn.length > 0 && { servedIn }) };
   }
-  const packages = block("{}", entries.map(member), 1);
-  files.set("index.json", `${block("{}", [member(["version", version]), `"packages":${packages}`], 0)}\n`);
+  files.set(
+    "index.json",
+    printJson({ modules, packages }, (path) => path.length < 2),
+  );
   return files;
 }
 
@@ -29,13 +54,39 @@ function fileNameOf(importPath: string): string {
   return `${importPath.replace(/^k8s\.io\/(api\/|[^/]+\/pkg\/apis\/)?/, "").replaceAll("/", ".")}.json`;
 }
 
-function isServed(kind: Kind): boolean {
-  if (kind.verbs?.length === 0) return false;
-  return /^v\d+$/.test(kind.version) || (PRERELEASE_KINDS[apiVersionOf(kind)]?.includes(kind.kind) ?? false);
+function contentOf(importPath: string, release: Release, tags: ValidationTags): PackageFile {
+  const served = release.kinds.filter(({ typeId = "" }) => splitTypeId(typeId).package === importPath);
+  const kinds = [
+    ...served.map((kind) => snapshotKind(kind, release.name)),
+    ...(UNMARKED_KINDS[importPath] ?? []),
+  ];
+  const types = [...release.types.values()].filter((type) => type.package === importPath);
+  return {
+    kinds: byName(kinds.map((kind) => [kind.kind, kind])),
+    types: byName(
+      types.map(({ name, schema }) => {
+        const { properties, ...rest } = mapDeep(schema, (part) => compact(part, importPath));
+        return [name, { ...rest, ...(properties && { properties }) }];
+      }),
+    ),
+    validations: byName(types.map((type) => [type.name, tags.of(type, release)])),
+  };
 }
 
-function snapshotKind({ group, kind, plural, scope, subresources, verbs, methods = [] }: Kind): SnapshotKind {
-  const { verbs: servedVerbs, methods: expansions = [], ...names } = FACTS[`${group}/${kind}`] ?? {};
+function byName<T>(entries: readonly (readonly [string, T | undefined])[]): Record<string, T> {
+  const present = entries.filter((entry): entry is [string, T] => entry[1] !== undefined);
+  return Object.fromEntries(present.toSorted(([a], [b]) => compareText(a, b)));
+}
+
+function snapshotKind(
+  { group, kind, plural, scope, subresources, verbs, methods = [] }: Kind,
+  release: string,
+): SnapshotKind {
+  const {
+    verbs: servedVerbs,
+    methods: expansions = [],
+    ...names
+  } = membersOf(FACTS, release as KubernetesVersion).get(`${group}/${kind}`) ?? {};
   const all = [...methods.flatMap(withPatch), ...expansions].toSorted((a, b) => compareText(a.name, b.name));
   const served = servedVerbs ?? verbs?.map((verb) => verb.toLowerCase());
   // client-gen takes any Status field for a subresource, but a review's status is just its answer.
@@ -59,34 +110,11 @@ function withPatch(method: Method): Method[] {
   return [subresourceMethod("update", subresource), subresourceMethod("patch", subresource)];
 }
 
-/** A line for each kind and each field, so that the diff between two releases can be read. */
-function packageText(kinds: readonly SnapshotKind[], types: readonly NamedType[]): string {
-  const kindLines = kinds.toSorted((a, b) => compareText(a.kind, b.kind)).map((kind) => JSON.stringify(kind));
-  const typeLines = types.toSorted((a, b) => compareText(a.name, b.name)).map(typeText);
-  return `${block("{}", [`"kinds":${block("[]", kindLines, 1)}`, `"types":${block("{}", typeLines, 1)}`], 0)}\n`;
-}
-
-function typeText({ name, package: importPath, schema }: NamedType): string {
-  const { properties, ...rest } = mapDeep(schema, (part) => compact(part, importPath));
-  const members = Object.entries(rest).map(member);
-  if (properties !== undefined)
-    members.push(`"properties":${block("{}", Object.entries(properties).map(member), 2)}`);
-  return `${JSON.stringify(name)}:{${members.join(",")}}`;
-}
-
 function compact(described: Schema, importPath: string): Schema {
   const schema = { ...described };
   delete schema.description;
+  // `+k8s:immutable` is no CEL rule to a server, which would refuse one inside a CRD's plain lists.
+  delete schema["x-kubernetes-validations"];
   const target = splitTypeId(schema.$ref ?? "");
   return target.package === importPath ? { ...schema, $ref: target.name } : schema;
-}
-
-function member([key, value]: [string, unknown]): string {
-  return `${JSON.stringify(key)}:${JSON.stringify(value)}`;
-}
-
-function block(brackets: "{}" | "[]", lines: readonly string[], depth: number): string {
-  if (lines.length === 0) return brackets;
-  const indent = "\t".repeat(depth);
-  return `${brackets[0]}\n${lines.map((line) => `${indent}\t${line}`).join(",\n")}\n${indent}${brackets[1]}`;
 }

@@ -4,7 +4,7 @@ export { refusedRules } from "./builtin/crd-rules.js";
 export { readDataFile } from "./builtin/data-files.js";
 export { keyRule } from "./builtin/data.js";
 export { applyGoDefaults, TEMPLATE_GENERATION } from "./builtin/defaults.js";
-export { readAsGo, writeAsGo } from "./builtin/encoding.js";
+export { encodingOf, readAsGo, writeAsGo } from "./builtin/encoding.js";
 export { addJobSelector } from "./builtin/jobs.js";
 export { type ApiObject, fill, formatTime, objectsAt, setAt, valueAt } from "./builtin/objects.js";
 export { containersOf } from "./builtin/pods.js";
@@ -18,11 +18,13 @@ export {
   type BuiltinPackage,
   builtinPackageOf,
   builtinPackages,
-  builtinRelease,
   builtinSchema,
   builtinType,
   builtinTypeNames,
+  builtinValidations,
   hasBuiltinPackage,
+  servedPackages,
+  stablePackages,
 } from "./builtin/snapshot.js";
 export { engine } from "./cel/index.js";
 export { combine } from "./combine.js";
@@ -42,6 +44,7 @@ export {
 export { type LinkedSchema, linkSchema, objectMetaShape, shapeOfField } from "./linked-schema.js";
 export { generatedName } from "./names.js";
 export { applyDefaults, decode, decodeResources, RESOURCE_FIELDS } from "./normalize.js";
+export { isOptionalOnWrite } from "./optional-on-write.js";
 export { segmentsOf } from "./paths.js";
 export { dereference, SchemaResolver } from "./resolver.js";
 export { splitJsonPath } from "./rules.js";

@@ -1,6 +1,7 @@
 import { childPath, isObject, type JsonObject, type Schema } from "../core/index.js";
 import { withExactValues } from "./exact-values.js";
 import { objectMetaSchema } from "./object-meta-schema.js";
+import type { StructValidations } from "./validation-tags.js";
 
 type Nesting = "properties" | "additionalProperties" | "items" | "allOf" | "anyOf" | "oneOf" | "not";
 
@@ -8,6 +9,8 @@ type Nesting = "properties" | "additionalProperties" | "items" | "allOf" | "anyO
 export interface LinkedSchema extends Omit<Schema, Nesting | "$ref" | "typeId"> {
   /** The type's name, such as `k8s.io/api/core/v1.Container`. */
   id?: string;
+  /** Only the types of a built-in kind have it. */
+  declared?: StructValidations;
   properties?: ReadonlyMap<string, LinkedSchema>;
   additionalProperties?: LinkedSchema | boolean;
   items?: LinkedSchema;

@@ -1,4 +1,4 @@
-// Written by hack/update-builtin.ts from a real server's answers. Do not edit.
+// Written by hack/update-builtin.ts from real servers' answers. Do not edit.
 
 /** What the server puts in the place of each field. Null if it puts nothing. */
 export type Fills = Readonly<Record<string, unknown>>;
@@ -80,6 +80,7 @@ export const OPTIONAL_EVERYWHERE: Readonly<Record<string, Fills>> = {
   "discovery.ForZone": { name: "" },
   "meta.Condition": { message: "" },
   "meta.FieldSelectorRequirement": { operator: "" },
+  "meta.GroupResource": { group: "" },
   "networking.IngressPortStatus": { error: null, port: 0, protocol: "" },
   "policy.PodDisruptionBudgetStatus": {
     currentHealthy: 0,
@@ -131,8 +132,11 @@ export const OPTIONAL_IN_PLACES: Readonly<Record<string, Fills>> = {
   "Pod status.ephemeralContainerStatuses.resources.claims": { name: "" },
   "Pod status.initContainerStatuses.allocatedResourcesStatus": { name: "" },
   "Pod status.initContainerStatuses.resources.claims": { name: "" },
+  "Pod status.resources.claims": { name: "" },
+  "PodCertificateRequest spec": { stubPKCS10Request: null },
   "SelfSubjectAccessReview spec.resourceAttributes.labelSelector.requirements": { operator: "" },
   "Service status.conditions": { lastTransitionTime: null, reason: "", status: "", type: "" },
   "ServiceCIDR status.conditions": { lastTransitionTime: null, reason: "", status: "", type: "" },
+  "StatefulSet spec.volumeClaimTemplates.status.healthStatus.healthConditions": { reason: "", status: "" },
   "SubjectAccessReview spec.resourceAttributes.labelSelector.requirements": { operator: "" },
 };

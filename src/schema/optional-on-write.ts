@@ -8,6 +8,11 @@ export function goTypeName({ id = "" }: LinkedSchema): string {
   return id.replace(/^.*\/([^/]+)\/[^/.]+\./, "$1.");
 }
 
+/** Whether the server does without a required field wherever its type stands. */
+export function isOptionalOnWrite(id: string, field: string): boolean {
+  return OPTIONAL_EVERYWHERE[goTypeName({ id })]?.[field] !== undefined;
+}
+
 /** The required fields that a struct lacks and the server does without, each with the value that it gets. */
 export function omittedFieldsOf(
   struct: unknown,

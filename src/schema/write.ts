@@ -23,6 +23,7 @@ import {
 } from "./rule-sites.js";
 import { checkExtensions, checkObject, checkScale, checkValue } from "./rules.js";
 import type { KubernetesVersion } from "./kubernetes-version.js";
+import { checkDeclared, withoutRepeats } from "./declared-validations.js";
 
 export interface WriteOptions {
   readonly kubernetes: KubernetesVersion;
@@ -62,7 +63,14 @@ export function checkWrite(
   options: WriteOptions,
 ): WriteFindings {
   const { old, subresource, ignoreRules, kubernetes } = options;
-  if (descriptor.builtin) return withRules(checkObject(object, descriptor, shape, kubernetes), [], options);
+  if (descriptor.builtin) {
+    const declared = checkDeclared(object, old, shape, descriptor.kind);
+    return withRules(
+      withoutRepeats(checkObject(object, descriptor, shape, kubernetes), declared),
+      [],
+      options,
+    );
+  }
   const correlation = old && new Correlation(object, old, shape);
   const { specReplicasPath, statusReplicasPath } = descriptor.subresources.scale ?? {};
   const extensions = checkExtensions(object, shape, "", kubernetes);
@@ -99,8 +107,14 @@ export function checkStatus(
   const { old, kubernetes } = options;
   const [status, statusShape] = [fieldOf(object, "status"), shapeOfField(shape, "status")];
   if (status === undefined || statusShape === undefined) return withRules([], [], options);
-  if (descriptor.builtin)
-    return withRules(checkValue(status, statusShape, "status", descriptor, kubernetes), [], options);
+  if (descriptor.builtin) {
+    const declared = checkDeclared(status, fieldOf(old, "status"), statusShape, descriptor.kind, "status");
+    return withRules(
+      withoutRepeats(checkValue(status, statusShape, "status", descriptor, kubernetes), declared),
+      [],
+      options,
+    );
+  }
   const correlation = old && new Correlation(object, old, shape);
   const { embedded, listKeys } = checkExtensions(status, statusShape, "status", kubernetes);
   const faults = [

@@ -6,6 +6,7 @@ import { builtinPackages, builtinType, builtinTypeNames } from "../../src/schema
 import { mapDeep, referencesOf } from "../../src/schema/type-graph.js";
 import { compileSnippets } from "../support/compile.js";
 import { emit, generateInScratch, root } from "../support/generate.js";
+import { KUBERNETES_VERSIONS } from "../../src/schema/kubernetes-version.js";
 
 const groupVersionsOf = async (...builtin) => {
   const { model, messages } = await emit({ builtin });
@@ -48,15 +49,20 @@ describe("the snapshot", () => {
     builtinTypeNames(importPath).map((name) => `${importPath}.${name}`),
   );
 
-  test("defines every type that it refers to", () => {
-    const references = new Set(ids.flatMap((id) => referencesOf(builtinType(id).schema)));
+  test.each(KUBERNETES_VERSIONS)("defines every type that %s refers to", (kubernetes) => {
+    const references = new Set(ids.flatMap((id) => referencesOf(builtinType(id, kubernetes).schema)));
     expect(references.size).toBeGreaterThan(500);
-    expect([...references].filter((id) => id !== OBJECT_META && builtinType(id) === undefined)).toEqual([]);
+    expect(
+      [...references].filter((id) => id !== OBJECT_META && builtinType(id, kubernetes) === undefined),
+    ).toEqual([]);
   });
 
-  test("holds none of upstream's prose", () => {
+  test.each(KUBERNETES_VERSIONS)("holds none of %s's prose", (kubernetes) => {
     for (const id of ids)
-      mapDeep(builtinType(id).schema, (schema) => (expect(schema.description).toBeUndefined(), schema));
+      mapDeep(
+        builtinType(id, kubernetes).schema,
+        (schema) => (expect(schema.description).toBeUndefined(), schema),
+      );
   });
 
   test("has no file that its index leaves out", () => {

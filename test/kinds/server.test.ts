@@ -1,19 +1,21 @@
 // The snapshot, and the readers of OpenAPI and clusters, against a server with every API switched on.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { apiVersionOf } from "../../src/core/api-version.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
-import { builtinType } from "../../src/schema/builtin/snapshot.js";
+import { builtinSchema, builtinType } from "../../src/schema/builtin/snapshot.js";
 import { wellKnownSchema } from "../../src/generator/sources/markers/well-known.js";
 import { typeIdOf } from "../../src/generator/sources/openapi/type-ids.js";
-import { describeWithCluster, kubernetesMinor } from "../support/cluster.js";
+import { describeWithCluster, kubernetes, kubernetesMinor } from "../support/cluster.js";
 import { compile } from "../support/compile.js";
 import { crdFor } from "../support/crds.js";
 import { emit, sampleCrds, scratch, writeFiles } from "../support/generate.js";
+import { generate } from "../../src/generator/index.js";
 
 const apiServerFlags = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
 
-const isSnapshotVersion = kubernetesMinor === 34;
+const isSnapshotVersion = kubernetes === `1.${kubernetesMinor}`;
 // 1.30 cannot select by a CRD's fields yet, but it stores and publishes them.
 const storesSelectableFields = kubernetesMinor >= 30;
 const selectableFields = storesSelectableFields ? ["spec.image"] : [];
@@ -30,7 +32,7 @@ function outline(given) {
   while (schema.$ref !== undefined) {
     const { $ref, ...own } = schema;
     const id = $ref.startsWith("#") ? typeIdOf($ref.split("/").at(-1)) : $ref;
-    const target = wellKnownSchema(id) ?? builtinType(id)?.schema;
+    const target = wellKnownSchema(id) ?? builtinType(id, kubernetes)?.schema;
     if (target === undefined || target.properties !== undefined) return id;
     schema = { ...target, ...own };
   }
@@ -123,7 +125,14 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       expect(structs.length).toBeGreaterThan(500);
       const found = structs.flatMap(([id, { schema }]) =>
         differences(
-          outline({ ...schema, typeId: undefined }),
+          // The model also requires what upstream once did, and still always writes.
+          outline({
+            ...schema,
+            typeId: undefined,
+            required: schema.required?.filter((name) =>
+              builtinSchema(id, kubernetes).required?.includes(name),
+            ),
+          }),
           outline(schemas.get(id) ?? {}),
           id.replace("k8s.io/api/", ""),
         ),
@@ -195,6 +204,19 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       // An older server drops selectableFields from the CRD.
       const inputs = [storesSelectableFields ? sampleCrds : scratch({ "stored.json": stored })];
       expect(files).toEqual((await emit({ inputs })).files);
+    });
+
+    test("generates for the cluster's release, unless another is chosen", async () => {
+      const cwd = scratch();
+      const clientset = [
+        { fromCluster: true, kubeconfig: cluster.kubeconfig, include: ["At"], output: "gen" },
+      ];
+      const written = () =>
+        readFileSync(join(cwd, "gen/cnat.programming-kubernetes.info/v1alpha1/schemas.ts"), "utf8");
+      await generate({ cwd, config: { clientset } });
+      expect(written()).toContain(`"${kubernetes}");`);
+      await generate({ cwd, config: { clientset, kubernetes: "1.35" } });
+      expect(written()).toContain('"1.35");');
     });
 
     test("yields to a kind that the inputs define, and --builtin yields to it", async () => {

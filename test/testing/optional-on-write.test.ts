@@ -38,7 +38,7 @@ test("a validator misses a required field exactly where the server does", () => 
       };
       for (const field of struct.required!.filter((name) => name !== "metadata")) {
         const object = {
-          ...(sampleOf(schema.shape(), fields) as object),
+          ...(sampleOf(schema.shape(), schema.kubernetes, fields) as object),
           apiVersion,
           kind,
           metadata: { name: "a" },

@@ -9,12 +9,13 @@ import { goTypeName } from "../../../src/schema/optional-on-write.js";
 import {
   type BuiltinKind,
   builtinKinds,
-  builtinPackages,
   builtinSchema,
+  servedPackages,
 } from "../../../src/schema/builtin/snapshot.js";
 import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import { type Place, placesIn, sampleOf, structAt } from "./places.js";
 import { FORBIDDEN_PLACES, NAMES } from "./samples.js";
+import type { KubernetesVersion } from "../../../src/schema/kubernetes-version.js";
 
 export interface Verdict {
   kind: string;
@@ -43,19 +44,18 @@ const EVERY_API = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=tr
 const SUBRESOURCES = { status: "status", "spec.ephemeralContainers": "ephemeralcontainers" };
 
 /** Throws if the server's answers leave any field in doubt. */
-export async function askAboutRequiredFields(): Promise<Verdict[]> {
-  const kinds = builtinPackages()
-    .filter(({ served }) => served)
-    .flatMap(builtinKinds)
+export async function askAboutRequiredFields(kubernetes: KubernetesVersion): Promise<Verdict[]> {
+  const kinds = servedPackages(kubernetes)
+    .flatMap((each) => builtinKinds(each, kubernetes))
     .filter(({ verbs }) => verbs?.includes("create") ?? true)
     // A Binding needs its pod.
     .toSorted((a, b) => Number(a.kind === "Binding") - Number(b.kind === "Binding"));
-  const cluster = await startTestCluster({ apiServerFlags: EVERY_API });
+  const cluster = await startTestCluster({ kubernetes, apiServerFlags: EVERY_API });
   const transport = await connect({ kubeconfig: cluster.kubeconfig, onWarning: () => {} });
   try {
     const results: PromiseSettledResult<Verdict>[] = [];
     for (const kind of kinds) {
-      const inquiry = new Inquiry(transport, kind, linkSchema(builtinSchema(kind.typeId)));
+      const inquiry = new Inquiry(transport, kind, kubernetes);
       results.push(...(await inquiry.askAll()));
     }
     const doubts = results.flatMap((result) =>
@@ -74,15 +74,17 @@ export async function askAboutRequiredFields(): Promise<Verdict[]> {
 class Inquiry {
   readonly #transport: Transport;
   readonly #kind: BuiltinKind;
+  readonly #kubernetes: KubernetesVersion;
   readonly #shape: LinkedSchema;
   readonly #path: string;
   readonly #name: string;
   #stored: Promise<JsonObject> | undefined;
 
-  constructor(transport: Transport, kind: BuiltinKind, shape: LinkedSchema) {
+  constructor(transport: Transport, kind: BuiltinKind, kubernetes: KubernetesVersion) {
     this.#transport = transport;
     this.#kind = kind;
-    this.#shape = shape;
+    this.#kubernetes = kubernetes;
+    this.#shape = linkSchema(builtinSchema(kind.typeId, kubernetes));
     this.#path = resourcePath(kind, kind.scope === "Namespaced" ? NAMESPACE : undefined);
     // The versions of a kind share their objects.
     this.#name = NAMES[kind.kind] ?? kind.version;
@@ -138,7 +140,7 @@ class Inquiry {
   }
 
   #sample(fields: readonly string[]): JsonObject {
-    const sample = sampleOf(this.#shape, fields) as JsonObject;
+    const sample = sampleOf(this.#shape, this.#kubernetes, fields) as JsonObject;
     const metadata = { ...(sample["metadata"] as object), ...(this.#name && { name: this.#name }) };
     return { ...sample, apiVersion: apiVersionOf(this.#kind), kind: this.#kind.kind, metadata };
   }

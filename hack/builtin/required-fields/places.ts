@@ -1,7 +1,9 @@
 import { fieldOf, isObject, type JsonObject } from "../../../src/core/json-values.js";
 import type { LinkedSchema } from "../../../src/schema/linked-schema.js";
 import { goTypeName } from "../../../src/schema/optional-on-write.js";
-import { BESIDE, FIRST_ITEMS, SAMPLES } from "./samples.js";
+import { BESIDE, FIRST_ITEMS, FORMATTED, SAMPLES, SUCCESSORS } from "./samples.js";
+import type { KubernetesVersion } from "../../../src/schema/kubernetes-version.js";
+import { asOf } from "../../../src/schema/builtin/history.js";
 
 /** A way from a kind down to one of its structs. It names fields; lists and maps on the way are implied. */
 export interface Place {
@@ -16,35 +18,59 @@ function structIn(shape: LinkedSchema): LinkedSchema | undefined {
   return typeof inner === "object" ? structIn(inner) : undefined;
 }
 
-/** Every place that has required fields. A recursive type is entered once. */
-export function placesIn(struct: LinkedSchema, fields: string[] = [], above: unknown[] = []): Place[] {
+/** Every place that `isWanted`, by default for having required fields. A recursive type is entered once. */
+export function placesIn(
+  struct: LinkedSchema,
+  isWanted = ({ required }: LinkedSchema): boolean => Boolean(required?.length),
+  fields: string[] = [],
+  above: unknown[] = [],
+): Place[] {
   if (above.includes(struct.id)) return [];
   const below = [...(struct.properties ?? [])].flatMap(([name, field]) => {
     const inner = structIn(field);
-    return inner === undefined ? [] : placesIn(inner, [...fields, name], [...above, struct.id]);
+    return inner === undefined ? [] : placesIn(inner, isWanted, [...fields, name], [...above, struct.id]);
   });
-  return struct.required?.length ? [{ fields, struct }, ...below] : below;
+  return isWanted(struct) ? [{ fields, struct }, ...below] : below;
 }
 
 /** A small value that has its required fields, and reaches down through `fields`. */
-export function sampleOf(shape: LinkedSchema, fields?: readonly string[]): unknown {
+export function sampleOf(
+  shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
+  fields?: readonly string[],
+): unknown {
   const { properties, items, additionalProperties: values, required = [] } = shape;
-  if (items) return [sampleOf(items, fields)];
-  if (typeof values === "object" && !properties) return { a: sampleOf(values, fields) };
+  if (items) return [sampleOf(items, kubernetes, fields)];
+  if (typeof values === "object" && !properties) return { a: sampleOf(values, kubernetes, fields) };
   if (!properties) return scalarOf(shape);
   const type = goTypeName(shape);
   const [next, ...rest] = fields ?? [];
-  const { [next ?? ""]: within, ...beside } = BESIDE[`${type}.${next}`] ?? {};
-  const stated = structuredClone({ ...SAMPLES[type], ...beside });
+  const { [next ?? ""]: within, ...beside } = asOf(BESIDE[`${type}.${next}`] ?? {}, kubernetes);
+  const stated = structuredClone({ ...declaredSample(shape, next), ...SAMPLES[type], ...beside });
+  for (const [name, older] of Object.entries(SUCCESSORS)) if (properties.has(older)) stated[name] = undefined;
   const struct: JsonObject = {};
   for (const [name, field] of properties) {
-    const isImplied = name in stated ? stated[name] === true && structIn(field) : required.includes(name);
-    struct[name] = isImplied ? sampleOf(field) : stated[name];
+    const isImplied =
+      name in stated ? stated[name] === true && field.type !== "boolean" : required.includes(name);
+    struct[name] = isImplied ? sampleOf(field, kubernetes) : stated[name];
   }
   if (next === undefined) return struct;
-  const inner = amend(sampleOf(properties.get(next)!, rest), within);
+  const inner = amend(sampleOf(properties.get(next)!, kubernetes, rest), within);
   const first = FIRST_ITEMS[`${type}.${next}`];
   return { ...struct, [next]: first ? [first, ...(inner as unknown[])] : inner };
+}
+
+/** What the struct's validation tags ask for: names of a format, and one member of a union. */
+function declaredSample(
+  { declared = {}, required = [] }: LinkedSchema,
+  next: string | undefined,
+): JsonObject {
+  const sample: JsonObject = {};
+  const members = Object.keys(declared).filter((name) => declared[name]!.unionMember);
+  if (members.length > 0 && !members.includes(next ?? "")) sample[members[0]!] = true;
+  for (const [name, { format = "" }] of Object.entries(declared))
+    if (required.includes(name) && format in FORMATTED) sample[name] = FORMATTED[format];
+  return sample;
 }
 
 /** Merges deeply. The fields given for a list go into each of its items. */

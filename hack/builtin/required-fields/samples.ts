@@ -96,6 +96,7 @@ export const SAMPLES: Readonly<Record<string, JsonObject>> = {
     signerName: "example.com/a",
     pkixPublicKey: podKey.publicKey.export({ type: "spki", format: "der" }).toString("base64"),
     proofOfPossession: sign(null, Buffer.from("a"), podKey.privateKey).toString("base64"),
+    stubPKCS10Request: certificateRequest.replace(/-----.*-----|\n/g, ""),
   },
   "coordination.LeaseCandidateSpec": {
     binaryVersion: "1.0.0",
@@ -194,6 +195,8 @@ export const SAMPLES: Readonly<Record<string, JsonObject>> = {
     spec: { devices: { requests: [{ name: "a", deviceClassName: "a", exactly: { deviceClassName: "a" } }] } },
   },
   "resource.ResourceSliceSpec": { driver, nodeName: "a" },
+  "scheduling.CompositePodGroupTemplate": { name: "b", podGroupTemplates: true },
+  "scheduling.PodGroupSpec": { resourceClaims: true },
   "storage.VolumeAttachmentSource": { persistentVolumeName: "a" },
   "storage.VolumeAttributesClass": { parameters: labels },
   "storagemigration.GroupVersionResource": { version: "v1", resource: "pods" },
@@ -256,13 +259,18 @@ export const BESIDE: Readonly<Record<string, JsonObject>> = {
   "resource.BasicDevice.nodeSelector": { allNodes: undefined },
   "resource.Device.capacity": { allowMultipleAllocations: true },
   "resource.Device.nodeSelector": { allNodes: undefined },
+  "resource.DeviceRequest.firstAvailable": { exactly: undefined, deviceClassName: undefined },
   "resource.ResourceClaimStatus.devices": { allocation: { devices: { results: [allocated] } } },
   "resource.ResourceSliceSpec.devices": {
-    sharedCounters: true,
+    "sharedCounters@..1.34": true,
     nodeName: undefined,
     perDeviceNodeSelection: true,
   },
   "resource.ResourceSliceSpec.nodeSelector": { nodeName: undefined },
+  "scheduling.CompositePodGroupTemplate.compositePodGroupTemplates": {
+    podGroupTemplates: undefined,
+    compositePodGroupTemplates: { name: "c" },
+  },
   "storage.VolumeAttachmentSource.inlineVolumeSpec": { persistentVolumeName: undefined },
 };
 
@@ -270,6 +278,16 @@ export const BESIDE: Readonly<Record<string, JsonObject>> = {
 export const FIRST_ITEMS: Readonly<Record<string, JsonObject>> = {
   "apiextensions.CustomResourceDefinitionSpec.versions": { ...crdVersion, name: "first", storage: true },
 };
+
+/** By `+k8s:format`, where "a" will not do. */
+export const FORMATTED: Readonly<Record<string, string>> = {
+  "k8s-prefixed-label-key": "example.com/a",
+  "k8s-resource-fully-qualified-name": "example.com/a",
+  "k8s-uuid": "00000000-0000-4000-8000-000000000000",
+};
+
+/** A field that may not be set beside the one that it replaces, in the versions that have both. */
+export const SUCCESSORS: Readonly<Record<string, string>> = { stubPKCS10Request: "pkixPublicKey" };
 
 /** By kind, where any name will not do. Empty for the kinds that take none. */
 export const NAMES: Readonly<Record<string, string>> = {

@@ -1,6 +1,7 @@
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../sources/model.js";
 import { namedTypeOf, ownKeywords } from "../sources/named-types.js";
 import { canonicalJson, type CelRule } from "../../core/index.js";
+import { builtinValidations, type KubernetesVersion } from "../../schema/index.js";
 
 /** Keywords that change no verdict, no default and no merge. */
 const PROSE = new Set(["description", "title", "example", "externalDocs"]);
@@ -26,6 +27,7 @@ export class SchemaEntries {
   /** Whether an entry has a CEL rule. */
   hasRules = false;
   readonly #types: Model["types"];
+  readonly #kubernetes: KubernetesVersion;
   readonly #jsonById = new Map<string, string>();
   readonly #idByJson = new Map<string, string>();
   readonly #idByType = new Map<TypeId, string>();
@@ -38,7 +40,8 @@ export class SchemaEntries {
   readonly #builtinEnums: Set<unknown>;
   #isBuiltin = false;
 
-  constructor(types: Model["types"]) {
+  constructor(types: Model["types"], kubernetes: KubernetesVersion) {
+    this.#kubernetes = kubernetes;
     this.#types = types;
     this.#builtinEnums = new Set([...types.values()].map(({ builtin, schema }) => builtin && schema.enum));
   }
@@ -62,7 +65,7 @@ export class SchemaEntries {
       // The fake server knows Kubernetes' own types by their full names.
       id = type.builtin && this.#isBuiltin ? typeId : this.#claim(type.name);
       this.#idByType.set(typeId, id);
-      this.#jsonById.set(id, this.#print(type.schema, type.name));
+      this.#jsonById.set(id, this.#print(type.schema, type.name, typeId));
     }
     return id;
   }
@@ -119,13 +122,14 @@ export class SchemaEntries {
     );
   }
 
-  #print(schema: Schema, name: string): string {
+  #print(schema: Schema, name: string, ownId: TypeId | undefined = schema.typeId): string {
     const { typeId } = schema;
     if (typeId !== undefined && this.#addsNothing(schema)) return pointerTo(this.#addType(typeId));
     const isKnownByName =
       typeId === OBJECT_META || (this.#isBuiltin && namedTypeOf(schema, this.#types)?.builtin);
     const nested = (child: Schema, childName = name): string => this.#printNested(child, childName);
-    const members: string[] = [];
+    const declared = this.#isBuiltin && ownId !== undefined && builtinValidations(ownId, this.#kubernetes);
+    const members = declared ? [`"declared":${JSON.stringify(declared)}`] : [];
     for (const keyword of Object.keys(schema).sort()) {
       const value: unknown = schema[keyword as keyof Schema];
       if (value == null || PROSE.has(keyword) || (keyword === "typeId" && !isKnownByName)) continue;

@@ -32,7 +32,7 @@ function emitRootSchemas(options: EmitOptions, modules: readonly Module[]): Gene
 
 function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Module): GeneratedFile {
   const file = new SourceFile(options, module.folder, FILES.schemas);
-  const table = new SchemaEntries(types);
+  const table = new SchemaEntries(types, options.kubernetes);
   const kinds = module.kinds.map((planned) => {
     const local = file.use(module, planned, "value");
     return { planned, local, schema: `table.kind(${local}, ${stringLiteral(table.addKind(planned.kind))})` };

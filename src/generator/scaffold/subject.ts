@@ -2,7 +2,7 @@
 import { structuralSchema } from "../emit/crd/structural.js";
 import { Diagnostics } from "../common/diagnostics.js";
 import type { Kind, Model, Schema } from "../sources/model.js";
-import { addBuiltinTypes, builtinPackages } from "../../schema/index.js";
+import { addBuiltinTypes, builtinPackages, NEWEST_KUBERNETES, newestOf } from "../../schema/index.js";
 import { parseDocuments } from "../sources/documents/parse.js";
 import { resolveModel } from "../sources/resolved-model.js";
 import { readSample, readSources, readVersions, shortGroupOf } from "./apis.js";
@@ -81,12 +81,13 @@ function builtinModel({ group, version, kind }: KindName): Model {
         found.group === `${group}.authorization.k8s.io`,
     )
     .filter((found) => found.version === version)
-    .flatMap(kindsOfBuiltin)
+    .flatMap((found) => kindsOfBuiltin(found, newestOf(found.servedIn)))
     .filter((found) => found.kind === kind);
   const types: Model["types"] = new Map();
   addBuiltinTypes(
     types,
     kinds.flatMap(({ typeId }) => typeId ?? []),
+    NEWEST_KUBERNETES,
   );
   return { kinds, types };
 }

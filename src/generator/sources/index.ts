@@ -63,7 +63,8 @@ export async function readSources(
   const all = await addSupplements(given, manifests.openApi, request, diagnostics);
   const chosen = filterModel(all, request, diagnostics);
   if (request.filtersLater !== true) refuseUnread(chosen.kinds, diagnostics);
-  const combined = request.purpose === "crds" ? chosen : asOnTheWire(chosen);
+  const combined =
+    request.purpose === "crds" ? chosen : asOnTheWire(chosen, request.kubernetes ?? NEWEST_KUBERNETES);
   const model = resolveModel({ ...combined, kinds: mergeKinds(combined.kinds, diagnostics) });
   checkExpansion(model, request.purpose ?? "clients", diagnostics);
   if (!diagnostics.hasErrors) {

@@ -4,6 +4,7 @@ import type { Kind, Model } from "./model.js";
 import type { Document } from "./documents/parse.js";
 import { combineModels } from "./merge.js";
 import type { SourceRequest } from "./request.js";
+import { NEWEST_KUBERNETES } from "../../schema/index.js";
 
 /** Adds the kinds of OpenAPI files, of a cluster, and the built-in ones. The first definition of a kind stands. */
 export async function addSupplements(
@@ -12,18 +13,19 @@ export async function addSupplements(
   request: SourceRequest,
   diagnostics: Diagnostics,
 ): Promise<Model> {
+  const { kubernetes = NEWEST_KUBERNETES } = request;
   let model = inputs;
   if (openApi.length > 0) {
     const { readSavedOpenApi } = await import("./openapi/saved.js");
-    model = supplement(model, readSavedOpenApi(openApi, diagnostics));
+    model = supplement(model, readSavedOpenApi(openApi, kubernetes, diagnostics));
   }
   if (request.cluster !== undefined) {
     const { readCluster } = await import("./openapi/cluster.js");
-    model = supplement(model, await readCluster(request, diagnostics));
+    model = supplement(model, await readCluster(request, kubernetes, diagnostics));
   }
   if (request.builtin !== undefined && request.builtin.length > 0) {
     const { readBuiltin } = await import("./builtin/index.js");
-    model = supplement(model, readBuiltin(request.builtin, diagnostics));
+    model = supplement(model, readBuiltin(request.builtin, kubernetes, diagnostics));
   }
   return model;
 }

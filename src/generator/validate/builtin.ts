@@ -90,7 +90,7 @@ function read(
   const { object: sent, fault } = overTheWire(value);
   if (fault) return { faults: [fault] };
   const decoded = withBigInts(sent);
-  const faults = readAsGo(decoded, schema.shape());
+  const faults = readAsGo(decoded, schema.shape(), schema.kubernetes);
   if (faults.some(({ reason }) => reason !== "FieldUnknown")) return { faults };
   const object = isWritten ? asCreated(decoded, schema.descriptor) : decoded;
   applyGoDefaults(object, schema.shape(), schema.kubernetes);

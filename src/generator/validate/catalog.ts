@@ -2,16 +2,17 @@ import { SchemaEntries } from "../emit/schemas-table.js";
 import { Diagnostics, type Problem } from "../common/diagnostics.js";
 import type { Kind, Model } from "../sources/model.js";
 import { closest, editDistance } from "../common/suggest.js";
-import { apiVersionOf, type KindDescriptor } from "../../core/index.js";
+import { apiVersionOf, type KindDescriptor, parseApiVersion } from "../../core/index.js";
 import {
-  builtinPackages,
-  builtinRelease,
+  builtinKinds,
+  builtinPackageOf,
   engine,
   type KindSchema,
   type KubernetesVersion,
   SchemaTable,
+  servedPackages,
 } from "../../schema/index.js";
-import { readBuiltin } from "../sources/builtin/index.js";
+import { howToChoose, readBuiltin } from "../sources/builtin/index.js";
 import { asOnTheWire } from "../sources/builtin/on-the-wire.js";
 import { resolveModel } from "../sources/resolved-model.js";
 
@@ -35,11 +36,12 @@ export class Catalog {
   readonly #definitions = new Map<string, Definition[]>();
   readonly #found = new Map<string, KnownKind | UnknownKind>();
   readonly #kubernetes: KubernetesVersion;
-  readonly #unreadGroups = new Set(builtinPackages().flatMap(({ group, served }) => (served ? [group] : [])));
+  readonly #unreadGroups: Set<string>;
 
   /** The first model that has a kind defines all of its versions. Built-in kinds come last. */
   constructor(models: readonly Model[], kubernetes: KubernetesVersion) {
     this.#kubernetes = kubernetes;
+    this.#unreadGroups = new Set(servedPackages(kubernetes).map(({ group }) => group));
     for (const model of models) this.#add(model);
   }
 
@@ -55,14 +57,19 @@ export class Catalog {
     const served = versions.filter(({ kind }) => kind.served);
     const exact = served.find(({ kind }) => apiVersionOf(kind) === apiVersion);
     if (exact !== undefined) return { schema: schemaOf(exact, this.#kubernetes) };
-    if (versions.length > 0) {
-      const isBuiltin = versions[0]!.kind.builtin === true;
+    const source = builtinPackageOf(parseApiVersion(apiVersion));
+    const release = source?.servedIn.find((each) =>
+      builtinKinds(source, each).some(({ kind }) => kind === name),
+    );
+    if (versions.length > 0 || release !== undefined) {
+      const isBuiltin = versions.length === 0 || versions[0]!.kind.builtin === true;
+      const others = served.map(({ kind }) => apiVersionOf(kind)).join(" or ");
+      const fixes = [others && `use ${others}`, release && howToChoose(release)].filter(Boolean);
       return {
         // Another release of Kubernetes may serve it.
         refused: !isBuiltin,
-        message: `${isBuiltin ? `Kubernetes ${builtinRelease()}` : "its definition"} does not serve ${name} as ${apiVersion}`,
-        fix:
-          served.length > 0 ? `use ${served.map(({ kind }) => apiVersionOf(kind)).join(" or ")}` : undefined,
+        message: `${isBuiltin ? `Kubernetes ${this.#kubernetes}` : "its definition"} does not serve ${name} as ${apiVersion}`,
+        fix: fixes.join("; or ") || undefined,
       };
     }
     const guess = this.#guess(group, name);
@@ -88,10 +95,12 @@ export class Catalog {
 
   #addBuiltin(group: string): void {
     if (!this.#unreadGroups.delete(group)) return;
-    const names = builtinPackages()
-      .filter((each) => each.served && each.group === group)
+    const names = servedPackages(this.#kubernetes)
+      .filter((each) => each.group === group)
       .map(({ version }) => `${group || "core"}/${version}`);
-    this.#add(resolveModel(asOnTheWire(readBuiltin(names, new Diagnostics()))));
+    this.#add(
+      resolveModel(asOnTheWire(readBuiltin(names, this.#kubernetes, new Diagnostics()), this.#kubernetes)),
+    );
   }
 
   #add({ kinds, types }: Model): void {
@@ -113,7 +122,7 @@ function isNear(a: string, b: string): boolean {
 
 /** Through the table that generated code holds, so that the two cannot disagree. */
 function schemaOf({ kind, types }: Definition, kubernetes: KubernetesVersion): KindSchema {
-  const entries = new SchemaEntries(types);
+  const entries = new SchemaEntries(types, kubernetes);
   const id = entries.addKind(kind);
   const { methods: _, ...described } = kind;
   const descriptor = { ...described, apiVersion: apiVersionOf(kind) } as KindDescriptor;

@@ -124,7 +124,7 @@ export function applyGoDefaults(
   shape: LinkedSchema,
   kubernetes: KubernetesVersion,
 ): void {
-  writeAsGo(object, shape, (struct, { id = "", properties = [] }) => {
+  writeAsGo(object, shape, kubernetes, (struct, { id = "", properties = [] }) => {
     for (const [key, { default: value, additionalProperties: values }] of properties) {
       fill(struct, { [key]: value });
       if (id.includes("/core/") && typeof values === "object" && isQuantity(values))

@@ -15,6 +15,8 @@ import { checkGoValue, isBase64, isQuantity, isScalar } from "../go-types.js";
 import { OBJECT_META_ID, type LinkedSchema, shapeOfField, walk } from "../linked-schema.js";
 import { decode, zeroNulls } from "../normalize.js";
 import { formatTime } from "./objects.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
+import { asOf, type History } from "./history.js";
 
 /** How Go writes one struct as JSON. A field that is in neither `always` nor `pointers` is left out when empty. */
 export interface GoEncoding {
@@ -26,35 +28,40 @@ export interface GoEncoding {
   microTimes?: string[];
 }
 
-let encodings: Map<string, GoEncoding> | undefined;
+const encodings = new Map<KubernetesVersion, Map<string, GoEncoding>>();
 
 /** Undefined for a type that is not Kubernetes' own, whose fields are then kept as they come. */
-function encodingOf({ id }: LinkedSchema): GoEncoding | undefined {
-  encodings ??= loadEncodings();
-  return id === undefined ? undefined : encodings.get(id);
+export function encodingOf(id: string | undefined, kubernetes: KubernetesVersion): GoEncoding | undefined {
+  if (!encodings.has(kubernetes)) encodings.set(kubernetes, loadEncodings(kubernetes));
+  return id === undefined ? undefined : encodings.get(kubernetes)!.get(id);
 }
 
-function loadEncodings(): Map<string, GoEncoding> {
-  const text = readDataFile("go-encoding.json");
+function loadEncodings(kubernetes: KubernetesVersion): Map<string, GoEncoding> {
+  const history = JSON.parse(readDataFile("go-encoding.json")) as History<GoEncoding>;
   return new Map([
-    ...Object.entries(JSON.parse(text) as Record<string, GoEncoding>),
+    ...Object.entries(asOf(history, kubernetes)),
     [OBJECT_META_ID, { pointers: ["deletionGracePeriodSeconds"] }],
   ]);
 }
 
 /** Reads an object in place as Go does. Returns its unknown fields, and the values that fit no Go type. */
-export function readAsGo(object: JsonObject, shape: LinkedSchema): Fault[] {
+export function readAsGo(object: JsonObject, shape: LinkedSchema, kubernetes: KubernetesVersion): Fault[] {
   walk(object, shape, zeroNulls);
   const faults = decode(object, shape);
   faults.push(...checkGoValue(object, shape, "").filter(({ reason }) => reason === "FieldValueTypeInvalid"));
   walk(object, shape, (value, inner, path) => {
-    if (isObject(value)) faults.push(...respell(value, inner, path));
+    if (isObject(value)) faults.push(...respell(value, inner, path, kubernetes));
   });
   return faults;
 }
 
 /** Rewrites an object's quantities, times and bytes as the server spells them. */
-function respell(object: JsonObject, shape: LinkedSchema, path: string): Fault[] {
+function respell(
+  object: JsonObject,
+  shape: LinkedSchema,
+  path: string,
+  kubernetes: KubernetesVersion,
+): Fault[] {
   return Object.entries(object).flatMap(([key, value]) => {
     const field = shapeOfField(shape, key);
     if (field === undefined || !isScalar(value)) return [];
@@ -68,7 +75,7 @@ function respell(object: JsonObject, shape: LinkedSchema, path: string): Fault[]
       return rewrite(quantity && formatQuantity(quantity), "a quantity, such as 500m or 2Gi");
     }
     if (field.format === "date-time") {
-      const isMicro = encodingOf(shape)?.microTimes?.includes(key) === true;
+      const isMicro = encodingOf(shape.id, kubernetes)?.microTimes?.includes(key) === true;
       return rewrite(
         canonicalTime(String(value), isMicro),
         isMicro ? "a time with six fractional digits" : "a time",
@@ -89,11 +96,12 @@ function canonicalTime(text: string, isMicro: boolean): string | undefined {
 export function writeAsGo(
   object: JsonObject,
   shape: LinkedSchema,
+  kubernetes: KubernetesVersion,
   adjust?: (struct: JsonObject, shape: LinkedSchema) => void,
 ): void {
   walk(object, shape, (struct, inner) => {
     if (!isObject(struct) || inner.properties === undefined) return;
-    const encoding = encodingOf(inner);
+    const encoding = encodingOf(inner.id, kubernetes);
     omitEmpty(struct, encoding);
     adjust?.(struct, inner);
     omitEmpty(struct, encoding);

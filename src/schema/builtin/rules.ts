@@ -14,6 +14,7 @@ import { amountOf } from "./resources.js";
 import { SERVICE } from "./services.js";
 import { DAEMON_SET, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from "./workloads.js";
 import type { KubernetesVersion } from "../kubernetes-version.js";
+import { checkDeclared, withoutRepeats } from "../declared-validations.js";
 
 /** For the kinds that have little to check but their metadata. */
 const NO_MORE: KindRules = {};
@@ -61,7 +62,14 @@ export function checkBuiltin(
   // Where both object to a field, the rule has the server's reason.
   const blamed = new Set(ofRules.map(({ path }) => path));
   const ofSchema = checkSchema(object, descriptor, shape, kubernetes).filter(({ path }) => !blamed.has(path));
-  return [...ofSchema, ...checkFinalizers(object, descriptor), ...ofRules];
+  // A create has a status only where a test seeds it.
+  const declared = checkDeclared(
+    old ? object : { ...object, status: undefined },
+    old,
+    shape,
+    descriptor.kind,
+  );
+  return withoutRepeats([...ofSchema, ...checkFinalizers(object, descriptor), ...ofRules], declared);
 }
 
 /** Go cannot tell an empty field from an absent one, so neither does this. */

@@ -1,10 +1,13 @@
 import type { MethodDescriptor, Schema, Scope, Subresources, Verb } from "../../core/index.js";
 import type { TypeId } from "../type-graph.js";
+import type { History } from "./history.js";
+import type { KubernetesVersion } from "../kubernetes-version.js";
+import type { StructValidations } from "../validation-tags.js";
 
 /** `data/builtin/index.json`. */
 export interface SnapshotIndex {
-  /** The version of the Go modules that were read, such as `v0.34.3`. */
-  version: string;
+  /** The version of the Go modules that was read for each release, such as `v0.34.3`. */
+  modules: string[];
   /** By Go import path. */
   packages: Record<string, PackageEntry>;
 }
@@ -14,14 +17,16 @@ export interface PackageEntry {
   file: string;
   group?: string;
   version?: string;
-  /** True if a server can serve a kind of this package. */
-  served?: boolean;
+  /** The releases whose servers can serve a kind of this package. */
+  servedIn?: KubernetesVersion[];
 }
 
 /** One Go package. A `$ref` without a slash names a type of the same package. */
 export interface PackageFile {
-  kinds: SnapshotKind[];
-  types: Record<string, Schema>;
+  kinds: History<SnapshotKind>;
+  types: History<Schema>;
+  /** By the name of a struct. */
+  validations: History<StructValidations>;
 }
 
 export interface SnapshotKind {

@@ -11,6 +11,9 @@ import {
   splitTypeId,
 } from "../type-graph.js";
 import type { PackageEntry, PackageFile, SnapshotIndex, SnapshotKind } from "./snapshot-format.js";
+import { KUBERNETES_VERSIONS, type KubernetesVersion } from "../kubernetes-version.js";
+import { asOf, membersOf, nameIn } from "./history.js";
+import type { StructValidations } from "../validation-tags.js";
 
 const files = new Map<string, unknown>();
 
@@ -28,12 +31,7 @@ function entryOf(importPath: string): PackageEntry | undefined {
 
 function contentOf(importPath: string): PackageFile {
   const entry = entryOf(importPath);
-  return entry === undefined ? { kinds: [], types: {} } : (read(entry.file) as PackageFile);
-}
-
-/** The Kubernetes release of the snapshot, such as `1.34`. */
-export function builtinRelease(): string {
-  return `1.${index().version.split(".")[1]}`;
+  return entry === undefined ? { kinds: {}, types: {}, validations: {} } : (read(entry.file) as PackageFile);
 }
 
 export function hasBuiltinPackage(importPath: string): boolean {
@@ -42,15 +40,25 @@ export function hasBuiltinPackage(importPath: string): boolean {
 
 export interface BuiltinPackage extends GroupVersion {
   importPath: string;
-  /** True if a server can serve one of its kinds. */
-  served: boolean;
+  /** The releases whose servers can serve one of its kinds. */
+  servedIn: readonly KubernetesVersion[];
 }
 
-/** The packages that are a GroupVersion. */
+/** The packages that are a GroupVersion in some release. */
 export function builtinPackages(): BuiltinPackage[] {
-  return Object.entries(index().packages).flatMap(([importPath, { group, version, served = false }]) =>
-    group === undefined || version === undefined ? [] : [{ importPath, group, version, served }],
+  return Object.entries(index().packages).flatMap(([importPath, { group, version, servedIn = [] }]) =>
+    group === undefined || version === undefined ? [] : [{ importPath, group, version, servedIn }],
   );
+}
+
+/** The GroupVersions that a server can serve, alpha and beta ones included. */
+export function servedPackages(kubernetes: KubernetesVersion): BuiltinPackage[] {
+  return builtinPackages().filter(({ servedIn }) => servedIn.includes(kubernetes));
+}
+
+/** A server switches on no alpha or beta version by default. */
+export function stablePackages(kubernetes: KubernetesVersion): BuiltinPackage[] {
+  return servedPackages(kubernetes).filter(({ version }) => /^v\d+$/.test(version));
 }
 
 export function builtinPackageOf({ group, version }: GroupVersion): BuiltinPackage | undefined {
@@ -62,15 +70,34 @@ export function builtinHome(importPath: string): GroupVersion | undefined {
   return group === undefined || version === undefined ? undefined : { group, version };
 }
 
+/** Those of every release. */
 export function builtinTypeNames(importPath: string): string[] {
-  return Object.keys(contentOf(importPath).types);
+  return [...new Set(Object.keys(contentOf(importPath).types).map(nameIn))];
 }
 
-/** One of Kubernetes' own types. Embedded fields are already promoted, and there are no descriptions. */
-export function builtinType(id: TypeId): NamedType | undefined {
+const selections = new Map<string, Map<string, unknown>>();
+
+function memberOf<Part extends "types" | "validations">(
+  part: Part,
+  id: TypeId,
+  kubernetes: KubernetesVersion,
+): PackageFile[Part][string] | undefined {
   const { package: importPath, name } = splitTypeId(id);
-  const { types } = contentOf(importPath);
-  const stored = Object.hasOwn(types, name) ? types[name] : undefined;
+  const key = `${importPath} ${part} ${kubernetes}`;
+  if (!selections.has(key)) selections.set(key, membersOf<unknown>(contentOf(importPath)[part], kubernetes));
+  return asOf(selections.get(key)!.get(name), kubernetes) as PackageFile[Part][string] | undefined;
+}
+
+/**
+ * One of Kubernetes' own types. Embedded fields are already promoted, and there are no descriptions. An API package
+ * may use a type that the release lacks, and gets it from the newest that has it.
+ */
+export function builtinType(id: TypeId, kubernetes: KubernetesVersion): NamedType | undefined {
+  const { package: importPath, name } = splitTypeId(id);
+  const stored = [kubernetes, ...KUBERNETES_VERSIONS.toReversed()].reduce<Schema | undefined>(
+    (found, release) => found ?? memberOf("types", id, release),
+    undefined,
+  );
   if (stored === undefined) return undefined;
   const qualify = (schema: Schema): Schema =>
     schema.$ref === undefined || schema.$ref.includes("/")
@@ -80,20 +107,36 @@ export function builtinType(id: TypeId): NamedType | undefined {
   return { name, package: importPath, home: builtinHome(importPath), schema, builtin: true };
 }
 
-const resolver = new SchemaResolver((typeId) => {
-  const schema = builtinType(typeId)?.schema;
-  return schema?.$ref === undefined ? schema && { ...schema, typeId } : schema;
-});
+/** What a release's `+k8s:` tags say about the fields of a struct. */
+export function builtinValidations(id: TypeId, kubernetes: KubernetesVersion): StructValidations | undefined {
+  return memberOf("validations", id, kubernetes);
+}
+
+const resolvers = new Map<KubernetesVersion, SchemaResolver>();
 
 /** The resolved schema of one of Kubernetes' own types. An alias has the name of the type that it stands for. */
-export function builtinSchema(id: TypeId): Schema {
-  return resolver.named(id);
+export function builtinSchema(id: TypeId, kubernetes: KubernetesVersion): Schema {
+  const find = (typeId: TypeId): Schema | undefined => {
+    const [schema, declared] = [
+      builtinType(typeId, kubernetes)?.schema,
+      builtinValidations(typeId, kubernetes),
+    ];
+    return schema?.$ref === undefined
+      ? schema && { ...schema, typeId, ...(declared && { declared }) }
+      : schema;
+  };
+  if (!resolvers.has(kubernetes)) resolvers.set(kubernetes, new SchemaResolver(find));
+  return resolvers.get(kubernetes)!.named(id);
 }
 
 /** Adds `ids` and all that they refer to. Entries that `types` already has are kept. */
-export function addBuiltinTypes(types: Map<TypeId, NamedType>, ids: Iterable<TypeId>): void {
+export function addBuiltinTypes(
+  types: Map<TypeId, NamedType>,
+  ids: Iterable<TypeId>,
+  kubernetes: KubernetesVersion,
+): void {
   const missing = (id: TypeId): NamedType | undefined =>
-    id === OBJECT_META || types.has(id) ? undefined : builtinType(id);
+    id === OBJECT_META || types.has(id) ? undefined : builtinType(id, kubernetes);
   for (const [id, type] of reachableTypes(ids, missing)) types.set(id, type);
 }
 
@@ -108,8 +151,11 @@ export interface BuiltinKind extends GroupVersion, SnapshotKind {
   typeId: TypeId;
 }
 
-export function builtinKinds({ importPath, group, version }: BuiltinPackage): BuiltinKind[] {
-  return contentOf(importPath).kinds.map((stored) => {
+export function builtinKinds(
+  { importPath, group, version }: BuiltinPackage,
+  kubernetes: KubernetesVersion,
+): BuiltinKind[] {
+  return Object.values(asOf(contentOf(importPath).kinds, kubernetes)).map((stored) => {
     const typeId = `${importPath}.${stored.kind}`;
     return {
       group,

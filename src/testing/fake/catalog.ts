@@ -2,13 +2,15 @@ import { apiVersionOf, isEqual, parseApiVersion } from "../../core/index.js";
 import {
   builtinKinds,
   type BuiltinPackage,
-  builtinPackages,
+  builtinPackageOf,
   builtinSchema,
   isEstablished,
   type KindSchema,
+  KUBERNETES_VERSIONS,
   type KubernetesVersion,
   type LinkedSchema,
   linkSchema,
+  stablePackages,
 } from "../../schema/index.js";
 import { CRDS, servedPartOf } from "./crds/crd.js";
 import { resourcesOfCrd } from "./crds/resources.js";
@@ -18,44 +20,47 @@ import type { Storage } from "./storage.js";
 
 const builtinResources = new Map<string, Resource[]>();
 
-export function builtinShape(typeId: string): LinkedSchema {
-  return linkSchema(builtinSchema(typeId));
+export function builtinShape(typeId: string, kubernetes: KubernetesVersion): LinkedSchema {
+  return linkSchema(builtinSchema(typeId, kubernetes));
 }
 
-/** A server switches on no alpha or beta version by default. */
-function stablePackages(): BuiltinPackage[] {
-  return builtinPackages().filter(({ served, version }) => served && /^v\d+$/.test(version));
+function resourcesIn(source: BuiltinPackage, kubernetes: KubernetesVersion): Resource[] {
+  return builtinKinds(source, kubernetes).map(({ methods: _methods, typeId, verbs, ...kind }) => {
+    const descriptor = { ...kind, apiVersion: apiVersionOf(source), builtin: true, ...(verbs && { verbs }) };
+    return new Resource({ descriptor, shape: () => builtinShape(typeId, kubernetes), kubernetes });
+  });
 }
 
 function loadBuiltin(apiVersion: string, kubernetes: KubernetesVersion): Resource[] {
-  const source = stablePackages().find((candidate) => apiVersionOf(candidate) === apiVersion);
-  return (source === undefined ? [] : builtinKinds(source)).map(
-    ({ methods: _methods, typeId, verbs, ...kind }) => {
-      const descriptor = { ...kind, apiVersion, builtin: true, ...(verbs && { verbs }) };
-      return new Resource({ descriptor, shape: () => builtinShape(typeId), kubernetes });
-    },
-  );
+  const source = stablePackages(kubernetes).find((candidate) => apiVersionOf(candidate) === apiVersion);
+  return source === undefined ? [] : resourcesIn(source, kubernetes);
+}
+
+/** A built-in kind that was generated for another release is served as this one has it, if at all. */
+function resourceOf(schema: KindSchema, kubernetes: KubernetesVersion): Resource | undefined {
+  const { descriptor, kubernetes: generatedFor = KUBERNETES_VERSIONS[0] } = schema as Partial<KindSchema> &
+    Pick<KindSchema, "descriptor">;
+  const source = descriptor.builtin && generatedFor !== kubernetes ? builtinPackageOf(descriptor) : undefined;
+  if (source === undefined) return new Resource({ descriptor, shape: () => schema.shape(), kubernetes });
+  return resourcesIn(source, kubernetes).find((resource) => resource.descriptor.kind === descriptor.kind);
 }
 
 /** The kinds that a fake serves: Kubernetes' own, those it was given, and those of its CRDs, which win. */
 export class Catalog {
   /** The versions of each kind that is not just built in, by collection. */
   readonly #versions = new Map<string, Resource[]>();
-  readonly #kubernetes: KubernetesVersion;
+  readonly kubernetes: KubernetesVersion;
 
   constructor(schemas: readonly KindSchema[], storage: Storage, kubernetes: KubernetesVersion) {
-    this.#kubernetes = kubernetes;
+    this.kubernetes = kubernetes;
     for (const [index, schema] of schemas.entries()) {
       if (typeof schema?.shape !== "function") {
         throw new TypeError(
           `schemas[${index}] is not a kind's schema; import { schemas } from the generated schemas.js`,
         );
       }
-      const resource = new Resource({
-        descriptor: schema.descriptor,
-        shape: () => schema.shape(),
-        kubernetes,
-      });
+      const resource = resourceOf(schema, kubernetes);
+      if (resource === undefined) continue;
       this.#versions.set(resource.collection, [resource, ...(this.#versions.get(resource.collection) ?? [])]);
     }
     storage.subscribe(({ collection, before, after }) => {
@@ -69,12 +74,12 @@ export class Catalog {
 
   apiVersions(): string[] {
     const own = this.#served().map(({ descriptor }) => descriptor.apiVersion);
-    return [...new Set([...stablePackages().map(apiVersionOf), ...own])];
+    return [...new Set([...stablePackages(this.kubernetes).map(apiVersionOf), ...own])];
   }
 
   resourcesOf(apiVersion: string): Resource[] {
-    const key = `${this.#kubernetes} ${apiVersion}`;
-    if (!builtinResources.has(key)) builtinResources.set(key, loadBuiltin(apiVersion, this.#kubernetes));
+    const key = `${this.kubernetes} ${apiVersion}`;
+    if (!builtinResources.has(key)) builtinResources.set(key, loadBuiltin(apiVersion, this.kubernetes));
     const own = this.#served().filter(({ descriptor }) => descriptor.apiVersion === apiVersion);
     const all = [...builtinResources.get(key)!, ...own];
     return [...new Map(all.map((resource) => [resource.descriptor.plural, resource])).values()];

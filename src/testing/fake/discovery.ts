@@ -1,5 +1,5 @@
 import { apiVersionOf, compareText, type KindDescriptor, parseApiVersion } from "../../core/index.js";
-import { builtinRelease } from "../../schema/index.js";
+import type { KubernetesVersion } from "../../schema/index.js";
 import type { WholeReply } from "./call.js";
 import type { Catalog } from "./catalog.js";
 
@@ -11,7 +11,7 @@ const SCALE = { group: "autoscaling", version: "v1", kind: "Scale" };
 /** Answers a GET of a path above the resources, if it is one that the fake serves. */
 export function discover(catalog: Catalog, path: string, accept: string): WholeReply | undefined {
   const [root, ...rest] = path.split("/").filter(Boolean);
-  if (root === "version") return { body: serverVersion() };
+  if (root === "version") return { body: serverVersion(catalog.kubernetes) };
   if (root === "healthz" || root === "livez" || root === "readyz")
     return { body: "ok", contentType: "text/plain" };
   if (root !== "api" && root !== "apis") return undefined;
@@ -35,9 +35,9 @@ export function discover(catalog: Catalog, path: string, accept: string): WholeR
   return { body: { kind: "APIResourceList", apiVersion: "v1", groupVersion, resources } };
 }
 
-function serverVersion(): object {
-  const [major, minor] = builtinRelease().split(".");
-  return { major, minor, gitVersion: `v${builtinRelease()}.0+kgen-fake` };
+function serverVersion(kubernetes: KubernetesVersion): object {
+  const [major, minor] = kubernetes.split(".");
+  return { major, minor, gitVersion: `v${kubernetes}.0+kgen-fake` };
 }
 
 /** Each group's versions, the preferred one first. */

@@ -61,7 +61,9 @@ export class Resource {
   }
 
   prune(object: JsonObject): Fault[] {
-    const faults = (this.descriptor.builtin ? readAsGo : decode)(object, this.shape);
+    const faults = this.descriptor.builtin
+      ? readAsGo(object, this.shape, this.#kubernetes)
+      : decode(object, this.shape);
     object["metadata"] ??= {};
     return faults;
   }
@@ -75,7 +77,7 @@ export class Resource {
   blank(): ApiObject {
     const { apiVersion, kind, builtin } = this.descriptor;
     const object = { apiVersion, kind, metadata: {} };
-    if (builtin) writeAsGo(object, this.shape);
+    if (builtin) writeAsGo(object, this.shape, this.#kubernetes);
     return object;
   }
 }

@@ -6,7 +6,7 @@ import {
   isEqual,
   type LabelSelector,
 } from "../../core/index.js";
-import { splitJsonPath } from "../../schema/index.js";
+import { NEWEST_KUBERNETES, splitJsonPath } from "../../schema/index.js";
 import type { Call } from "./call.js";
 import { builtinShape } from "./catalog.js";
 import type { Edit } from "./edits.js";
@@ -37,7 +37,7 @@ export const SCALE = new Resource({
     printerColumns: [],
     selectableFields: [],
   },
-  shape: () => builtinShape("k8s.io/api/autoscaling/v1.Scale"),
+  shape: () => builtinShape("k8s.io/api/autoscaling/v1.Scale", NEWEST_KUBERNETES),
 });
 
 const REPLICAS = ["spec", "replicas"];

@@ -4,7 +4,7 @@ import { apiVersionOf } from "../../../src/core/api-version.js";
 import { resourcePath } from "../../../src/runtime/client/paths.js";
 import { isApiError, type Transport } from "../../../src/runtime/public.js";
 import type { KindSchema } from "../../../src/schema/public.js";
-import { builtinKinds, builtinPackages } from "../../../src/schema/builtin/snapshot.js";
+import { builtinKinds, stablePackages } from "../../../src/schema/builtin/snapshot.js";
 import { FakeServer, type TestCluster } from "../../../src/testing/index.js";
 import { kubernetes } from "../../support/cluster.js";
 
@@ -113,9 +113,8 @@ export function describeSelectors(cluster: TestCluster, schemas: readonly KindSc
     });
 
     test("name the same fields, for every kind", async () => {
-      const kinds = builtinPackages()
-        .filter(({ served, version }) => served && /^v\d+$/.test(version))
-        .flatMap(builtinKinds)
+      const kinds = stablePackages(kubernetes)
+        .flatMap((each) => builtinKinds(each, kubernetes))
         .filter(({ verbs }) => verbs?.includes("watch") ?? true);
       const shared = ["metadata.name", "metadata.namespace", "name", "spec.host", "status.replicas"];
       for (const kind of [...kinds, ...schemas.map(({ descriptor }) => descriptor)]) {

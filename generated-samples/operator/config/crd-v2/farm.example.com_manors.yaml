@@ -228,6 +228,7 @@ spec:
                         format: date-time
                         type: string
                       message:
+                        default: ""
                         maxLength: 32768
                         type: string
                       observedGeneration:
@@ -251,7 +252,6 @@ spec:
                         type: string
                     required:
                       - lastTransitionTime
-                      - message
                       - reason
                       - status
                       - type
@@ -497,6 +497,7 @@ spec:
                         format: date-time
                         type: string
                       message:
+                        default: ""
                         maxLength: 32768
                         type: string
                       observedGeneration:
@@ -520,7 +521,6 @@ spec:
                         type: string
                     required:
                       - lastTransitionTime
-                      - message
                       - reason
                       - status
                       - type

@@ -218,6 +218,7 @@ spec:
                         format: date-time
                         type: string
                       message:
+                        default: ""
                         maxLength: 32768
                         type: string
                       observedGeneration:
@@ -241,7 +242,6 @@ spec:
                         type: string
                     required:
                       - lastTransitionTime
-                      - message
                       - reason
                       - status
                       - type

@@ -1,7 +1,16 @@
-import type { Kind, Model, Schema, TypeId } from "../model.js";
+import { type Kind, type Model, type Schema, type TypeId, typesUsedBy } from "../model.js";
 import { isEmpty } from "../../../core/index.js";
 import { isBuiltinPackage } from "../markers/well-known.js";
-import { mapDeep, splitTypeId } from "../../../schema/index.js";
+import {
+  builtinType,
+  encodingOf,
+  isOptionalOnWrite,
+  KUBERNETES_VERSIONS,
+  type KubernetesVersion,
+  mapDeep,
+  reachableTypes,
+  splitTypeId,
+} from "../../../schema/index.js";
 
 /**
  * Fields that Go writes as `null` when they are unset, and that stay unset in everyday objects. Neither the
@@ -33,13 +42,19 @@ const LEFT_OUT: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Corrects Kubernetes' own types, whichever source gave them, to what a server really sends. */
-export function asOnTheWire({ kinds, types }: Model): Model {
+export function asOnTheWire({ kinds, types }: Model, kubernetes: KubernetesVersion): Model {
+  // What a custom resource holds is stored as it was sent, and never passes through Go's types.
+  const inCustom = reachableTypes(kinds.filter(({ builtin }) => !builtin).flatMap(typesUsedBy), (id) =>
+    types.get(id),
+  );
+  const correctType = (id: TypeId, schema: Schema): Schema =>
+    inCustom.has(id) ? correct(id, schema) : withAlwaysWritten(id, correct(id, schema), kubernetes);
   return {
-    kinds: kinds.map(correctKind),
+    kinds: kinds.map((kind) => correctKind(kind, kubernetes)),
     types: new Map(
       [...types].map(([id, type]) => [
         id,
-        type.builtin ? { ...type, schema: correct(id, type.schema) } : type,
+        type.builtin ? { ...type, schema: correctType(id, type.schema) } : type,
       ]),
     ),
   };
@@ -62,12 +77,30 @@ function correct(id: TypeId, schema: Schema): Schema {
   return { ...corrected, required: (schema.required ?? []).filter((field) => !optional.includes(field)) };
 }
 
+/** Later releases call some fields optional that Go still always writes. They stay required, and optional on write. */
+function withAlwaysWritten(id: TypeId, schema: Schema, kubernetes: KubernetesVersion): Schema {
+  const { required = [] } = schema;
+  const { required: once = [] } = builtinType(id, KUBERNETES_VERSIONS[0])?.schema ?? {};
+  const kept = once.filter(
+    (name) =>
+      !required.includes(name) &&
+      isOptionalOnWrite(id, name) &&
+      encodingOf(id, kubernetes)?.always?.[name] != null,
+  );
+  return kept.length === 0 ? schema : { ...schema, required: [...required, ...kept] };
+}
+
 /** Go never leaves out a struct, so a built-in kind's spec and status are there on every read. */
-function correctKind(kind: Kind): Kind {
+function correctKind(kind: Kind, kubernetes: KubernetesVersion): Kind {
   const { typeId, schema } = kind;
   if (typeId === undefined || !isBuiltinPackage(typeId)) return kind;
-  const optional = ["spec", "status"].filter((name) => !schema.required?.includes(name));
-  return { ...kind, schema: amend(correct(typeId, schema), optional, { default: {} }) };
+  const optional = ["spec", "status"].filter(
+    (name) => !schema.required?.includes(name) && !encodingOf(typeId, kubernetes)?.pointers?.includes(name),
+  );
+  return {
+    ...kind,
+    schema: amend(correct(typeId, schema), optional, { default: {} }),
+  };
 }
 
 function amend(schema: Schema, fields: readonly string[], keywords: Schema): Schema {

@@ -2,7 +2,12 @@
 import { relative } from "node:path";
 import type { Diagnostics } from "../../common/diagnostics.js";
 import { displayPath, toPosix } from "../../common/paths.js";
-import { builtinRelease, builtinType, hasBuiltinPackage } from "../../../schema/index.js";
+import {
+  builtinType,
+  hasBuiltinPackage,
+  type KubernetesVersion,
+  NEWEST_KUBERNETES,
+} from "../../../schema/index.js";
 import { readSourceFile } from "../code/source-file.js";
 import { type Found, typeIdOf, type Unresolved } from "../markers/declarations.js";
 import { isBuiltinPackage, wellKnownSchema } from "../markers/well-known.js";
@@ -14,6 +19,8 @@ import type { Parse } from "./parser.js";
 export interface LoaderOptions {
   cwd: string;
   purpose?: "clients" | "crds" | undefined;
+  /** Whose types the snapshot gives. Default: the newest. */
+  kubernetes?: KubernetesVersion | undefined;
   /** False reads Kubernetes' own types from source only. Default: true. */
   snapshot?: boolean | undefined;
   /** Gives GOMODCACHE, GOPATH and GOWORK. Default: `process.env`. */
@@ -62,14 +69,15 @@ export class Loader implements Surroundings {
   }
 
   find(path: string, name: string): Found {
-    const { snapshot = true, purpose } = this.#options;
+    const { snapshot = true, purpose, kubernetes = NEWEST_KUBERNETES } = this.#options;
     const origin = this.#locate(path)?.origin;
-    const finished = snapshot && isBuiltinPackage(path) ? builtinType(typeIdOf(path, name)) : undefined;
+    const finished =
+      snapshot && isBuiltinPackage(path) ? builtinType(typeIdOf(path, name), kubernetes) : undefined;
     // A module cache is on one machine and not on the next, so clients prefer the snapshot to it.
     if (finished !== undefined && (origin === undefined || (origin === "cache" && purpose !== "crds"))) {
       if (purpose !== "crds") return { finished };
       if (this.#isNewerThanSnapshot(path)) return this.#missing(path, name);
-      this.#warnOfSnapshot(path);
+      this.#warnOfSnapshot(path, kubernetes);
       return { finished };
     }
     const from = this.load(path)?.declaration;
@@ -123,14 +131,14 @@ export class Loader implements Surroundings {
   /** Each release adds fields to the types of k8s.io/api, and the server drops those that a CRD lacks. */
   #isNewerThanSnapshot(path: string): boolean {
     const minor = /^k8s\.io\/api@v0\.(\d+)/.exec(this.#requirementOf(path)?.requirement ?? "")?.[1];
-    return Number(minor) > Number(builtinRelease().split(".")[1]);
+    return Number(minor) > Number(NEWEST_KUBERNETES.split(".")[1]);
   }
 
-  #warnOfSnapshot(path: string): void {
+  #warnOfSnapshot(path: string, kubernetes: KubernetesVersion): void {
     const required = this.#requirementOf(path);
     if (required === undefined) return;
     this.#diagnostics.warn({
-      message: `${required.requirement} is not downloaded, so its types are Kubernetes ${builtinRelease()}'s, without descriptions`,
+      message: `${required.requirement} is not downloaded, so its types are Kubernetes ${kubernetes}'s, without descriptions`,
       location: { file: required.file },
       fix: 'run "go mod download" for the CRDs that controller-gen would write',
     });
@@ -154,11 +162,11 @@ export class Loader implements Surroundings {
           : `add a go.mod, which tells your own packages from others: run "go mod init <module>" and "go mod tidy"`;
     if (this.#isNewerThanSnapshot(path))
       return {
-        problem: `${problem}, and kgen knows its fields only up to Kubernetes ${builtinRelease()}`,
+        problem: `${problem}, and kgen knows its fields only up to Kubernetes ${NEWEST_KUBERNETES}`,
         fix,
       };
     if (hasBuiltinPackage(path))
-      return { problem: `Kubernetes ${builtinRelease()} has no type ${typeIdOf(path, name)}`, fix };
+      return { problem: `Kubernetes ${NEWEST_KUBERNETES} has no type ${typeIdOf(path, name)}`, fix };
     if (path.split("/")[0]?.includes(".") === true || required !== undefined) return { problem, fix };
     return {
       problem: `the JSON form of ${typeIdOf(path, name)} is not known`,

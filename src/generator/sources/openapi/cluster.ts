@@ -46,9 +46,13 @@ interface GroupList {
 }
 
 /** Every kind that a server serves: custom resources from their CRDs, the rest from OpenAPI and discovery. */
-export async function readCluster(request: SourceRequest, diagnostics: Diagnostics): Promise<Model> {
+export async function readCluster(
+  request: SourceRequest,
+  kubernetes: KubernetesVersion,
+  diagnostics: Diagnostics,
+): Promise<Model> {
   const model = await withCluster(request, diagnostics, (transport) =>
-    new ClusterReader(transport, diagnostics).read(request.onProgress),
+    new ClusterReader(transport, diagnostics).read(kubernetes, request.onProgress),
   );
   return model ?? { kinds: [], types: new Map() };
 }
@@ -108,7 +112,7 @@ class ClusterReader {
     this.#diagnostics = diagnostics;
   }
 
-  async read(onProgress: SourceRequest["onProgress"]): Promise<Model> {
+  async read(kubernetes: KubernetesVersion, onProgress: SourceRequest["onProgress"]): Promise<Model> {
     const { groups = [] } = (await this.#get("/apis")) as GroupList;
     const served = groups.flatMap(({ versions = [] }) => versions.map(({ groupVersion }) => groupVersion));
     const custom = combineModels(await this.#readCrds());
@@ -124,7 +128,7 @@ class ClusterReader {
       }
     };
     await Promise.all(Array.from({ length: CONCURRENT_GROUP_VERSIONS }, work));
-    const { kinds, types } = readOpenApi(this.#documents, this.#discovery, this.#diagnostics);
+    const { kinds, types } = readOpenApi(this.#documents, this.#discovery, kubernetes, this.#diagnostics);
     const published = kinds.map((kind) =>
       this.#mayListCrds || kind.builtin !== false ? kind : { ...kind, unread: CRDS_FORBIDDEN },
     );
@@ -198,7 +202,7 @@ class ClusterReader {
 }
 
 function isBuiltin(apiVersion: string): boolean {
-  return builtinPackages().some((known) => known.served && apiVersionOf(known) === apiVersion);
+  return builtinPackages().some((known) => known.servedIn.length > 0 && apiVersionOf(known) === apiVersion);
 }
 
 function locationOf(path: string): Location {

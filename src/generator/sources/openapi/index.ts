@@ -1,7 +1,12 @@
 import type { Diagnostics } from "../../common/diagnostics.js";
 import { apiVersionOf, parseApiVersion } from "../../../core/index.js";
 import { type Kind, type Model, typesUsedBy } from "../model.js";
-import { reachableTypes } from "../../../schema/index.js";
+import {
+  builtinKinds,
+  builtinPackageOf,
+  type KubernetesVersion,
+  reachableTypes,
+} from "../../../schema/index.js";
 import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { documentedKind, undocumentedKind, unreadKind } from "./kinds.js";
 import { resourcesOf } from "./resources.js";
@@ -12,6 +17,7 @@ import { Components } from "./schemas.js";
 export function readOpenApi(
   documents: readonly Located<OpenApiDocument>[],
   discovery: readonly Located<ResourceList>[],
+  kubernetes: KubernetesVersion,
   diagnostics: Diagnostics,
 ): Model {
   const components = new Components(documents, diagnostics);
@@ -36,9 +42,27 @@ export function readOpenApi(
   for (const list of discovery) addUndocumented(kinds, list, diagnostics);
 
   const types = reachableTypes([...kinds.values()].flatMap(typesUsedBy), (id) => components.namedType(id));
-  restoreNames(types);
+  restoreNames(types, kubernetes);
   for (const kind of kinds.values()) kind.schema = types.get(kind.typeId ?? "")?.schema ?? kind.schema;
-  return { kinds: [...kinds.values()], types };
+  return { kinds: [...kinds.values()].map((kind) => withKnownFacts(kind, kubernetes)), types };
+}
+
+/** A document has no short names or built-in field selectors; the snapshot knows those of Kubernetes. */
+function withKnownFacts(kind: Kind, kubernetes: KubernetesVersion): Kind {
+  const builtin = builtinPackageOf(kind);
+  const known =
+    builtin &&
+    [kubernetes, ...builtin.servedIn]
+      .flatMap((release) => builtinKinds(builtin, release))
+      .find(({ plural }) => plural === kind.plural);
+  if (known === undefined) return kind;
+  const { shortNames, categories } = kind;
+  return {
+    ...kind,
+    shortNames: shortNames.length > 0 ? shortNames : known.shortNames,
+    categories: categories.length > 0 ? categories : known.categories,
+    selectableFields: known.selectableFields,
+  };
 }
 
 /** Some aggregated APIs serve one kind at several paths, but a kind has one client. */

@@ -2,7 +2,6 @@ import type { Location, Problem } from "../../common/diagnostics.js";
 import { apiVersionOf, compareText } from "../../../core/index.js";
 import type { GroupVersion, Kind, Method, MethodType, Schema, Subresources, TypeId } from "../model.js";
 import { clientVerbs, subresourceMethod } from "../builtin/methods.js";
-import { builtinKinds, builtinPackageOf } from "../../../schema/index.js";
 import type { DiscoveredResource, Located, OpenApiDocument } from "./document.js";
 import { type Action, type Resource, verbsOf } from "./resources.js";
 import type { Components } from "./schemas.js";
@@ -72,11 +71,8 @@ export function unreadKind(
   return { ...baseKind(groupVersion, resource, problem.location), unread: problem };
 }
 
-/** A document has no short names or built-in field selectors; the snapshot knows those of Kubernetes. */
 function baseKind({ group, version }: GroupVersion, resource: DiscoveredResource, location: Location): Kind {
   const { name: plural, kind, namespaced, singularName, shortNames, categories } = resource;
-  const builtin = builtinPackageOf({ group, version });
-  const known = builtin && builtinKinds(builtin).find((candidate) => candidate.plural === plural);
   return {
     group,
     version,
@@ -85,13 +81,13 @@ function baseKind({ group, version }: GroupVersion, resource: DiscoveredResource
     plural,
     singular: singularName || kind.toLowerCase(),
     scope: namespaced ? "Namespaced" : "Cluster",
-    shortNames: shortNames ?? known?.shortNames ?? [],
-    categories: categories ?? known?.categories ?? [],
+    shortNames: shortNames ?? [],
+    categories: categories ?? [],
     served: true,
     storage: true,
     subresources: {},
     printerColumns: [],
-    selectableFields: known?.selectableFields ?? [],
+    selectableFields: [],
     schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
     location,
   };

@@ -1,11 +1,11 @@
 import type { NamedType, Schema, TypeId } from "../model.js";
-import { builtinType } from "../../../schema/index.js";
+import { builtinType, type KubernetesVersion } from "../../../schema/index.js";
 
 /**
  * OpenAPI names only structs: `PullPolicy` and `ResourceList` are written out wherever they are used. Where
  * the snapshot knows the field, this puts the name back, so that imports work whichever source is read.
  */
-export function restoreNames(types: Map<TypeId, NamedType>): void {
+export function restoreNames(types: Map<TypeId, NamedType>, kubernetes: KubernetesVersion): void {
   const restore = (schema: Schema, known: Schema | undefined): Schema => {
     if (known === undefined || schema.$ref !== undefined) return schema;
     if (known.$ref !== undefined) return nameAs(schema, known.$ref);
@@ -24,7 +24,7 @@ export function restoreNames(types: Map<TypeId, NamedType>): void {
   };
 
   const nameAs = (schema: Schema, id: TypeId): Schema => {
-    const known = builtinType(id);
+    const known = builtinType(id, kubernetes);
     if (known?.schema.$ref !== undefined) {
       const aliased = nameAs(schema, known.schema.$ref);
       if (aliased === schema) return schema;
@@ -49,6 +49,6 @@ export function restoreNames(types: Map<TypeId, NamedType>): void {
 
   for (const [id, type] of Array.from(types)) {
     if (type.builtin === true)
-      types.set(id, { ...type, schema: restore(type.schema, builtinType(id)?.schema) });
+      types.set(id, { ...type, schema: restore(type.schema, builtinType(id, kubernetes)?.schema) });
   }
 }

@@ -5,11 +5,16 @@ import type { Located, OpenApiDocument, ResourceList } from "./document.js";
 import { readOpenApi } from "./index.js";
 import { resourcesOf } from "./resources.js";
 import { describeMismatch, discoveryMismatch, documentMismatch } from "./mismatches.js";
+import type { KubernetesVersion } from "../../../schema/index.js";
 
 const SAVE = "save a GroupVersion's document with `kubectl get --raw /openapi/v3/apis/<group>/<version>`";
 
 /** Reads the input documents for which `isOpenApiInput` is true. */
-export function readSavedOpenApi(inputs: readonly Document[], diagnostics: Diagnostics): Model {
+export function readSavedOpenApi(
+  inputs: readonly Document[],
+  kubernetes: KubernetesVersion,
+  diagnostics: Diagnostics,
+): Model {
   const documents: Located<OpenApiDocument>[] = [];
   const discovery: Located<ResourceList>[] = [];
   for (const input of inputs) {
@@ -41,5 +46,5 @@ export function readSavedOpenApi(inputs: readonly Document[], diagnostics: Diagn
       });
     }
   }
-  return readOpenApi(documents, discovery, diagnostics);
+  return readOpenApi(documents, discovery, kubernetes, diagnostics);
 }

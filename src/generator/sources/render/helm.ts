@@ -3,7 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Diagnostics } from "../../common/diagnostics.js";
 import { apiVersionOf, isObject } from "../../../core/index.js";
-import { builtinKinds, builtinPackages } from "../../../schema/index.js";
+import {
+  builtinKinds,
+  type KubernetesVersion,
+  nearestKubernetesVersion,
+  stablePackages,
+} from "../../../schema/index.js";
 import type { BlockYamlReader } from "../documents/block-yaml.js";
 import type { Document } from "../documents/parse.js";
 import { documentsIn } from "../documents/read.js";
@@ -47,7 +52,7 @@ export async function renderChart(
     "--skip-tests",
     "--namespace=default",
     `--kube-version=${kubeVersion}`,
-    `--api-versions=${[...builtinApis(), ...apiVersions].join()}`,
+    `--api-versions=${[...builtinApis(nearestKubernetesVersion(kubeVersion)), ...apiVersions].join()}`,
     // Helm reads this flag as a line of CSV.
     ...valuesFiles.map((file) => `--values="${file.replaceAll('"', '""')}"`),
     // On standard input, values stay off the disk and out of the list of processes.
@@ -75,13 +80,11 @@ export async function renderChart(
 }
 
 /** What a cluster serves by default. Helm by itself knows some GroupVersions, and no kind. */
-function builtinApis(): string[] {
-  return builtinPackages()
-    .filter(({ served, version }) => served && /^v\d+$/.test(version))
-    .flatMap((found) => [
-      apiVersionOf(found),
-      ...builtinKinds(found).map(({ kind }) => `${apiVersionOf(found)}/${kind}`),
-    ]);
+function builtinApis(kubernetes: KubernetesVersion): string[] {
+  return stablePackages(kubernetes).flatMap((found) => [
+    apiVersionOf(found),
+    ...builtinKinds(found, kubernetes).map(({ kind }) => `${apiVersionOf(found)}/${kind}`),
+  ]);
 }
 
 function documentsByOrigin(

@@ -1,5 +1,5 @@
 import { Diagnostics } from "../../common/diagnostics.js";
-import { addBuiltinTypes, referencesOf } from "../../../schema/index.js";
+import { addBuiltinTypes, NEWEST_KUBERNETES, referencesOf } from "../../../schema/index.js";
 import { type PackageDeclaration, typeIdOf } from "../markers/declarations.js";
 import { forwardFindings, reportIgnored } from "../markers/ignored.js";
 import { buildModel } from "../markers/index.js";
@@ -17,14 +17,15 @@ export function readTypeScriptPackages(
   folders: readonly string[],
   {
     cwd,
+    kubernetes = NEWEST_KUBERNETES,
     purpose,
     allowUnresolved,
     allowIgnoredMarkers,
-  }: Pick<SourceRequest, "cwd" | "purpose" | "allowUnresolved" | "allowIgnoredMarkers">,
+  }: Pick<SourceRequest, "cwd" | "kubernetes" | "purpose" | "allowUnresolved" | "allowIgnoredMarkers">,
   diagnostics: Diagnostics,
 ): LoadedModel {
   const files = new Files(cwd);
-  const packages = new Packages(files, cwd);
+  const packages = new Packages(files, cwd, kubernetes);
   const sources = folders.toSorted().flatMap(sourcesIn);
   const roots = [...new Set(sources.map((file) => packages.containing(file)))];
   const found = new Diagnostics();
@@ -36,6 +37,7 @@ export function readTypeScriptPackages(
   addBuiltinTypes(
     model.types,
     schemas.flatMap((schema) => referencesOf(schema)),
+    kubernetes,
   );
   for (const file of sources) {
     const { path } = packages.containing(file);

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import type { ts } from "ts-morph";
 import { formatLocation } from "../../common/diagnostics.js";
 import { displayPath } from "../../common/paths.js";
-import { builtinType } from "../../../schema/index.js";
+import { builtinType, type KubernetesVersion } from "../../../schema/index.js";
 import {
   type CommentLine,
   type Found,
@@ -27,11 +27,13 @@ import { parametersOf, Translator } from "./translator.js";
 export class Packages {
   readonly #files: Files;
   readonly #cwd: string;
+  readonly #kubernetes: KubernetesVersion;
   readonly #translator: Translator;
   readonly #byFile = new Map<string, PackageDeclaration>();
   readonly #byPath = new Map<string, PackageDeclaration>();
 
-  constructor(files: Files, cwd: string) {
+  constructor(files: Files, cwd: string, kubernetes: KubernetesVersion) {
+    this.#kubernetes = kubernetes;
     this.#files = files;
     this.#cwd = cwd;
     this.#translator = new Translator(new Names(files), new Structure(this.find), (statement) => ({
@@ -45,7 +47,7 @@ export class Packages {
     const owner = this.#byPath.get(packagePath);
     const declaration = owner?.types.get(name);
     if (owner !== undefined && declaration !== undefined) return { package: owner, declaration };
-    const finished = builtinType(typeIdOf(packagePath, name));
+    const finished = builtinType(typeIdOf(packagePath, name), this.#kubernetes);
     if (finished !== undefined) return { finished };
     return { problem: `there is no type ${name} in ${packagePath}`, fix: "correct the name" };
   };

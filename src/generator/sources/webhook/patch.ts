@@ -2,7 +2,7 @@
 import type { Schema } from "../model.js";
 import { closest } from "../../common/suggest.js";
 import { childPath, fieldOf, isObject, type JsonObject, mergePatch } from "../../../core/index.js";
-import { builtinSchema } from "../../../schema/index.js";
+import { builtinSchema, NEWEST_KUBERNETES } from "../../../schema/index.js";
 import { MarkerSyntaxError, parseValue } from "../markers/grammar.js";
 
 const PACKAGE = "k8s.io/api/admissionregistration/v1";
@@ -10,7 +10,11 @@ const PACKAGE = "k8s.io/api/admissionregistration/v1";
 /** No list that a marker writes has a merge key, so a merge patch does what a strategic one would. */
 export function applyPatch(entry: JsonObject, text: string, mutating: boolean): JsonObject {
   const patch = parseValue(text, "json");
-  checkFields(patch, builtinSchema(`${PACKAGE}.${mutating ? "Mutating" : "Validating"}Webhook`), "patch");
+  checkFields(
+    patch,
+    builtinSchema(`${PACKAGE}.${mutating ? "Mutating" : "Validating"}Webhook`, NEWEST_KUBERNETES),
+    "patch",
+  );
   return mergePatch(entry, patch) as JsonObject;
 }
 

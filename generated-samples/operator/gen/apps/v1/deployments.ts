@@ -8,8 +8,7 @@ export interface Deployment {
   apiVersion: "apps/v1";
   kind: "Deployment";
   metadata: kgen.ObjectMeta;
-  /** @default {} */
-  spec?: DeploymentSpec | undefined;
+  spec: DeploymentSpec;
   /** @default {} */
   status?: DeploymentStatus | undefined;
 }

@@ -3,6 +3,7 @@
 
 import type * as coreV1 from "../../core/v1/index.js";
 import type * as metaV1 from "../../meta.k8s.io/v1/index.js";
+import type * as schedulingV1 from "../../scheduling.k8s.io/v1/index.js";
 
 export interface DeploymentCondition {
   /** format: date-time */
@@ -17,6 +18,17 @@ export interface DeploymentCondition {
 
 export type DeploymentConditionType = string;
 
+export interface DeploymentSchedulingConfiguration {
+  disruptionMode?: schedulingV1.WorkloadPodGroupDisruptionMode | undefined;
+  /**
+   * - maxItems: 4
+   * - unique by: name
+   */
+  resourceClaims?: schedulingV1.WorkloadPodGroupResourceClaim[] | undefined;
+  schedulingConstraints?: schedulingV1.WorkloadPodGroupSchedulingConstraints | undefined;
+  schedulingPolicy?: schedulingV1.WorkloadPodGroupSchedulingPolicy | undefined;
+}
+
 export interface DeploymentSpec {
   /** format: int32 */
   minReadySeconds?: number | undefined;
@@ -27,6 +39,7 @@ export interface DeploymentSpec {
   replicas?: number | undefined;
   /** format: int32 */
   revisionHistoryLimit?: number | undefined;
+  scheduling?: DeploymentSchedulingConfiguration | undefined;
   selector: metaV1.LabelSelector;
   strategy?: DeploymentStrategy | undefined;
   template: coreV1.PodTemplateSpec;

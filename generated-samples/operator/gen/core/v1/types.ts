@@ -71,6 +71,12 @@ export interface CephFSVolumeSource {
   user?: string | undefined;
 }
 
+export type CgroupMountMode = "ReadOnly" | "ReadWrite" | (string & {});
+
+export interface CgroupOptions {
+  mountMode?: CgroupMountMode | undefined;
+}
+
 export interface CinderVolumeSource {
   fsType?: string | undefined;
   readOnly?: boolean | undefined;
@@ -89,6 +95,8 @@ export interface ClusterTrustBundleProjection {
   optional?: boolean | undefined;
   path: string;
   signerName?: string | undefined;
+  /** format: int64 */
+  user?: number | undefined;
 }
 
 export type ConditionStatus = string;
@@ -113,6 +121,8 @@ export interface ConfigMapProjection {
 export interface ConfigMapVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
+  /** format: int64 */
+  defaultUser?: number | undefined;
   items?: KeyToPath[] | undefined;
   name?: string | undefined;
   optional?: boolean | undefined;
@@ -124,6 +134,7 @@ export interface Container {
   /** unique by: name */
   env?: EnvVar[] | undefined;
   envFrom?: EnvFromSource[] | undefined;
+  hostCgroupNamespace?: boolean | undefined;
   image?: string | undefined;
   imagePullPolicy?: PullPolicy | undefined;
   lifecycle?: Lifecycle | undefined;
@@ -198,16 +209,22 @@ export interface DownwardAPIVolumeFile {
   mode?: number | undefined;
   path: string;
   resourceFieldRef?: ResourceFieldSelector | undefined;
+  /** format: int64 */
+  user?: number | undefined;
 }
 
 export interface DownwardAPIVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
+  /** format: int64 */
+  defaultUser?: number | undefined;
   items?: DownwardAPIVolumeFile[] | undefined;
 }
 
 export interface EmptyDirVolumeSource {
   medium?: StorageMedium | undefined;
+  /** format: int32 */
+  mode?: number | undefined;
   /** pattern: `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$` */
   sizeLimit?: number | string | undefined;
 }
@@ -238,6 +255,7 @@ export interface EphemeralContainer {
   /** unique by: name */
   env?: EnvVar[] | undefined;
   envFrom?: EnvFromSource[] | undefined;
+  hostCgroupNamespace?: boolean | undefined;
   image?: string | undefined;
   imagePullPolicy?: PullPolicy | undefined;
   lifecycle?: Lifecycle | undefined;
@@ -266,7 +284,13 @@ export interface EphemeralContainer {
 }
 
 export interface EphemeralVolumeSource {
-  volumeClaimTemplate?: PersistentVolumeClaimTemplate | undefined;
+  volumeClaimTemplate: PersistentVolumeClaimTemplate;
+}
+
+export interface EvictionResponder {
+  name: string;
+  /** format: int32, minimum: 0, maximum: 100000 */
+  priority: number;
 }
 
 export interface ExecAction {
@@ -311,10 +335,13 @@ export interface GCEPersistentDiskVolumeSource {
 }
 
 export interface GRPCAction {
+  mode?: GRPCProbeMode | undefined;
   /** format: int32 */
   port: number;
   service?: string | undefined;
 }
+
+export type GRPCProbeMode = "Plaintext" | "TLS" | (string & {});
 
 export interface GitRepoVolumeSource {
   directory?: string | undefined;
@@ -333,6 +360,7 @@ export interface HTTPGetAction {
   httpHeaders?: HTTPHeader[] | undefined;
   path?: string | undefined;
   port: number | string;
+  protocol?: HTTPProtocol | undefined;
   scheme?: URIScheme | undefined;
 }
 
@@ -340,6 +368,8 @@ export interface HTTPHeader {
   name: string;
   value: string;
 }
+
+export type HTTPProtocol = "HTTP1" | "HTTP2" | (string & {});
 
 export interface HostAlias {
   hostnames?: string[] | undefined;
@@ -392,6 +422,8 @@ export interface KeyToPath {
   /** format: int32 */
   mode?: number | undefined;
   path: string;
+  /** format: int64 */
+  user?: number | undefined;
 }
 
 export interface Lifecycle {
@@ -522,6 +554,9 @@ export interface PodCertificateProjection {
   /** format: int32 */
   maxExpirationSeconds?: number | undefined;
   signerName: string;
+  /** format: int64 */
+  user?: number | undefined;
+  userAnnotations?: { [key: string]: string } | undefined;
 }
 
 export type PodConditionType = string;
@@ -538,6 +573,8 @@ export interface PodDNSConfigOption {
 }
 
 export type PodFSGroupChangePolicy = "Always" | "OnRootMismatch" | (string & {});
+
+export type PodNetwork = "Default" | "Isolated" | (string & {});
 
 export interface PodOS {
   name: OSName;
@@ -557,6 +594,10 @@ export type PodSELinuxChangePolicy = string;
 
 export interface PodSchedulingGate {
   name: string;
+}
+
+export interface PodSchedulingGroup {
+  podGroupName?: string | undefined;
 }
 
 export interface PodSecurityContext {
@@ -591,6 +632,11 @@ export interface PodSpec {
   enableServiceLinks?: boolean | undefined;
   /** unique by: name */
   ephemeralContainers?: EphemeralContainer[] | undefined;
+  /**
+   * - maxItems: 10
+   * - unique by: name
+   */
+  evictionResponders?: EvictionResponder[] | undefined;
   /** unique by: ip */
   hostAliases?: HostAlias[] | undefined;
   hostIPC?: boolean | undefined;
@@ -607,6 +653,7 @@ export interface PodSpec {
   nodeSelector?: { [key: string]: string } | undefined;
   os?: PodOS | undefined;
   overhead?: ResourceList | undefined;
+  podNetwork?: PodNetwork | undefined;
   preemptionPolicy?: PreemptionPolicy | undefined;
   /** format: int32 */
   priority?: number | undefined;
@@ -620,6 +667,7 @@ export interface PodSpec {
   schedulerName?: string | undefined;
   /** unique by: name */
   schedulingGates?: PodSchedulingGate[] | undefined;
+  schedulingGroup?: PodSchedulingGroup | undefined;
   securityContext?: PodSecurityContext | undefined;
   serviceAccount?: string | undefined;
   serviceAccountName?: string | undefined;
@@ -686,6 +734,8 @@ export type ProcMountType = "Default" | "Unmasked" | (string & {});
 export interface ProjectedVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
+  /** format: int64 */
+  defaultUser?: number | undefined;
   sources?: VolumeProjection[] | undefined;
 }
 
@@ -759,21 +809,22 @@ export interface ScaleIOVolumeSource {
   gateway: string;
   protectionDomain?: string | undefined;
   readOnly?: boolean | undefined;
-  secretRef: LocalObjectReference;
+  secretRef?: LocalObjectReference | undefined;
   sslEnabled?: boolean | undefined;
   /** @default "ThinProvisioned" */
   storageMode?: string | undefined;
   storagePool?: string | undefined;
   system: string;
-  volumeName?: string | undefined;
+  volumeName: string;
 }
 
 export interface SeccompProfile {
   localhostProfile?: string | undefined;
+  oci?: SecurityProfileOCI | undefined;
   type: SeccompProfileType;
 }
 
-export type SeccompProfileType = "Localhost" | "RuntimeDefault" | "Unconfined" | (string & {});
+export type SeccompProfileType = "Localhost" | "OCI" | "RuntimeDefault" | "Unconfined" | (string & {});
 
 export interface SecretEnvSource {
   name?: string | undefined;
@@ -795,6 +846,8 @@ export interface SecretProjection {
 export interface SecretVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
+  /** format: int64 */
+  defaultUser?: number | undefined;
   items?: KeyToPath[] | undefined;
   optional?: boolean | undefined;
   secretName?: string | undefined;
@@ -804,6 +857,7 @@ export interface SecurityContext {
   allowPrivilegeEscalation?: boolean | undefined;
   appArmorProfile?: AppArmorProfile | undefined;
   capabilities?: Capabilities | undefined;
+  cgroupOptions?: CgroupOptions | undefined;
   privileged?: boolean | undefined;
   procMount?: ProcMountType | undefined;
   readOnlyRootFilesystem?: boolean | undefined;
@@ -817,11 +871,25 @@ export interface SecurityContext {
   windowsOptions?: WindowsSecurityContextOptions | undefined;
 }
 
+export interface SecurityProfileOCI {
+  baseProfile?: SecurityProfileOCIBase | undefined;
+  ref: string;
+}
+
+export interface SecurityProfileOCIBase {
+  localhostProfile?: string | undefined;
+  type: SecurityProfileOCIBaseType;
+}
+
+export type SecurityProfileOCIBaseType = "Localhost" | "RuntimeDefault" | (string & {});
+
 export interface ServiceAccountTokenProjection {
   audience?: string | undefined;
   /** format: int64 */
   expirationSeconds?: number | undefined;
   path: string;
+  /** format: int64 */
+  user?: number | undefined;
 }
 
 export type ServiceAffinity = "ClientIP" | "None" | (string & {});
@@ -958,7 +1026,7 @@ export interface StorageOSVolumeSource {
   fsType?: string | undefined;
   readOnly?: boolean | undefined;
   secretRef?: LocalObjectReference | undefined;
-  volumeName?: string | undefined;
+  volumeName: string;
   volumeNamespace?: string | undefined;
 }
 
@@ -987,7 +1055,7 @@ export interface Toleration {
   value?: string | undefined;
 }
 
-export type TolerationOperator = "Equal" | "Exists" | (string & {});
+export type TolerationOperator = "Equal" | "Exists" | "Gt" | "Lt" | (string & {});
 
 export interface TopologySpreadConstraint {
   labelSelector?: metaV1.LabelSelector | undefined;
@@ -1059,6 +1127,8 @@ export interface VolumeDevice {
 }
 
 export interface VolumeMount {
+  /** unique items */
+  bindMountOptions?: string[] | undefined;
   mountPath: string;
   mountPropagation?: MountPropagationMode | undefined;
   name: string;

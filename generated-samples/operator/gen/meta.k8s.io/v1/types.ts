@@ -5,7 +5,7 @@ export interface Condition {
   /** format: date-time */
   lastTransitionTime: string;
   /** maxLength: 32768 */
-  message: string;
+  message?: string | undefined;
   /** format: int64, minimum: 0 */
   observedGeneration?: number | undefined;
   /** minLength: 1, maxLength: 1024, pattern: `^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$` */
