@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { buildGoPeer, installNodePeers, measureProcess, ROOT } from "../shared/index.js";
+import { buildGoPeer, installNodePeers, measureProcess, recentNode, ROOT } from "../shared/index.js";
 
 type Scenario = "import" | "get" | "watch" | "sync" | "heap" | "updates" | "shard";
 
@@ -34,10 +34,10 @@ export interface Contenders {
   "JSON.parse": Contender;
 }
 
-/** Installs and builds the programs. kgen and client-node run on the same Node. */
+/** Installs and builds the programs. kgen and client-node run on the same Node, which client-node needs recent. */
 export async function prepareContenders(scratch: string): Promise<Contenders> {
   const here = join(ROOT, "hack/benchmarks/runtime");
-  const node = process.execPath;
+  const node = recentNode();
   installNodePeers(join(here, "peers/client-node"));
   const go = buildGoPeer(here, "runtime-client-go", "./peers/client-go");
   // File by file, as tsc would, so that importing the client costs what it costs its users.
