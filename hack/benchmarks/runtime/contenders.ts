@@ -34,10 +34,10 @@ export interface Contenders {
   "JSON.parse": Contender;
 }
 
-/** Installs and builds the programs. kgen and client-node run on the same Node, which client-node needs recent. */
+/** Installs and builds the programs. kgen runs on this Node, and client-node needs a recent one. */
 export async function prepareContenders(scratch: string): Promise<Contenders> {
   const here = join(ROOT, "hack/benchmarks/runtime");
-  const node = recentNode();
+  const node = process.execPath;
   installNodePeers(join(here, "peers/client-node"));
   const go = buildGoPeer(here, "runtime-client-go", "./peers/client-go");
   // File by file, as tsc would, so that importing the client costs what it costs its users.
@@ -46,7 +46,7 @@ export async function prepareContenders(scratch: string): Promise<Contenders> {
   const client = pathToFileURL(join(outdir, "index.js")).href;
   return {
     kgen: contender(client, node, "--expose-gc", join(here, "programs/kgen.js")),
-    "client-node": contender(client, node, join(here, "peers/client-node/main.js")),
+    "client-node": contender(client, recentNode(), join(here, "peers/client-node/main.js")),
     "client-go": contender(client, go),
     "JSON.parse": contender(client, node, "--expose-gc", join(here, "programs/json-parse.js")),
   };
