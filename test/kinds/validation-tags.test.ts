@@ -10,6 +10,8 @@ import { describeWithCluster, kubernetes, kubernetesMinor } from "../support/clu
 import { generateInScratch } from "../support/generate.js";
 
 const { schemas } = await (await generateInScratch({ builtin: ["all"] })).load("schemas.ts");
+/** As the server is, with the fields that a sample has for other versions. */
+const lenient = { unknownFields: "drop" } as const;
 const apiServerFlags = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
 
 /** Values that break a field's tags. `valid` is one that does not. */
@@ -66,7 +68,7 @@ describeWithCluster("validation tags", { apiServerFlags }, (cluster) => {
       for (const { name, sample, before, broken } of trialsOf(schema)) {
         if (!(await takes(cluster.transport, sample))) continue;
         if (before.length > 0) disagreements.push(`${name}: the server takes ${JSON.stringify(before)}`);
-        const { faults } = validatorFor(schema)(sample);
+        const { faults } = validatorFor(schema)(sample, lenient);
         if (before.length === 0 && sample.metadata.name && faults.length > 0)
           disagreements.push(`${name}: the validator finds ${JSON.stringify(faults)}`);
         for (const each of broken) {
@@ -74,7 +76,7 @@ describeWithCluster("validation tags", { apiServerFlags }, (cluster) => {
           const verdicts = {
             server: await takes(cluster.transport, each.object),
             fake: await takes(fake.transport, each.object),
-            validator: validatorFor(schema)(each.object).valid,
+            validator: validatorFor(schema)(each.object, lenient).valid,
           };
           if (Object.values(verdicts).includes(true))
             disagreements.push(`${name} ${each.name}: ${JSON.stringify(verdicts)}`);
