@@ -288,7 +288,7 @@ describe("what is not modelled is refused by name", () => {
     ["Table", { headers: { accept: "application/json;as=Table;g=meta.k8s.io;v=v1,application/json" } }],
     ["protobuf", { headers: { accept: "application/vnd.kubernetes.protobuf" } }],
     ["impersonation", { headers: { "impersonate-user": "ann" } }],
-    ['"shardSelector"', { query: { shardSelector: "x" } }],
+    ['"sortBy"', { query: { sortBy: "x" } }],
     ["/openapi/v3", { path: "/openapi/v3" }],
     ["TokenReview", { method: "POST", path: "/apis/authentication.k8s.io/v1/tokenreviews", body: {} }],
     [
