@@ -59,7 +59,7 @@ export const KUBERNETES_VERSIONS = ${JSON.stringify(names)} as const;
 if (names.join() !== KUBERNETES_VERSIONS.join() && !values.check) {
   // This process has loaded the older list. The samples name the newest release too.
   execFileSync("npx", ["tsx", "hack/update-builtin.ts", ...positionals], { stdio: "inherit" });
-  execFileSync("hack/update-codegen", { stdio: "inherit" });
+  execFileSync(fileURLToPath(new URL("update-codegen", import.meta.url)), { stdio: "inherit" });
 } else {
   const releases: Release[] = [];
   for (const version of modules) releases.push(await readRelease(version));
