@@ -1,6 +1,7 @@
 // Every entry point. hack/build/main.ts runs this, and adds the declarations.
 import { isAbsolute } from "node:path";
 import type { BuildOptions, CodeSplittingGroup } from "rolldown";
+import { dts } from "rolldown-plugin-dts";
 
 /** Name in `dist` → module in `src`. */
 type Entries = Readonly<Record<string, string>>;
@@ -43,7 +44,9 @@ function buildOf(
       dir: "dist",
       strict: true,
       entryFileNames: `[name].${extension}`,
-      chunkFileNames: `${prefix}-[name]-[hash].${extension}`,
+      // SDKs copy these files, and their diffs should show only what has changed.
+      chunkFileNames: `${prefix}-[name].${extension}`,
+      minifyInternalExports: false,
       // Jest has no import(), and every supported Node can require an ES module.
       dynamicImportInCjs: false,
       codeSplitting: { groups },
@@ -58,14 +61,29 @@ const FOR_BROWSERS: CodeSplittingGroup[] = [
   { name: "informers", test: /cache[\\/]factory\.ts$/ },
 ];
 
+/** An SDK has no `data/` folder, and replaces this file. */
+const DATA_FILES: CodeSplittingGroup = { name: "data-files", test: /data-files\.ts$/ };
+
 /** All that a plain `kgen clientset` loads, in one file. */
 const CLIENTSET: CodeSplittingGroup = {
   name: "clientset",
   test: /(?:cli[\\/]cli|(?:commands|generate)[\\/]clientset)\.ts$/,
 };
 
+/** Rolls the compiler's declarations in `folder` up into a few files, which serve both formats. */
+export function declarationsOf(folder: string): BuildOptions {
+  const modules = [...Object.values(LIBRARIES), GENERATOR["index"]!];
+  return {
+    cwd: import.meta.dirname,
+    input: Object.fromEntries(modules.map((module) => [module, `${folder}/${module}.d.ts`])),
+    external: (id) => !id.startsWith(".") && !isAbsolute(id),
+    plugins: [dts({ dtsInput: true, tsconfig: false })],
+    output: { dir: "dist/types", chunkFileNames: "types-[name].js", minifyInternalExports: false },
+  };
+}
+
 export default [
-  buildOf("library", "esm", LIBRARIES, [], FOR_BROWSERS),
+  buildOf("library", "esm", LIBRARIES, [], [...FOR_BROWSERS, DATA_FILES]),
   buildOf("library", "cjs", LIBRARIES, ES_MODULES_ONLY, []),
   buildOf("generator", "cjs", GENERATOR, BUNDLED, [CLIENTSET]),
 ];

@@ -9,10 +9,9 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { build } from "rolldown";
-import { globSync } from "tinyglobby";
-import bundles, { BUNDLED, GENERATOR, LIBRARIES } from "../../rolldown.config.js";
+import bundles, { BUNDLED, declarationsOf, GENERATOR, LIBRARIES } from "../../rolldown.config.js";
 import { configSchema } from "../../src/generator/config/schema.js";
 import { apiDeclarations } from "./api-declarations.js";
 
@@ -32,15 +31,6 @@ function licenceOf(name: string): string {
   return `${name}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }
 
-/** The compiler declares every module, and users can reach only what the entry points' types name. */
-function removeUnreachableDeclarations(): void {
-  const entries = ["index", ...Object.keys(LIBRARIES)].map((name) => `dist/${name}.d.cts`);
-  const flags = ["--listFilesOnly", "--ignoreConfig", "--module", "nodenext"];
-  const listed = execFileSync(process.execPath, [TSC, ...flags, ...entries], { encoding: "utf8" });
-  const reachable = new Set(listed.split(/\r?\n/).map((path) => resolve(path)));
-  for (const path of globSync("dist/types/**/*.d.ts")) if (!reachable.has(resolve(path))) rmSync(path);
-}
-
 rmSync("dist", { recursive: true, force: true });
 await build(bundles);
 chmodSync("dist/kgen.cjs", 0o755);
@@ -49,6 +39,8 @@ chmodSync("dist/kgen.cjs", 0o755);
 execFileSync(process.execPath, [TSC, "-p", "tsconfig.build.json"], {
   stdio: ["ignore", 2, 2],
 });
+await build(declarationsOf("dist/declarations"));
+rmSync("dist/declarations", { recursive: true });
 // One set of declarations serves both formats, since an ES module can re-export CommonJS.
 write("dist/types/package.json", '{ "type": "commonjs" }\n');
 for (const [name, module] of Object.entries(LIBRARIES)) {
@@ -56,7 +48,6 @@ for (const [name, module] of Object.entries(LIBRARIES)) {
     write(`dist/${name}.${extension}`, `export * from "./types/${module}.js";\n`);
 }
 write("dist/index.d.cts", `export * from "./types/${GENERATOR["index"]}.js";\n`);
-removeUnreachableDeclarations();
 for (const [path, text] of apiDeclarations()) write(`dist/types/${dirname(LIBRARIES["api"]!)}/${path}`, text);
 
 write("dist/config.schema.json", `${JSON.stringify(configSchema, undefined, 2)}\n`);
