@@ -49,6 +49,12 @@ major: 4 changes in 2 kinds; 1 breaks objects
     );
   });
 
+  test("Markdown has every path of a major change", async () => {
+    expect((await kgen("diff old.json new.json --format markdown")).stdout).toMatch(
+      /^- \*\*major, breaks objects\*\*: maximum lowered from 10 to 5\n(?: {2}- `spec\.\S+\.size`\n){3}- minor/m,
+    );
+  });
+
   test("JSON has every path", async () => {
     const { bump, changes } = JSON.parse(
       (await kgen("diff old.json new.json --json --include Thing")).stdout,

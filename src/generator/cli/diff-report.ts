@@ -28,6 +28,13 @@ export function renderMarkdown(diff: ApiDiff, title = "API changes"): string {
     const rows = lines.map((line) => {
       const label = line.breaks.length === 0 ? line.bump : `${line.bump}, ${breakageOf(line)}`;
       const lead = line.bump === "major" ? `**${label}**` : label;
+      // Whoever must act on a break needs every place, and release notes have the room.
+      if (line.bump === "major" && line.paths.length > 1) {
+        const paths = line.paths
+          .toSorted()
+          .map((path) => `  - ${path === "" ? "the kind" : codeSpan(path)}\n`);
+        return `- ${lead}: ${markdownText(line.message)}\n${paths.join("")}`;
+      }
       return `- ${lead}: ${placesOf(line, codeSpan)}${markdownText(line.message)}\n`;
     });
     return `\n### ${codeSpan(kind)}\n\n${rows.join("")}`;
