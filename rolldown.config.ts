@@ -1,5 +1,5 @@
 // Every entry point. hack/build/main.ts runs this, and adds the declarations.
-import { isAbsolute } from "node:path";
+import { isAbsolute, relative } from "node:path";
 import type { BuildOptions, CodeSplittingGroup } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
 
@@ -78,7 +78,18 @@ export function declarationsOf(folder: string): BuildOptions {
     input: Object.fromEntries(modules.map((module) => [module, `${folder}/${module}.d.ts`])),
     external: (id) => !id.startsWith(".") && !isAbsolute(id),
     plugins: [dts({ dtsInput: true, tsconfig: false })],
-    output: { dir: "dist/types", chunkFileNames: "types-[name].js", minifyInternalExports: false },
+    output: {
+      dir: "dist/types",
+      chunkFileNames: "[name].js",
+      minifyInternalExports: false,
+      // The plugin drops references, and informers and streams are disposable.
+      postBanner: '/// <reference lib="esnext.disposable" />',
+      codeSplitting: {
+        groups: [
+          { name: "types.d", minShareCount: 2, test: (id) => !/controller[\\/]/.test(relative(folder, id)) },
+        ],
+      },
+    },
   };
 }
 

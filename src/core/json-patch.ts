@@ -74,4 +74,4 @@ type CheckedOperation<T, Step> = Step extends {
 /** `Steps`, with literal paths and their values checked against `T`. The first branch only drives inference. */
 export type CheckedJsonPatch<T, Steps> = [Steps] extends [never]
   ? Steps
-  : { readonly [Index in keyof Steps]: CheckedOperation<T, Steps[Index]> };
+  : { readonly [Position in keyof Steps]: CheckedOperation<T, Steps[Position]> };

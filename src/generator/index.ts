@@ -4,6 +4,7 @@ export {
   type CrdTarget,
   type HelmChart,
   type RbacTarget,
+  type RuntimeTarget,
   type WebhookTarget,
   defineConfig,
 } from "./config/config.js";

@@ -72,3 +72,4 @@ export { positionFinder, type ValuePath } from "./yaml/positions.js";
 export { resolveExactScalar } from "./yaml/scalars.js";
 export { splitDocuments } from "./yaml/split.js";
 export { SPECIAL_SPACE } from "./yaml/syntax-errors.js";
+export { RUNTIME_VERSION } from "./version.js";

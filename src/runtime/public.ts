@@ -213,3 +213,4 @@ export type { LogOptions, TextStream } from "./client/methods.js";
 export { Scheme } from "./client/scheme.js";
 export type { ScaleVerb, StandardVerb, StatusVerb } from "./client/verbs.js";
 export { podConnections, proxyConnections } from "./streams/connections.js";
+export { RUNTIME_VERSION } from "./version.js";

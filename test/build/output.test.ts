@@ -111,7 +111,8 @@ describe.each([
 
   test.each([
     { builtin: ["apps/v1"], importExtension: "none" },
-    { package: "sdk", packageExports: ["controller", "testing"] },
+    { standalone: true },
+    { package: "sdk", typesOnly: true },
   ])("nothing is left of %j", async (options) => {
     const [app, fresh] = [await generated((first) => first.clientset(options)), project()];
     app.remove("crds/a.yaml");

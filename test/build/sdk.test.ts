@@ -47,15 +47,16 @@ describe("--standalone", () => {
   });
 
   test("gives every relative import the chosen extension, and imports nothing from kgen", async () => {
-    const app = project();
+    const app = project({ "crds/widget.yaml": WITH_A_RULE });
     await app.clientset({ standalone: true, importExtension: ".ts" });
     const code = Object.values(app.snapshot("gen"))
       .join("\n")
       .replaceAll(/^\s*(?:\/?\*|\/\/).*$/gm, "");
     const specifiers = [...code.matchAll(/(?:from |import ?\(?)"([^"]+)"/g)].map((match) => match[1]!);
+    expect(code).not.toContain("kgen/package.json");
     expect(specifiers.length).toBeGreaterThan(100);
     expect(new Set(specifiers.filter((name) => !/^node:|^\..*\.ts$/.test(name)))).toEqual(
-      new Set(["@exodus/bytes/encoding-lite.js", "js-yaml", "re2js", "ws"]),
+      new Set(["@exodus/bytes/encoding-lite.js", "@marcbachmann/cel-js", "js-yaml", "re2js", "ws"]),
     );
   });
 
@@ -91,9 +92,8 @@ describe("--package", () => {
       "./package.json",
     ]);
     for (const { import: esm } of Object.values<any>(exports).slice(0, -1)) {
-      expect(existsSync(app.path(esm.default.replace("./dist/esm", "gen/src").replace(/js$/, "ts")))).toBe(
-        true,
-      );
+      const source = app.path(esm.default.replace("./dist/esm", "gen/src"));
+      expect([source, source.replace(/js$/, "ts")].filter(existsSync)).toHaveLength(1);
     }
     expect(Object.keys({ ...dependencies, ...devDependencies })).toEqual([
       ...RUNTIME_PACKAGES,
@@ -105,6 +105,14 @@ describe("--package", () => {
     expect(app.read("gen/README.md")).toMatch(
       /\| `Widget` +\| `demo.example.com\/v1` +\| Namespaced \| `demoV1\(\).widgets\(\)` \|/,
     );
+  });
+
+  test("has at most 40 files for two kinds", async () => {
+    const { targets } = await project().clientset({
+      inputs: [join(sampleCrds, "farm.yaml")],
+      package: "demo",
+    });
+    expect(targets[0]!.missing.length).toBeLessThanOrEqual(40);
   });
 
   test("depends on the CEL parser only with rules, and on ws only with pods", async () => {
@@ -132,6 +140,9 @@ describe("--package", () => {
     expect(app.read("gen/README.md")).toContain("`demo/testing`");
     await app.clientset({ package: "demo" });
     expect(app.snapshot("gen")).toEqual(plain);
+    await app.clientset();
+    await app.clientset({ output: "fresh" });
+    expect(app.snapshot("gen")).toEqual(app.snapshot("fresh"));
   });
 
   test("builds with those libraries, and runs a controller on the fake from both kinds of module", async () => {

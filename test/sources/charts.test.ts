@@ -252,7 +252,10 @@ describe("a remote chart", () => {
     const { host, requests } = await serve(chartHost(versions));
     const project = app();
     project.configure({ inputs: [{ helm: { ...at(host), version: "^1" } }], output: "gen" });
-    expect((await project.update()).messages).toEqual([]);
+    expect(await project.update()).toMatchObject({
+      messages: [],
+      newer: [{ requested: "^1", newest: "2.0.0" }],
+    });
     expect(project.fields()).toEqual(["size"]);
 
     versions.set("1.1.0", release("next", "1.1.0"));

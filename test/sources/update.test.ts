@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { raise } from "../../src/generator/update/sdk-version.js";
 import { crd } from "../build/project.js";
+import { serve } from "./servers.js";
 import { app, coldCache, folder, onlyPrograms, upstream } from "./support.js";
 
 const widget = (field: string) => ({ "crds/widget.yaml": crd("Widget", { field }) });
@@ -262,4 +263,51 @@ describe("kgen update", () => {
     ["0.4.2", "minor", "0.5.0"],
     ["0.0.3", "major", "0.1.0"],
   ] as const)("takes %s by a %s to %s", (version, bump, raised) => expect(raise(version, bump)).toBe(raised));
+});
+
+test("kgen update names a release outside the range, whether or not anything moves", async () => {
+  const { farm, project, follow } = await locked();
+  farm.release("v2.0.0-rc.1", widget("early"));
+  expect((await project.update()).newer).toEqual([]);
+  farm.release("v2.0.0", widget("two"));
+  expect((await project.command("update")).stdout).toMatch(
+    /No remote input has moved.\n.*\/\/crds: v2.0.0 is newer, but outside \^1\. /,
+  );
+  expect((await project.command("update --format markdown")).stdout).toContain("`v2.0.0` is newer");
+  for (const [ref, newer] of [
+    ["v1.0.0", [{ requested: "v1.0.0", newest: "v2.0.0" }]],
+    ["^2", []],
+    ["main", []],
+  ] as const) {
+    follow(ref);
+    expect((await project.update()).newer).toMatchObject(newer);
+  }
+});
+
+test("an SDK's README names its sources, with no secret and no path of this machine", async () => {
+  const farm = upstream(widget("size"));
+  const { host } = await serve((_, response) => void response.end(crd("Gizmo")));
+  const project = app(gadget);
+  const inputs = [
+    `${farm.url}//crds?ref=^1`,
+    `http://me:hunter2@${host}/gizmo.yaml?token=hunter3`,
+    project.path("crds/*.yaml"),
+  ];
+  const target = {
+    inputs,
+    builtin: ["coordination.k8s.io/v1"],
+    kubernetes: "1.34",
+    output: "gen",
+    package: "a",
+  };
+  await project.run(target);
+  expect(project.read("gen/README.md").split("-- |\n").at(-1)!.replaceAll(/ +/g, " ")).toBe(
+    `| Git repository \`farm.git//crds\` | \`v1.0.0\` | \`${farm.first}\` |
+| Kubernetes' built-in kinds | \`1.34\` | |
+| Local files \`crds\` | | |
+| URL \`http://${host}/gizmo.yaml\` | | |
+`,
+  );
+  project.configure(target);
+  expect(await project.build()).toMatchObject({ messages: [], upToDate: true });
 });

@@ -74,7 +74,9 @@ function select(
       "leave them out, or leave out the inputs, --output and --package",
     );
   }
-  if (!hasSource)
+  if (command === "runtime" && flags.package === undefined)
+    throw new UsageError("the package has no name", "add --package <name>");
+  if (!hasSource && command !== "runtime")
     throw new UsageError(
       "no inputs were given",
       `name some: kgen ${command} <inputs> -o ${output ?? "<folder>"}`,

@@ -3,6 +3,7 @@ import type { Command } from "./command.js";
 /** Each is imported only when it runs. A name may have several words. */
 export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   clientset: async () => (await import("./commands/clientset.js")).clientset,
+  runtime: async () => (await import("./commands/runtime.js")).runtime,
   crd: async () => (await import("./commands/crd.js")).crd,
   rbac: async () => (await import("./commands/rbac.js")).rbac,
   webhook: async () => (await import("./commands/webhook.js")).webhook,

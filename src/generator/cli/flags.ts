@@ -89,6 +89,7 @@ export const clientsetFlags = {
   importExtension: setting("string", OUTPUT, clientsetKeys.importExtension),
   typesOnly: setting("boolean", OUTPUT, clientsetKeys.typesOnly),
   standalone: setting("boolean", OUTPUT, clientsetKeys.standalone),
+  runtime: setting("string", OUTPUT, clientsetKeys.runtime),
   package: setting("string", OUTPUT, clientsetKeys.package),
   packageVersion: setting("string", OUTPUT, clientsetKeys.packageVersion),
   packageExports: setting("list", OUTPUT, clientsetKeys.packageExports),

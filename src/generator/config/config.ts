@@ -90,7 +90,9 @@ export interface ClientsetTarget extends Target, SharedOptions {
   typesOnly?: boolean | undefined;
   /** Copy the runtime into the output, which then does not depend on kgen. Default: false. */
   standalone?: boolean | undefined;
-  /** Write a complete npm package of this name. It is always standalone. */
+  /** Import the runtime from this package, which is `kgen` or one that `kgen runtime` wrote. */
+  runtime?: string | undefined;
+  /** Write a complete npm package of this name. It carries the runtime, unless `runtime` names another. */
   package?: string | undefined;
   /** The package's version. Default: the one it has already, else 0.1.0. */
   packageVersion?: string | undefined;
@@ -99,6 +101,15 @@ export interface ClientsetTarget extends Target, SharedOptions {
   /** Further entry points for the package, each with the dependencies that it needs. Default: none. */
   packageExports?: readonly ("testing" | "controller")[] | undefined;
   overrides?: ClientsetOverrides | undefined;
+}
+
+/** What `kgen runtime` writes: the runtime alone, as a package that several SDKs share. */
+export interface RuntimeTarget extends Pick<
+  ClientsetTarget,
+  "name" | "output" | "headerFile" | "format" | "packageVersion" | "packageJson" | "packageExports"
+> {
+  /** The package's name. */
+  package: string;
 }
 
 export interface ClientsetOverrides {
@@ -116,6 +127,7 @@ export interface ClientsetOverrides {
 export interface Targets {
   crd: CrdTarget;
   clientset: ClientsetTarget;
+  runtime: RuntimeTarget;
   rbac: RbacTarget;
   webhook: WebhookTarget;
 }
@@ -129,6 +141,8 @@ export interface Config extends SharedOptions {
   crd?: readonly CrdTarget[] | undefined;
   /** The targets of `kgen clientset`. */
   clientset?: readonly ClientsetTarget[] | undefined;
+  /** The targets of `kgen runtime`. */
+  runtime?: readonly RuntimeTarget[] | undefined;
   /** The targets of `kgen rbac`. */
   rbac?: readonly RbacTarget[] | undefined;
   /** The targets of `kgen webhook`. */

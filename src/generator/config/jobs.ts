@@ -1,12 +1,12 @@
 import { dirname, resolve } from "node:path";
-import type { ClientsetTarget, Config, GeneratorName, Targets } from "./config.js";
+import type { ClientsetTarget, Config, GeneratorName, Target, Targets } from "./config.js";
 import { closest } from "../common/suggest.js";
 import type { Diagnostics, Location, Problem } from "../common/diagnostics.js";
 import { displayPath, realPath } from "../common/paths.js";
 import { withoutUndefined } from "../../runtime/index.js";
 
 /** In the order they run, since a clientset may be generated from generated CRDs. */
-export const GENERATOR_NAMES: readonly GeneratorName[] = ["crd", "clientset", "rbac", "webhook"];
+export const GENERATOR_NAMES: readonly GeneratorName[] = ["crd", "clientset", "runtime", "rbac", "webhook"];
 
 /** One target, and the command that builds it. */
 export interface Job<Name extends GeneratorName = GeneratorName> {
@@ -68,12 +68,12 @@ function jobsOf(config: Config, base: string, selection: Selection, report: Repo
   );
   checkFolders(all, report);
   const jobs = choose(all, selection, report);
-  const problems = jobs.flatMap(({ target }) => conflictsIn(target));
+  const problems = jobs.flatMap(({ command, target }) => (command === "runtime" ? [] : conflictsIn(target)));
   for (const key of Object.keys(selection.flags ?? {})) {
     if (jobs.length === 0 || jobs.some(({ target }) => key in target)) continue;
     problems.push({ message: `the flag that sets ${key} applies to none of the targets` });
   }
-  if (jobs.filter(({ target }) => target.inputs?.includes("-")).length > 1) {
+  if (jobs.filter(({ target }) => (target as Target).inputs?.includes("-")).length > 1) {
     problems.push({ message: "only one target can read standard input" });
   }
   problems.forEach(report);
@@ -96,7 +96,7 @@ function choose(all: Job[], { command, targets }: Selection, report: Report): Jo
     const key = command ?? "clientset";
     report({
       message: `the config has no ${command === undefined ? "" : `${command} `}targets`,
-      fix: `add some, as in ${key}: [{ inputs: ["..."], output: "..." }]`,
+      fix: `add some, as in ${key}: [{ ${key === "runtime" ? 'package: "..."' : 'inputs: ["..."]'}, output: "..." }]`,
     });
   }
   if (targets === undefined || jobs.length === 0) return jobs;
@@ -146,11 +146,24 @@ function conflictsIn(target: ClientsetTarget): Problem[] {
   if (target.package === undefined && packageSetting !== undefined) {
     add("package settings are used only for a package", "add --package <name> (package in a config)");
   }
-  if (target.package !== undefined && target.standalone === false) {
-    add("a package always carries its own runtime", "leave standalone out");
-  }
-  if (target.typesOnly && (target.standalone || target.packageExports?.length)) {
-    add("types-only output has no runtime", "leave out --standalone and --package-exports, or --types-only");
+  const { typesOnly, runtime, standalone, packageExports = [] } = target;
+  if (typesOnly && (standalone || runtime !== undefined || packageExports.length > 0)) {
+    add(
+      "types-only output has no runtime",
+      "leave out --standalone, --runtime and --package-exports, or --types-only",
+    );
+  } else if (runtime === undefined) {
+    if (target.package !== undefined && standalone === false && !typesOnly)
+      add("a package needs a runtime", "leave standalone out, or name one with --runtime");
+  } else if (standalone) {
+    add("standalone output has its own runtime", "leave out --standalone or --runtime");
+  } else if (packageExports.length > 0) {
+    add(
+      `${packageExports.join(" and ")} must come from ${runtime}`,
+      "leave out --package-exports, which kgen runtime takes",
+    );
+  } else if (runtime === target.package) {
+    add("a package cannot be its own shared runtime", "leave out --runtime");
   }
   return problems;
 }

@@ -6,6 +6,7 @@ import type {
   CrdTarget,
   HelmChart,
   RbacTarget,
+  RuntimeTarget,
   SharedOptions,
   Target,
   WebhookTarget,
@@ -191,6 +192,13 @@ const overrideKeys = {
   }),
 } satisfies Keys<ClientsetOverrides>;
 
+const packageName = (description: string): ConfigSchema =>
+  matching(
+    description,
+    "^(?=.{1,214}$)(?:@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$",
+    "an npm package name in lower case, such as @acme/farm-client",
+  );
+
 export const clientsetKeys = {
   ...targetKeys,
   importExtension: sharedKeys.importExtension,
@@ -200,11 +208,8 @@ export const clientsetKeys = {
   context: text("The context of that cluster (default: the current one)"),
   typesOnly: toggle("Write only types and plain descriptors, which import no package"),
   standalone: toggle("Copy the runtime into the output, which then does not depend on kgen"),
-  package: matching(
-    "Write a complete npm package of this name",
-    "^(?=.{1,214}$)(?:@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$",
-    "an npm package name in lower case, such as @acme/farm-client",
-  ),
+  runtime: packageName("Import the runtime from this package: kgen, or one that kgen runtime wrote"),
+  package: packageName("Write a complete npm package of this name"),
   packageVersion: matching(
     "The package's version (default: the one it has, else 0.1.0)",
     "^\\d+\\.\\d+\\.\\d+(?:-[0-9A-Za-z.-]+)?(?:\\+[0-9A-Za-z.-]+)?$",
@@ -218,6 +223,17 @@ export const clientsetKeys = {
   overrides: { ...object(overrideKeys), description: "Names and types to use instead of the generated ones" },
 } satisfies Keys<ClientsetTarget>;
 
+const runtimeKeys = {
+  name: targetKeys.name,
+  output: targetKeys.output,
+  package: clientsetKeys.package,
+  packageVersion: clientsetKeys.packageVersion,
+  packageJson: clientsetKeys.packageJson,
+  packageExports: clientsetKeys.packageExports,
+  headerFile: sharedKeys.headerFile,
+  format: sharedKeys.format,
+} satisfies Keys<RuntimeTarget>;
+
 export const clientsetSchema = object(clientsetKeys, ["output"]);
 
 /** Both the published JSON Schema and the rules that kgen itself checks a config against. */
@@ -229,6 +245,7 @@ export const configSchema = {
     ...sharedKeys,
     crd: list("The targets of kgen crd", object(crdKeys, ["inputs", "output"])),
     clientset: list("The targets of kgen clientset", clientsetSchema),
+    runtime: list("The targets of kgen runtime", object(runtimeKeys, ["output", "package"])),
     rbac: list("The targets of kgen rbac", object(rbacKeys, ["inputs", "output"])),
     webhook: list("The targets of kgen webhook", object(webhookKeys, ["inputs", "output"])),
   } satisfies Keys<Config>),

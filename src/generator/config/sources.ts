@@ -19,7 +19,7 @@ export interface ResolvedInputs {
   sources: readonly Source[];
   /** The target's own, else its cluster's, else the newest. */
   kubernetes: KubernetesVersion;
-  /** What its remote inputs resolved to, if there is a lock to hold them. */
+  /** What its remote inputs resolved to. A URL has a pin only if there is a lock to hold it. */
   pins: readonly Pin[];
   expansion?: SourceRequest["expansion"];
   diagnostics: Diagnostics;
@@ -51,20 +51,20 @@ export function purposeOf({ command }: Job): SourceRequest["purpose"] {
 export async function resolveTarget(job: Job, { lock, ...options }: ResolveOptions): Promise<ResolvedInputs> {
   const diagnostics = new Diagnostics();
   if (!hasModel(job)) return { sources: [], kubernetes: NEWEST_KUBERNETES, pins: [], diagnostics };
-  const pins = options.pins ?? lock?.pinsFor(job);
+  const pins = options.pins ?? lock?.pinsFor(job) ?? new Pins();
   const request = {
     ...options,
     ...supplementsOf(job.target, job.base),
     kubernetes: (job.target as Target).kubernetes,
-    inputs: job.target.inputs ?? [],
+    inputs: (job.target as Target).inputs ?? [],
     cwd: job.base,
     purpose: purposeOf(job),
     pins,
   };
   const kubernetes = await kubernetesOf(request, diagnostics);
   const sources = await resolveInputs({ ...request, kubernetes }, diagnostics);
-  if (pins !== undefined && !diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
-  return { sources, kubernetes, pins: pins?.used ?? [], expansion: options.expansion, diagnostics };
+  if (!diagnostics.hasErrors) lock?.checkUsed(job, pins, diagnostics);
+  return { sources, kubernetes, pins: pins.used, expansion: options.expansion, diagnostics };
 }
 
 export interface NewestInputs extends ResolvedInputs {
@@ -77,7 +77,7 @@ export interface NewestInputs extends ResolvedInputs {
 export async function resolveNewest(job: Job, fetches: SourceRequest["fetches"]): Promise<NewestInputs> {
   let isRemote = false;
   const pins = new Pins(() => void (isRemote = true));
-  const inputs = job.target.inputs?.filter((input) => input !== "-") ?? [];
+  const inputs = (job.target as Target).inputs?.filter((input) => input !== "-") ?? [];
   const resolved = await resolveTarget({ ...job, target: { ...job.target, inputs } }, { pins, fetches });
   return { ...resolved, job, isRemote };
 }

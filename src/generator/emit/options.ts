@@ -13,6 +13,9 @@ export interface GeneratedFile {
 /** In the output folder, without extension. */
 export const META_FILE = "meta";
 
+/** What generated code imports, as `kgen/<name>`. */
+export type Library = "runtime" | "validation" | "cel";
+
 export type ImportExtension = ".js" | ".ts" | "none";
 
 export interface EmitOptions {
@@ -21,8 +24,8 @@ export interface EmitOptions {
   importExtension: ImportExtension;
   /** The release whose verdicts the validators give. */
   kubernetes: KubernetesVersion;
-  /** The folder, relative to the output, that holds a copy of the runtime. Undefined imports it from kgen. */
-  runtimeFolder?: string | undefined;
+  /** Where to import them from, if not from kgen. A path starts with a dot, at the output folder. */
+  libraries?: Partial<Record<Library, string>> | undefined;
   /** Leaves out all that needs the runtime. The types of metadata are then expected in `META_FILE`. */
   typesOnly?: boolean | undefined;
   overrides?: Overrides | undefined;

@@ -25,9 +25,7 @@ export function emitSchemas(
 function emitRootSchemas(options: EmitOptions, modules: readonly Module[]): GeneratedFile {
   const file = new SourceFile(options, "", FILES.schemas);
   const parts = modules.map((module) => `...${file.use(module, SCHEMAS, "value")}`);
-  return file.finish([
-    printSchemas(file, options, "Every kind's schema, for `new FakeServer({ schemas })`.", parts),
-  ]);
+  return file.finish([printSchemas(file, "Every kind's schema, for `new FakeServer({ schemas })`.", parts)]);
 }
 
 function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Module): GeneratedFile {
@@ -38,7 +36,7 @@ function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Modul
     return { planned, local, schema: `table.kind(${local}, ${stringLiteral(table.addKind(planned.kind))})` };
   });
   const validators = kinds.map(({ planned, local, schema }) => {
-    const type = `${validation(file, options, "Validator", "type")}<${local}>`;
+    const type = `${validation(file, "Validator", "type")}<${local}>`;
     const { kind } = planned.kind;
     return (
       docComment([
@@ -46,45 +44,31 @@ function emitModuleSchemas({ types }: Model, options: EmitOptions, module: Modul
           ? `Judges a value as the server judges a new ${kind}, or with \`old\` an update. CEL rules included.`
           : `Judges a value as the server judges a new ${kind}, or with \`old\` an update.`,
       ]) +
-      `export const ${planned.exports.validate.name}: ${type} = /* @__PURE__ */ ${validation(file, options, "validatorFor", "value")}(\n  ${schema},\n);\n`
+      `export const ${planned.exports.validate.name}: ${type} = /* @__PURE__ */ ${validation(file, "validatorFor", "value")}(\n  ${schema},\n);\n`
     );
   });
   const rows = table.entries.map(([id, json]) => `  [${stringLiteral(id)}, ${singleQuoted(json)}],\n`);
-  const engine = table.hasRules ? celEngine(file, options) : "undefined";
+  // Imported only where there are rules, so that no other module loads it.
+  const engine = table.hasRules ? `${file.library("cel", "value")}.engine` : "undefined";
   return file.finish([
-    `// prettier-ignore\nconst table = new ${validation(file, options, "SchemaTable", "value")}([\n${rows.join("")}], ${engine}, ${stringLiteral(options.kubernetes)});\n`,
+    `// prettier-ignore\nconst table = new ${validation(file, "SchemaTable", "value")}([\n${rows.join("")}], ${engine}, ${stringLiteral(options.kubernetes)});\n`,
     ...validators,
     printSchemas(
       file,
-      options,
       `The schemas of ${module.apiVersion}.`,
       kinds.map(({ schema }) => schema),
     ),
   ]);
 }
 
-function printSchemas(
-  file: SourceFile,
-  options: EmitOptions,
-  comment: string,
-  parts: readonly string[],
-): string {
-  const type = `readonly ${validation(file, options, "KindSchema", "type")}[]`;
+function printSchemas(file: SourceFile, comment: string, parts: readonly string[]): string {
+  const type = `readonly ${validation(file, "KindSchema", "type")}[]`;
   return `${docComment([comment])}export const schemas: ${type} = ${enclose("[]", parts)};\n`;
 }
 
 /** `validation.Name`. */
-function validation(file: SourceFile, { runtimeFolder }: EmitOptions, name: string, usage: Usage): string {
-  const specifier =
-    runtimeFolder === undefined ? "kgen/validation" : file.specifier(`${runtimeFolder}/validation/index`);
-  return `${file.namespace(specifier, "validation", usage)}.${name}`;
-}
-
-/** Imported only where there are rules, so that no other module loads it. */
-function celEngine(file: SourceFile, { runtimeFolder }: EmitOptions): string {
-  const specifier =
-    runtimeFolder === undefined ? "kgen/cel" : file.specifier(`${runtimeFolder}/validation/cel/index`);
-  return `${file.namespace(specifier, "cel", "value")}.engine`;
+function validation(file: SourceFile, name: string, usage: Usage): string {
+  return `${file.library("validation", usage)}.${name}`;
 }
 
 /** Spares JSON a backslash before each of its quotes. */

@@ -4,7 +4,7 @@ import { asIdentifier, camelCase, NameScope } from "../common/identifiers.js";
 import type { Module } from "../model/plan.js";
 import { compareText } from "../../core/index.js";
 import { enclose, stringLiteral } from "./literals.js";
-import { type EmitOptions, type GeneratedFile, META_FILE } from "./options.js";
+import type { EmitOptions, GeneratedFile, Library } from "./options.js";
 
 /** Whether an import is needed at run time. Under `verbatimModuleSyntax` the others must say `type`. */
 export type Usage = "type" | "value";
@@ -34,10 +34,13 @@ export class SourceFile {
 
   /** `kgen.Name`. */
   runtime(name: string, usage: Usage = "type"): string {
-    const { runtimeFolder, typesOnly } = this.#options;
-    if (typesOnly) return `${this.namespace(this.specifier(META_FILE), "meta", usage)}.${name}`;
-    const specifier = runtimeFolder === undefined ? "kgen/runtime" : this.specifier(`${runtimeFolder}/index`);
-    return `${this.namespace(specifier, "kgen", usage)}.${name}`;
+    return `${this.library("runtime", usage, this.#options.typesOnly ? "meta" : "kgen")}.${name}`;
+  }
+
+  /** The alias under which this file imports a library. */
+  library(name: Library, usage: Usage, alias: string = name): string {
+    const from = this.#options.libraries?.[name] ?? `kgen/${name}`;
+    return this.namespace(from.startsWith(".") ? relativeSpecifier(this.#folder, from) : from, alias, usage);
   }
 
   /** Something that a module exports: by name within the module, and through a namespace from elsewhere. */

@@ -6,7 +6,7 @@ import type { Diagnostics } from "../common/diagnostics.js";
 import type { Model } from "../sources/model.js";
 import { renderHeader } from "../output/header.js";
 import { displayPath, isInside, toPosix } from "../common/paths.js";
-import { PACKAGE_EXPORTS, RUNTIME_FOLDER, SOURCE_FOLDER } from "../output/sdk/layout.js";
+import { SOURCE_FOLDER } from "../output/sdk/layout.js";
 import type { Context, Generator } from "./generator.js";
 import { kindNames, supplementsOf, withModel } from "../config/sources.js";
 
@@ -34,45 +34,22 @@ async function layOut(
   const { overrides, typesOnly, package: name, importExtension: chosen = ".js" } = target;
   // A package is compiled for Node, whose ES modules need an extension.
   const importExtension = name !== undefined && chosen === "none" ? ".js" : chosen;
+  const extension = importExtension === "none" ? "" : importExtension;
   const headerOptions = { generator, licence: context.licence };
   const header = renderHeader("typescript", headerOptions);
-  const standalone = target.standalone === true || name !== undefined;
-  const runtimeFolder = standalone ? RUNTIME_FOLDER : undefined;
+  const importsKgen = !typesOnly && !target.standalone && (name ?? target.runtime) === undefined;
+  const sdk = importsKgen ? undefined : await import("../output/sdk/sdk.js");
+  const libraries = sdk?.librariesOf(target, extension);
   const { files: code, modules } = emitClientset(
     model,
-    { header, importExtension, runtimeFolder, typesOnly, overrides, kubernetes: context.inputs.kubernetes },
+    { header, importExtension, libraries, typesOnly, overrides, kubernetes: context.inputs.kubernetes },
     emitDiagnostics,
   );
-  if (!standalone && !typesOnly) return markRoot(code, header, context);
-
-  const { copyMeta, copySources, runtimeModulesOf } = await import("../output/sdk/copy.js");
-  const { needsOf, warnOfMissingDependencies } = await import("../output/sdk/dependencies.js");
-  const extras = PACKAGE_EXPORTS.filter((extra) => target.packageExports?.includes(extra));
-  const entries = [...runtimeModulesOf(code), ...extras.map((extra) => `${extra}/index`)];
-  const { files: copied, specifiers } = typesOnly
-    ? copyMeta(header)
-    : copySources(entries, header, importExtension);
-  const needs = needsOf(specifiers, modules, extras.includes("testing"));
-  if (name === undefined) {
-    if (!typesOnly) warnOfMissingDependencies(needs, context, context.diagnostics);
-    return markRoot([...code, ...copied], header, context);
-  }
-  const { packageFiles } = await import("../output/sdk/package.js");
-  const { packageVersion: version, packageJson: fields } = target;
-  const { folder } = context;
-  return packageFiles({
-    name,
-    version,
-    fields,
-    folder,
-    modules,
-    code,
-    copied,
-    needs,
-    extras,
-    typesOnly,
-    headerOptions,
-  });
+  const clientset = { code, modules, extension, headerOptions };
+  if (sdk === undefined || name === undefined)
+    return markRoot([...code, ...(sdk?.supportFiles(target, clientset, context) ?? [])], header, context);
+  const origins = sdk.originsOf(target, context.inputs, context.base);
+  return sdk.sdkFiles({ ...target, package: name }, clientset, origins, context.folder);
 }
 
 function markRoot(files: GeneratedFile[], header: string, { licence }: Context): GeneratedFile[] {

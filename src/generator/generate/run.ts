@@ -21,6 +21,7 @@ import { hasModel, type ResolvedInputs, resolveNewest, resolveTarget } from "../
 const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targets[Name]>> } = {
   crd: async () => (await import("./crd.js")).crdGenerator,
   clientset: async () => (await import("./clientset.js")).clientsetGenerator,
+  runtime: async () => (await import("./runtime.js")).runtimeGenerator,
   rbac: async () => (await import("./rbac.js")).rbacGenerator,
   webhook: async () => (await import("./webhook.js")).webhookGenerator,
 };
@@ -118,6 +119,7 @@ export async function runJobs(
   const watchPaths: string[] = [];
   const targets: TargetResult[] = [];
   let upToDate = true;
+  let hasRemoteInputs = false;
   for (const name of GENERATOR_NAMES) {
     const prepared: Prepared[] = [];
     const chosen = jobs.filter(({ command }) => command === name);
@@ -125,6 +127,7 @@ export async function runJobs(
       await Promise.all(chosen.map(async (job) => [job, await resolveTarget(job, resolveOptions)] as const)),
     );
     for (const [job, inputs] of resolved) {
+      hasRemoteInputs ||= inputs.pins.length > 0;
       // Its own collector, so that one target's errors do not keep those of the next from being found.
       const own = new Diagnostics();
       prepared.push(...(await prepare(job, inputs, options, watchPaths, own)));
@@ -139,6 +142,8 @@ export async function runJobs(
     targets.push(...prepared.map(({ result }) => result));
   }
   const failed = diagnostics.hasErrors;
+  // Only now has the run marked all that it needs as used.
+  if (hasRemoteInputs && !failed) await (await import("../sources/remote/cache.js")).dropUnusedSources();
   return { failed, upToDate: upToDate && !failed, targets, diagnostics: diagnostics.all, watchPaths };
 }
 

@@ -13,7 +13,7 @@ export interface MarkedFile extends Marker {
 export function markedFiles(folder: string, paths: Iterable<string>): Map<string, MarkedFile> {
   const marked = new Map<string, MarkedFile>();
   for (const path of paths) {
-    if (!/\.(?:ts|yaml)$/.test(path) && path !== KUSTOMIZATION && !PACKAGE_FILES.includes(path)) continue;
+    if (!/\.(?:[jt]s|yaml)$/.test(path) && path !== KUSTOMIZATION && !PACKAGE_FILES.includes(path)) continue;
     try {
       const text = readFileSync(`${folder}/${path}`, "utf8");
       const marker = readMarker(text);
@@ -23,6 +23,11 @@ export function markedFiles(folder: string, paths: Iterable<string>): Map<string
     }
   }
   return marked;
+}
+
+/** Such a command writes folders, and perhaps a package. The others write manifests side by side. */
+export function writesCode(generator: string): boolean {
+  return generator === "clientset" || generator === "runtime";
 }
 
 export interface OwnFiles {
@@ -52,7 +57,7 @@ const RELATIVE_IMPORT = /["'](\.\.?\/[^"'\s]*?)(?:\.[jt]s)?["']/g;
 /** Earlier releases wrote no path. Their manifests are known by name, and their code by what imports it. */
 function earlierOutput(generator: string, files: ReadonlyMap<string, MarkedFile>): string[] {
   const paths = [...files.keys()];
-  if (generator !== "clientset") {
+  if (!writesCode(generator)) {
     return paths.filter(
       (path) =>
         FIXED_NAMES.includes(path) ||

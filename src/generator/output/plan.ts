@@ -5,7 +5,7 @@ import type { Diagnostics } from "../common/diagnostics.js";
 import { compareText } from "../../core/index.js";
 import { causeOf } from "../common/file-errors.js";
 import { OUTPUT_FORMAT } from "./header.js";
-import { type MarkedFile, markedFiles, ownFiles } from "./ownership.js";
+import { type MarkedFile, markedFiles, ownFiles, writesCode } from "./ownership.js";
 import { displayPath } from "../common/paths.js";
 import { type Scan, scanOutput } from "./scan.js";
 
@@ -46,7 +46,7 @@ export function planOutput(output: Output, cwd: string, diagnostics: Diagnostics
   const subfolders = subfoldersOf(files);
   let scan: Scan;
   try {
-    scan = scanOutput(folder, generator === "clientset", subfolders);
+    scan = scanOutput(folder, writesCode(generator), subfolders);
   } catch (error) {
     refuse("", `cannot use this as the output folder: ${causeOf(error)}`);
     return plan;

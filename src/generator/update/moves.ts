@@ -71,7 +71,10 @@ export async function lockedModel(
     const helm = chartOf(pin);
     return helm === undefined ? pin.source : { helm };
   });
-  const then = { ...job, target: { ...job.target, inputs: [...(job.target.inputs ?? []), ...former] } };
+  const then = {
+    ...job,
+    target: { ...job.target, inputs: [...((job.target as ClientsetTarget).inputs ?? []), ...former] },
+  };
   const model = await modelOf(then, await resolveTarget(then, { pins, fetches }), cwd, diagnostics);
   // Without one of its inputs, the old API would seem smaller than it was, and a break would go unseen.
   const unread = moves.find(({ from }) => from !== undefined && !pins.used.includes(from))?.from;

@@ -11,6 +11,7 @@ import { type Job, selectJobs } from "../config/jobs.js";
 import { identityOf, isFor, Lock } from "../config/lock.js";
 import { modelOf } from "../config/models.js";
 import { compareModels, hasMoved, lockedModel, type Move, pairPins } from "./moves.js";
+import { type NewerRelease, newerReleases } from "./newer-releases.js";
 import type { TargetResult } from "../generate/result.js";
 import { fetchesOf, type RunOptions, runJobs } from "../generate/run.js";
 import {
@@ -42,6 +43,8 @@ export interface Update {
   /** Absent if the lock stays as it is. */
   lockFile?: string | undefined;
   updates: TargetUpdate[];
+  /** Releases outside the ranges that the config asks for. */
+  newer: NewerRelease[];
   /** What regenerating did. */
   targets: TargetResult[];
   diagnostics: Diagnostic[];
@@ -62,6 +65,7 @@ export async function update(options: UpdateOptions): Promise<Update> {
   const diagnostics = new Diagnostics();
   const outcome = (rest: Partial<Update> = {}): Update => ({
     updates: [],
+    newer: [],
     targets: [],
     ...rest,
     failed: diagnostics.hasErrors,
@@ -99,6 +103,7 @@ export async function update(options: UpdateOptions): Promise<Update> {
   const dropped = [...orphans].map(({ output, inputs }) => ({ output, inputs: pairPins(inputs, []) }));
   const report = {
     updates: [...updates.values(), ...dropped],
+    newer: await newerReleases(fresh, fetches),
     lockFile: changesLock ? lock.file : undefined,
   };
   if (!options.write) return outcome(report);

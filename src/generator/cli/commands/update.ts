@@ -1,5 +1,6 @@
 import { renderMarkdown, renderText } from "../diff-report.js";
 import type { Move } from "../../update/moves.js";
+import type { NewerRelease } from "../../update/newer-releases.js";
 import type { TargetUpdate, Update } from "../../update/update.js";
 import type { Pin } from "../../sources/remote/pins.js";
 import { defineCommand, EXIT, UsageError } from "../command.js";
@@ -43,7 +44,7 @@ export const update = defineCommand({
       process.stdout.write(`${JSON.stringify({ ok: !failed, ...report })}\n`);
     } else if (result.failed || quiet || format === "markdown") {
       printDiagnostics(result.diagnostics.filter(({ severity }) => !quiet || severity === "error"));
-      if (!result.failed && !quiet) process.stdout.write(result.updates.map(asMarkdown).join("\n"));
+      if (!result.failed && !quiet) printMarkdown(result);
     } else printText(result, dryRun);
     return result.failed ? EXIT.failed : EXIT.ok;
   },
@@ -67,10 +68,28 @@ function printText(result: Update, dryRun: boolean): void {
       ? "No remote input has moved.\n"
       : `${paint("green", printable(lockFile))}: ${state}\n`,
   );
+  for (const release of result.newer)
+    process.stdout.write(`${paint("yellow", printable(describeNewer(release, (text) => text)))}\n`);
+}
+
+function printMarkdown({ updates, newer }: Update): void {
+  const lines = newer.map((release) => `- ${describeNewer(release, code)}\n`);
+  const sections = [
+    ...updates.map(asMarkdown),
+    ...(lines.length > 0 ? [`# Newer releases\n\n${lines.join("")}`] : []),
+  ];
+  process.stdout.write(sections.join("\n"));
+}
+
+function describeNewer({ source, requested, newest }: NewerRelease, quote: (text: string) => string): string {
+  return `${quote(source)}: ${quote(newest)} is newer, but outside ${quote(requested)}. To move to it, change the config.`;
+}
+
+function code(text: string): string {
+  return `\`${printable(text).replaceAll(/[`\n]/g, "'")}\``;
 }
 
 function asMarkdown({ output, inputs, diff, version }: TargetUpdate): string {
-  const code = (text: string): string => `\`${printable(text).replaceAll(/[`\n]/g, "'")}\``;
   const lines = inputs.map((move) => `- ${describeMove(move, code)}\n`);
   if (version !== undefined)
     lines.push(`- ${code(version.package)}: ${code(version.from)} -> ${code(version.to)}\n`);

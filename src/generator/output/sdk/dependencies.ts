@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ownManifest } from "../../common/installation.js";
 import type { Diagnostics } from "../../common/diagnostics.js";
-import type { Module } from "../../model/plan.js";
 import { readTextFile } from "../../common/text-file.js";
 import { displayPath, projectFolders } from "../../common/paths.js";
 
@@ -13,7 +12,9 @@ export interface Needs {
   dependencies: Dependencies;
   /** For features that this output is unlikely to use, and that say what to install if it does. */
   optional: Dependencies;
-  /** What it takes to compile the copy. */
+  /** A shared runtime. */
+  peers: Dependencies;
+  /** What it takes to compile the code. */
   devDependencies: Dependencies;
   /** The imported modules that `require()` cannot load under Jest. */
   withoutCommonJs: string[];
@@ -22,17 +23,10 @@ export interface Needs {
 const ES_MODULES_ONLY = ["@exodus/bytes", "@marcbachmann/cel-js"];
 
 /** Read off the copy's imports, so that the list cannot fall behind the code. */
-export function needsOf(
-  specifiers: ReadonlySet<string>,
-  modules: readonly Module[],
-  withTesting: boolean,
-): Needs {
+export function needsOf(specifiers: ReadonlySet<string>, hasPods: boolean): Needs {
   const packageOf = (specifier: string): string =>
     specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   const names = [...specifiers].map(packageOf);
-  const hasPods = modules.some(
-    ({ group, kinds }) => group === "" && kinds.some(({ kind }) => kind.kind === "Pod"),
-  );
   const isOptional = (name: string): boolean => name === "ws" && !hasPods;
   const own = ownManifest();
   return {
@@ -41,11 +35,8 @@ export function needsOf(
       names.filter((name) => !isOptional(name)),
     ),
     optional: pick(own.dependencies, names.filter(isOptional)),
-    // The runtime itself compiles without the types of the packages that it loads.
-    devDependencies: pick(
-      own.devDependencies,
-      ["node", ...(withTesting ? names : [])].map((name) => `@types/${name}`),
-    ),
+    peers: {},
+    devDependencies: pick(own.devDependencies, ["@types/node"]),
     withoutCommonJs: [...specifiers]
       .filter((specifier) => ES_MODULES_ONLY.includes(packageOf(specifier)))
       .sort(),

@@ -1,7 +1,9 @@
-/** Where a package keeps the generated code. */
+import type { Library } from "../../emit/options.js";
+
+/** Where a package keeps its code. */
 export const SOURCE_FOLDER = "src";
 
-/** Where standalone code keeps its copy of the runtime. */
+/** Where a copy of the runtime goes. */
 export const RUNTIME_FOLDER = "runtime";
 
 /** What a package has besides its code. */
@@ -17,3 +19,15 @@ export const PACKAGE_FILES: readonly string[] = [
 export const PACKAGE_EXPORTS = ["controller", "testing"] as const;
 
 export type PackageExport = (typeof PACKAGE_EXPORTS)[number];
+
+/** `kgen/<name>`. */
+export type EntryPoint = Library | PackageExport;
+
+/** Each one's module in kgen's `src`, and its place in a copy. Neither has an extension. */
+export const ENTRY_POINTS: Readonly<Record<EntryPoint, { module: string; place: string }>> = {
+  runtime: { module: "runtime/public", place: `${RUNTIME_FOLDER}/index` },
+  validation: { module: "schema/public", place: `${RUNTIME_FOLDER}/validation/index` },
+  cel: { module: "schema/cel/index", place: `${RUNTIME_FOLDER}/validation/cel/index` },
+  controller: { module: "controller/public", place: "controller/index" },
+  testing: { module: "testing/index", place: "testing/index" },
+};

@@ -1,29 +1,33 @@
 import { join } from "node:path";
 import type { GeneratedFile } from "../../emit/options.js";
 import { ownManifest } from "../../common/installation.js";
-import type { Module } from "../../model/plan.js";
-import { compareText, isEmpty, isObject } from "../../../core/index.js";
+import { isEmpty, isObject } from "../../../core/index.js";
 import { type HeaderOptions, markerText, renderHeader } from "../header.js";
 import { readTextFile } from "../../common/text-file.js";
 import { renderBuildScript } from "./build-script.js";
 import type { Needs } from "./dependencies.js";
-import { type PackageExport, RUNTIME_FOLDER, SOURCE_FOLDER } from "./layout.js";
-import { renderReadme } from "./readme.js";
+import { ENTRY_POINTS, type EntryPoint, SOURCE_FOLDER } from "./layout.js";
 
-export interface PackageOptions {
-  name: string;
-  version: string | undefined;
+/** What the user says of a package. */
+export interface PackageSettings {
+  package: string;
+  packageVersion?: string | undefined;
   /** Laid over the generated package.json. */
-  fields: Readonly<Record<string, unknown>> | undefined;
+  packageJson?: Readonly<Record<string, unknown>> | undefined;
+}
+
+interface Contents {
   /** Where the package goes, absolute. */
   folder: string;
-  modules: readonly Module[];
-  code: readonly GeneratedFile[];
-  /** The copy of kgen's own code. */
-  copied: readonly GeneratedFile[];
+  description: string;
+  readme: string;
+  /** Generated TypeScript, and the runtime's JavaScript with its declarations. */
+  sources: readonly GeneratedFile[];
+  /** Subpath, empty for the root → module, without its extension. */
+  exports: ReadonlyMap<string, string>;
   needs: Needs;
-  extras: readonly PackageExport[];
-  typesOnly: boolean | undefined;
+  /** The built files that a bundler must not skip. */
+  sideEffects?: readonly string[] | undefined;
   headerOptions: HeaderOptions;
 }
 
@@ -48,83 +52,77 @@ const TSCONFIG = `{
 }
 `;
 
-/** A complete npm package around the generated code and its copy of the runtime. */
-export function packageFiles(options: PackageOptions): GeneratedFile[] {
-  const { name, modules, code, copied, needs, extras, typesOnly, headerOptions } = options;
-  const sources = [...code, ...copied];
-  const entries = entryPoints(options);
+/** A complete npm package. */
+export function packageFiles(settings: PackageSettings, contents: Contents): GeneratedFile[] {
+  const { readme, sources, needs, headerOptions } = contents;
+  const languages = languagesOf(sources);
+  const script = renderBuildScript({ ...languages, withoutCommonJs: needs.withoutCommonJs });
+  // Without the licence: tools other than tsc read this file, and take only simple comments.
+  const tsconfig = renderHeader("typescript", { ...headerOptions, licence: undefined }) + TSCONFIG;
   return [
-    { path: "package.json", text: `${JSON.stringify(manifestOf(options, entries), undefined, 2)}\n` },
-    {
-      path: "README.md",
-      text: `${renderHeader("markdown", headerOptions)}\n${renderReadme(name, modules, extras, typesOnly)}`,
-    },
-    // Without the licence: tools other than tsc read this file, and take only simple comments.
-    {
-      path: "tsconfig.json",
-      text: renderHeader("typescript", { ...headerOptions, licence: undefined }) + TSCONFIG,
-    },
-    {
-      path: "build.js",
-      text: `${renderHeader("typescript", headerOptions)}\n${renderBuildScript(needs.withoutCommonJs)}`,
-    },
+    { path: "package.json", text: `${JSON.stringify(manifestOf(settings, contents), undefined, 2)}\n` },
+    { path: "README.md", text: `${renderHeader("markdown", headerOptions)}\n${readme}` },
+    ...(languages.hasTypeScript ? [{ path: "tsconfig.json", text: tsconfig }] : []),
+    { path: "build.js", text: `${renderHeader("typescript", headerOptions)}\n${script}` },
     { path: ".gitignore", text: `${renderHeader("yaml", headerOptions)}/dist/\n/node_modules/\n/*.tgz\n` },
     ...sources.map(({ path, text }) => ({ path: `${SOURCE_FOLDER}/${path}`, text })),
   ];
 }
 
-/** Subpath, empty for the root → module, without its extension. */
-function entryPoints({ code, extras, typesOnly }: PackageOptions): Map<string, string> {
-  const modules = code
-    .map(({ path }) => path.replace(/\.ts$/, ""))
-    .filter((module) => /(?:^|\/)(?:index|schemas)$/.test(module));
-  const entries = modules.map((module) => [module.replace(/\/?index$/, ""), module] as const);
-  entries.sort(([a], [b]) => compareText(a, b));
-  if (typesOnly) return new Map(entries);
-  return new Map([
-    ...entries,
-    ["runtime", `${RUNTIME_FOLDER}/index`],
-    ["validation", `${RUNTIME_FOLDER}/validation/index`],
-    ...extras.map((extra) => [extra, `${extra}/index`] as const),
-  ]);
+/** The exports of copied libraries. */
+export function libraryExports(entries: readonly EntryPoint[]): Map<EntryPoint, string> {
+  return new Map(entries.map((entry) => [entry, ENTRY_POINTS[entry].place]));
 }
 
-function manifestOf(options: PackageOptions, entries: ReadonlyMap<string, string>): Manifest {
-  const { name, version, fields = {}, folder, modules, needs, headerOptions } = options;
+function languagesOf(sources: readonly GeneratedFile[]): { hasTypeScript: boolean; hasRuntime: boolean } {
+  return {
+    hasTypeScript: sources.some(({ path }) => path === "index.ts"),
+    hasRuntime: sources.some(({ path }) => path.endsWith(".js")),
+  };
+}
+
+function manifestOf(settings: PackageSettings, contents: Contents): Manifest {
+  const { package: name, packageVersion: version, packageJson: fields = {} } = settings;
+  const { folder, description, sources, exports, needs, sideEffects = false, headerOptions } = contents;
+  const { hasTypeScript, hasRuntime } = languagesOf(sources);
+  // npm builds a workspace's packages side by side, so SDKs must find a shared runtime before it is built.
+  const esModules = hasTypeScript ? "dist/esm" : SOURCE_FOLDER;
   const own = ownManifest();
-  const groups = [
-    ...new Set(modules.filter(({ kinds }) => kinds.length > 0).map(({ group }) => group || "core")),
-  ];
-  const subpaths = [...entries].filter(([subpath]) => subpath !== "");
+  const subpaths = [...exports].filter(([subpath]) => subpath !== "");
+  const peers = { ...needs.peers, ...needs.optional };
   const generated: Manifest = {
     name,
     version: currentVersion(folder) ?? FIRST_VERSION,
-    description: `Typed Kubernetes clients for ${groups.length > 3 ? `${groups.length} API groups` : groups.join(", ")}`,
+    description,
     type: "module",
-    sideEffects: false,
+    sideEffects,
     engines: own.engines,
     // These three serve tools that predate "exports", such as ts-jest's default module resolution.
-    main: "./dist/cjs/index.js",
-    types: "./dist/cjs/index.d.ts",
+    main: `./dist/cjs/${exports.get("")}.js`,
+    types: `./dist/cjs/${exports.get("")}.d.ts`,
     typesVersions: {
       "*": Object.fromEntries(subpaths.map(([subpath, module]) => [subpath, [`./dist/cjs/${module}.d.ts`]])),
     },
     exports: {
       ...Object.fromEntries(
-        [...entries].map(([subpath, module]) => [subpath === "" ? "." : `./${subpath}`, conditions(module)]),
+        [...exports].map(([subpath, module]) => [
+          subpath === "" ? "." : `./${subpath}`,
+          { import: filesOf(`${esModules}/${module}`), require: filesOf(`dist/cjs/${module}`) },
+        ]),
       ),
       "./package.json": "./package.json",
     },
-    files: ["dist"],
+    files: hasTypeScript ? ["dist"] : ["dist", SOURCE_FOLDER],
     scripts: { build: "node build.js", prepare: "node build.js" },
-    dependencies: needs.dependencies,
+    // npm drops an empty list whenever it saves, which would make the file stale.
+    ...(!isEmpty(needs.dependencies) && { dependencies: needs.dependencies }),
     devDependencies: {
-      ...needs.devDependencies,
-      esbuild: own.devDependencies["esbuild"],
-      typescript: own.devDependencies["typescript"],
+      ...(hasTypeScript && needs.devDependencies),
+      ...(hasRuntime && { esbuild: own.devDependencies["esbuild"] }),
+      ...(hasTypeScript && { typescript: own.devDependencies["typescript"] }),
     },
+    ...(!isEmpty(peers) && { peerDependencies: peers }),
     ...(!isEmpty(needs.optional) && {
-      peerDependencies: needs.optional,
       peerDependenciesMeta: Object.fromEntries(
         Object.keys(needs.optional).map((peer) => [peer, { optional: true }]),
       ),
@@ -140,12 +138,8 @@ function manifestOf(options: PackageOptions, entries: ReadonlyMap<string, string
   };
 }
 
-function conditions(module: string): Manifest {
-  const built = (format: string): Manifest => ({
-    types: `./dist/${format}/${module}.d.ts`,
-    default: `./dist/${format}/${module}.js`,
-  });
-  return { import: built("esm"), require: built("cjs") };
+function filesOf(module: string): Manifest {
+  return { types: `./${module}.d.ts`, default: `./${module}.js` };
 }
 
 /** Objects merge one level deep, so that adding a script or a dependency drops none of the generated ones. */

@@ -1,57 +1,88 @@
 import type { PlannedKind } from "../../model/declarations.js";
 import type { Module } from "../../model/plan.js";
-import type { PackageExport } from "./layout.js";
+import type { EntryPoint } from "./layout.js";
+import type { Origin } from "./origins.js";
 
-const ENTRY_POINTS = [
+interface Sdk {
+  name: string;
+  modules: readonly Module[];
+  origins: readonly Origin[];
+  /** The libraries that it exports. */
+  entries: readonly EntryPoint[];
+  typesOnly: boolean | undefined;
+  /** The package of a shared runtime. */
+  runtime: string | undefined;
+}
+
+type Row = readonly [subpath: string, holds: string];
+
+const CLIENTS: readonly Row[] = [
   ["", "`Clientset`, `InformerFactory`, `scheme`"],
   ["/<group>/<version>", "Types, descriptors and deep-copy helpers"],
   ["/<group>/<version>/schemas", "Run-time schemas and validators"],
-  ["/runtime", "`connect`, `clientFor`, error guards such as `isNotFound`"],
-] as const;
+];
 
-const EXTRAS: Record<PackageExport, string> = {
+const TYPES: readonly Row[] = [
+  ["", "`Kinds`, and the types of metadata"],
+  ["/<group>/<version>", "Types and descriptors"],
+];
+
+const LIBRARIES: Record<EntryPoint, string> = {
+  runtime: "`connect`, `clientFor`, error guards such as `isNotFound`",
+  validation: "What validators return and throw",
+  cel: "What validators evaluate CEL rules with",
   controller: "`Manager`, controllers and webhooks",
   testing: "`FakeServer`, `startTestCluster`",
 };
 
-export function renderReadme(
-  name: string,
-  modules: readonly Module[],
-  extras: readonly PackageExport[],
-  typesOnly = false,
-): string {
+export function renderReadme({ name, modules, origins, entries, typesOnly, runtime }: Sdk): string {
   const kinds = modules.flatMap((module) => module.kinds.map((planned) => ({ module, planned })));
   const rows = kinds.map(({ module, planned }) => [
     code(planned.kind.kind) + (planned.kind.deprecated === undefined ? "" : " (deprecated)"),
     code(module.apiVersion),
     planned.kind.scope,
-    code(`${module.client?.accessor}().${planned.accessor}()`),
+    ...(typesOnly ? [] : [code(`${module.client?.accessor}().${planned.accessor}()`)]),
   ]);
-  if (typesOnly) {
-    const kindTable = table(
-      ["Kind", "API version", "Scope"],
-      rows.map((row) => row.slice(0, 3)),
-    );
-    return `# ${name.replaceAll("_", "\\_")}\n\nImport each kind from ${code(`${name}/<group>/<version>`)}.\n\n${kindTable}\n`;
-  }
   const listable = kinds.filter(({ planned }) => planned.kind.verbs?.includes("list") ?? true);
   const shown = listable.find(({ planned }) => planned.kind.deprecated === undefined) ?? listable[0];
-  const sections = [
-    `# ${name.replaceAll("_", "\\_")}`,
-    "Typed Kubernetes clients, listers and informers, as ES modules and CommonJS.",
-    `\`\`\`sh\nnpm install ${name}\n\`\`\``,
-    ...(shown === undefined ? [] : ["## Example", example(name, shown.module, shown.planned)]),
+  return page(name, [
+    typesOnly
+      ? "Kubernetes types and descriptors, which depend on no package."
+      : "Typed Kubernetes clients, listers and informers, as ES modules and CommonJS.",
+    `\`\`\`sh\nnpm install ${name}${runtime === undefined ? "" : ` ${runtime}`}\n\`\`\``,
+    ...(shown === undefined || typesOnly ? [] : ["## Example", example(name, shown.module, shown.planned)]),
     "## Kinds",
-    table(["Kind", "API version", "Scope", "Client"], rows),
+    table(["Kind", "API version", "Scope", ...(typesOnly ? [] : ["Client"])], rows),
     "## Entry points",
+    entryPoints(name, typesOnly ? TYPES : CLIENTS, entries),
+    "## Generated from",
     table(
-      ["Import", "Holds"],
-      [...ENTRY_POINTS, ...extras.map((extra) => [`/${extra}`, EXTRAS[extra]] as const)].map(
-        ([subpath, holds]) => [code(name + subpath), holds],
-      ),
+      ["Source", "Version", "Commit"],
+      origins.map(({ label, source, version, commit }) => [
+        source ? `${label} ${code(source)}` : label,
+        ...[version, commit].map((text) => (text === undefined ? "" : code(text))),
+      ]),
     ),
-  ];
-  return `${sections.join("\n\n")}\n`;
+  ]);
+}
+
+export function renderRuntimeReadme(name: string, entries: readonly EntryPoint[]): string {
+  return page(name, [
+    `The runtime of the Kubernetes clients that were generated with ${code("--runtime")} ${code(name)}.`,
+    entryPoints(name, [], entries),
+  ]);
+}
+
+function page(name: string, sections: readonly string[]): string {
+  return `# ${name.replaceAll("_", "\\_")}\n\n${sections.join("\n\n")}\n`;
+}
+
+function entryPoints(name: string, own: readonly Row[], entries: readonly EntryPoint[]): string {
+  const rows = [...own, ...entries.map((entry): Row => [`/${entry}`, LIBRARIES[entry]])];
+  return table(
+    ["Import", "Holds"],
+    rows.map(([subpath, holds]) => [code(name + subpath), holds]),
+  );
 }
 
 function example(name: string, module: Module, { kind, accessor }: PlannedKind): string {

@@ -1,7 +1,7 @@
 // kgen's cache on disk. Entries are made aside and renamed into place. So runs share the cache without a lock,
 // and one that is killed leaves only a staging folder.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cacheFolder } from "../../../runtime/index.js";
@@ -12,6 +12,8 @@ import { SourceError } from "../resolve/source.js";
 import type { Pin } from "./pins.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+const UNUSED_MS = 30 * DAY_MS;
+const KINDS = ["git", "files", "urls"] as const;
 
 export function digestOf(content: Uint8Array | string): string {
   return `sha256:${createHash("sha256").update(content).digest("hex")}`;
@@ -22,8 +24,31 @@ export function fingerprintOf(text: string): string {
   return digestOf(text).slice(-8);
 }
 
-export function entryPath(kind: "git" | "files" | "urls", name: string): string {
+export function entryPath(kind: (typeof KINDS)[number], name: string): string {
   return join(cacheFolder(), "sources", kind, name);
+}
+
+/** Call it before reading an entry, so that no other run drops it meanwhile. */
+export function markUsed(entry: string): void {
+  try {
+    utimesSync(entry, new Date(), new Date());
+  } catch {
+    // It is not there, or the cache is read-only.
+  }
+}
+
+/** Each entry leaves in one step, so no run finds half of one. A failure costs only space. */
+export async function dropUnusedSources(): Promise<void> {
+  const unused = KINDS.flatMap((kind) => olderThan(UNUSED_MS, entryPath(kind, "")));
+  for (const entry of unused) {
+    await withStaging(async (staging) => {
+      const aside = join(staging, "unused");
+      if (!isOlderThan(UNUSED_MS, entry)) return;
+      renameSync(entry, aside);
+      // Another run may have marked it between those two steps.
+      if (!isOlderThan(UNUSED_MS, aside)) await publish(aside, entry);
+    }).catch(() => {});
+  }
 }
 
 /** Lends an empty folder on the cache's own file system. */
@@ -47,7 +72,11 @@ export async function withStaging<T>(use: (folder: string) => Promise<T>): Promi
 function olderThan(ms: number, folder: string): string[] {
   return entriesOf(folder)
     .map(({ name }) => join(folder, name))
-    .filter((path) => Date.now() - (statOf(path)?.mtimeMs ?? Infinity) > ms);
+    .filter((path) => isOlderThan(ms, path));
+}
+
+function isOlderThan(ms: number, path: string): boolean {
+  return Date.now() - (statOf(path)?.mtimeMs ?? Infinity) > ms;
 }
 
 async function removeAll(paths: readonly string[]): Promise<void> {
@@ -80,6 +109,7 @@ export interface CachedFile {
 /** Undefined if the cache lacks it, or has it damaged. */
 export function cachedFile(digest: string): CachedFile | undefined {
   const path = fileEntry(digest);
+  markUsed(path);
   if (statOf(path)?.isFile() !== true) return undefined;
   const bytes = readFileSync(path);
   return digestOf(bytes) === digest ? { path, bytes, digest } : undefined;
@@ -94,7 +124,9 @@ export async function storeFile(bytes: Buffer): Promise<CachedFile> {
 
 /** Whether this URL is known to have given these bytes. */
 export function hasReceipt(url: string, digest: string): boolean {
-  return existsSync(receiptEntry(url, digest));
+  const entry = receiptEntry(url, digest);
+  markUsed(entry);
+  return existsSync(entry);
 }
 
 export function storeReceipt(url: string, digest: string): Promise<void> {
@@ -118,7 +150,7 @@ export function readRecord(output: string): string[] {
 export async function storeRecord(output: string, digests: readonly string[]): Promise<void> {
   const entry = recordEntry(output);
   await writeEntry(entry, digests.join("\n")).catch(() => {});
-  await removeAll(olderThan(30 * DAY_MS, dirname(entry)));
+  await removeAll(olderThan(UNUSED_MS, dirname(entry)));
 }
 
 function recordEntry(output: string): string {

@@ -7,7 +7,8 @@ import { checkLogin, displayInput, withoutLogin } from "../resolve/names.js";
 import { type ResolveContext, SourceError } from "../resolve/source.js";
 import { type CachedFile, cachedFile, checkDigest, hasReceipt, storeFile, storeReceipt } from "./cache.js";
 import { type ChartAddress, helmPull, savedRepositories } from "./helm-pull.js";
-import type { Pin } from "./pins.js";
+import type { Fetches } from "./fetches.js";
+import type { Pin, Wanted } from "./pins.js";
 import { fetchUrl, queryMarkOf } from "./url.js";
 
 /** Brings a chart's archive into the cache, at the version that the lock pins or else the newest that fits. */
@@ -17,7 +18,7 @@ export async function pullChart(
 ): Promise<{ path: string; name: string }> {
   const own = addressOf(settings);
   const repo = own.repo ?? "";
-  const wanted = { source: sourceOf(own) + queryMarkOf(repo), requested: own.version };
+  const wanted = wantedChart(settings);
   // The lock has no query, so one that is new here must be seen to give the pinned bytes.
   const isFromRepo = ({ source, digest }: Pin): boolean =>
     (source === wanted.source && source === sourceOf(own)) || hasReceipt(repo, digest);
@@ -36,6 +37,19 @@ export async function pullChart(
   if (!cached && place.repo !== undefined) await storeReceipt(place.repo, digest);
   pins.record(pin ?? { ...wanted, version, digest });
   return { path, name: `${name}@${version}` };
+}
+
+export function wantedChart(settings: HelmChart): Wanted {
+  const address = addressOf(settings);
+  return { source: sourceOf(address) + queryMarkOf(address.repo ?? ""), requested: address.version };
+}
+
+/** The version that helm takes when it is given none. */
+export async function newestChart(settings: HelmChart, fetches: Fetches): Promise<string> {
+  const address = { ...addressOf(settings), version: undefined };
+  const name = sourceOf(address).replace(/^helm\+/, "");
+  return (await fetches.once(JSON.stringify(address), name, () => pull(address)).catch(explainPull(name)))
+    .version;
 }
 
 /** Brings the archive at a URL into the cache, and gives its path. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { toPosix, isInside, realPath } from "../../common/paths.js";
 import { entriesOf } from "../folders.js";
 import { SourceError } from "../resolve/source.js";
-import { discard, entryPath, publish, withStaging } from "./cache.js";
+import { discard, entryPath, markUsed, publish, withStaging } from "./cache.js";
 import type { GitAddress } from "./git-address.js";
 import { git, gitRemote, type IndexEntry, parseIndex } from "./git-program.js";
 import { COMMIT, type Revision } from "./git-refs.js";
@@ -24,6 +24,7 @@ export interface Tree {
 /** What the cache has for a commit. `isIntact` is undefined for an entry with no checksum. */
 export function cachedTree(commit: string): (Tree & { isIntact: boolean | undefined }) | undefined {
   const entry = entryPath("git", commit);
+  markUsed(entry);
   try {
     const omitted = JSON.parse(readFileSync(join(entry, "omitted.json"), "utf8")) as IndexEntry[];
     const file = join(entry, "checksum");

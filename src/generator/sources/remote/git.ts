@@ -51,7 +51,7 @@ function addressOf(pin: Pin, own: GitAddress, home: string): GitAddress {
   return `${pin.source}//`.startsWith(`${own.id}//`) ? { ...own, path: locked.path } : locked;
 }
 
-async function findRevision(address: GitAddress, fetches: Fetches): Promise<Revision> {
+export async function findRevision(address: GitAddress, fetches: Fetches): Promise<Revision> {
   const { url, name, ref = "" } = address;
   if (COMMIT.test(ref)) return { commit: ref };
   const others = ref.startsWith("refs/") ? [ref] : [];
