@@ -11,6 +11,7 @@ import { format, resolveConfig } from "prettier";
 import type { SnapshotIndex } from "../src/schema/builtin/snapshot-format.js";
 import { KUBERNETES_VERSIONS, nearestKubernetesVersion } from "../src/schema/kubernetes-version.js";
 import { goEncodingFile } from "./builtin/go-encoding.js";
+import { knownTypesModule } from "./builtin/known-types.js";
 import { readRelease, type Release, releaseOf } from "./builtin/release.js";
 import { askAboutRequiredFields } from "./builtin/required-fields/ask.js";
 import { contradictions, tableModule } from "./builtin/required-fields/table.js";
@@ -68,6 +69,7 @@ if (names.join() !== KUBERNETES_VERSIONS.join() && !values.check) {
   for (const name of new Set([...files.keys(), ...readdirSync("data/builtin")]))
     await update(`data/builtin/${name}`, files.get(name));
   await update("data/go-encoding.json", goEncodingFile(releases));
+  await update("src/generator/model/known-types-table.ts", knownTypesModule());
   console.log(`Validation tags that kgen does not check: ${[...tags.unread].toSorted().join(", ")}.`);
   // Test clusters run the pinned release and the oldest. The check asks only the first, to stay quick.
   const verdicts = await askAboutRequiredFields(nearestKubernetesVersion(pinnedRelease(process.env).version));

@@ -21,8 +21,9 @@ export interface ManagedFieldsEntry {
   subresource?: string | undefined;
 }
 
+// Not an interface, which TypeScript would refuse where a CRD's nested metadata keeps unknown fields.
 /** An object's metadata, as one writes it. */
-export interface ObjectMeta {
+export type ObjectMeta = {
   name?: string | undefined;
   /** Instead of `name`: a prefix to which the server adds a random suffix. */
   generateName?: string | undefined;
@@ -48,7 +49,7 @@ export interface ObjectMeta {
   managedFields?: ManagedFieldsEntry[] | undefined;
   /** @deprecated Servers no longer set it. */
   selfLink?: string | undefined;
-}
+};
 
 /** The metadata of an object that came from the server. */
 export interface StoredMeta extends ObjectMeta {

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Overrides } from "../../src/generator/emit/options.js";
-import { compileSnippets } from "../support/compile.js";
+import { generate } from "../../src/generator/index.js";
+import { compile, compileSnippets } from "../support/compile.js";
 import { crdFor, integer, object, text, withSpec } from "../support/crds.js";
 import { emit, generateInScratch, sampleCrds, scratch } from "../support/generate.js";
 
@@ -11,7 +14,9 @@ const from = (crds: object[], overrides?: Overrides) => ({
 });
 const exportsOf = (files: Record<string, string>) =>
   Object.values(files).flatMap((code) =>
-    [...code.matchAll(/^export (?:interface|type|const|class) (\w+)/gm)].map((match) => match[1]),
+    [...code.matchAll(/^export (?:interface|type \{ \w+ as|type|const|class) (\w+)/gm)].map(
+      (match) => match[1],
+    ),
   );
 const things = "test.example.com/v1/things.ts";
 const probe = object({ path: text });
@@ -41,10 +46,64 @@ test("declares equal shapes once, unless their documentation differs", async () 
       crdFor(withSpec({ d: probe }), { kind: "Zone" }),
     ]),
   );
-  expect(files[things]).toContain("export type ThingSpecB = ThingSpecA;");
+  expect(files["test.example.com/v1/types.ts"]).toContain("export type { SpecA as ThingSpecA };");
+  expect(files[things]).toContain("export type ThingSpecB = SpecA;");
   expect(files[things]).toContain("export interface ThingSpecC {");
-  expect(files["test.example.com/v1/zones.ts"]).toContain("export type ZoneSpecD = ThingSpecA;");
+  expect(files["test.example.com/v1/zones.ts"]).toContain("export type ZoneSpecD = SpecA;");
 });
+
+test("declares a deep type under a brief name, and exports its path's", async () => {
+  const steps = ["authenticationProviders", "externalIdentityBroker", "tokenExchange", "retryPolicy"];
+  const deep = steps.reduceRight(
+    (inner, name) => object({ [name]: inner }),
+    object({ a: { ...text, default: "" } }),
+  );
+  const endless = { ["veryLong".repeat(12)]: probe, ["veryLong".repeat(13)]: object({ b: text }) };
+  const { files } = await emit(from([crdFor(withSpec({ ...deep.properties, ...endless }))]));
+  const path = "ThingSpecAuthenticationProvidersExternalIdentityBrokerTokenExchangeRetryPolicy";
+  expect(files[things]).toContain("retryPolicy?: ThingRetryPolicy ");
+  expect(exportsOf(files)).toEqual(expect.arrayContaining([path, `Stored${path}`]));
+  const lengths = [...files[things]!.matchAll(/interface (\w+)/g)].map(([, name]) => name!.length);
+  expect(Math.max(...lengths)).toBeLessThanOrEqual(64);
+});
+
+test.each([
+  ["basicAuth", "basicAuth", "BasicAuth"],
+  ["topicSelector", "bucketSelector", "SharedSelector"],
+  ["zoneFilter", "zoneFilter", "SpecZoneFilter"],
+  ["podAffinity", "podAffinity", "SpecPodAffinity"],
+])("a type that two kinds share as %s and %s is %s", async (first, second, name) => {
+  const crds = [
+    crdFor(withSpec({ [first]: probe, a: text })),
+    crdFor(withSpec({ [second]: probe }), { kind: "Zone" }),
+  ];
+  const { files } = await emit(from(crds));
+  expect(files[things]).toContain(`${first}?: ${name} `);
+  expect((await emit(from(crds.toReversed()))).files).toEqual(files);
+});
+
+test.each(["5.9", "7"] as const)(
+  "TypeScript %s declares a library that returns stored parts",
+  async (typescript) => {
+    const retry = object({ times: { ...integer, default: 1 } });
+    const crds = ["Thing", "Zone"].map((kind) => crdFor(withSpec({ retry }), { kind }));
+    const folder = scratch({
+      "package.json": '{ "type": "module" }',
+      "node_modules/sdk/package.json":
+        '{ "name": "sdk", "type": "module", "exports": "./gen/test.example.com/v1/index.ts" }',
+      "library.ts": `import type { StoredZone, StoredZoneSpecRetry } from "sdk";
+      export const parts = (zone: StoredZone) => [zone.spec, zone.spec?.retry] as const;
+      export const times = (retry: StoredZoneSpecRetry): number => retry.times;`,
+    });
+    await generate({
+      inputs: [from(crds).cwd],
+      output: join(folder, "node_modules/sdk/gen"),
+      typesOnly: true,
+    });
+    const options = { typescript, compilerOptions: { declaration: true }, include: ["library.ts"] };
+    expect(await compile(folder, options)).toEqual([]);
+  },
+);
 
 test("removes no name when a field or a CRD is added", async () => {
   const before = exportsOf((await emit(from([crdFor(withSpec({ m: probe }))]))).files);
@@ -132,6 +191,63 @@ describe("overrides", () => {
     expect(errors).toEqual({ renamed: [], imported: [expect.stringContaining("${string}:${string}")] });
   });
 
+  test("a wildcard reaches every place that fits, and an exact key wins", async () => {
+    const spec = withSpec({
+      timeout: text,
+      size: text,
+      steps: { type: "array", items: object({ timeout: text }) },
+    });
+    const overrides = {
+      types: {
+        "test.example.com/v1/Zone.spec.timeout": { type: "number" },
+        "*/*/*.**.timeout": { type: "`${number}s` | Date" },
+        "test.example.com/*/Thing.*.size": { type: '"small"' },
+        "test.example.com/v1/*.spec.*[]": { name: "Step" },
+      },
+    };
+    const { folder } = await generateInScratch(
+      from([crdFor(spec), crdFor(spec, { kind: "Zone" })], overrides),
+    );
+    const prelude = 'import type { Step, ThingSpec, ZoneSpec } from "./gen/test.example.com/v1/index.js";';
+    const errors = await compileSnippets(folder, prelude, {
+      fine: `const step: Step = { timeout: new Date() };
+        const thing: ThingSpec = { timeout: "1s", size: "small", steps: [step] };
+        const zone: ZoneSpec = { timeout: 1, size: "large", steps: [step] };`,
+      deep: 'const zone: ZoneSpec = { steps: [{ timeout: "soon" }] };',
+      size: 'const thing: ThingSpec = { size: "large" };',
+    });
+    expect(errors).toEqual({
+      fine: [],
+      deep: [expect.stringContaining("soon")],
+      size: [expect.stringContaining("large")],
+    });
+  });
+
+  test("a wildcard ends in a type that holds itself", async () => {
+    const overrides = { types: { "*/*/*.**.pattern": { type: "`^${string}`" } } };
+    const { files } = await emit({ builtin: ["apiextensions.k8s.io/v1"], overrides });
+    expect(files["apiextensions.k8s.io/v1/types.ts"]).toContain("pattern?: (`^${string}`) | undefined;");
+  });
+
+  test("an inline type keeps the global that it names", async () => {
+    const crds = ["Thing", "Zone"].map((kind) => crdFor(withSpec({ requestInit: probe, a: text }), { kind }));
+    const { files } = await emit(from(crds, { types: { "*/*/*.spec.a": { type: "RequestInit" } } }));
+    expect(files["test.example.com/v1/types.ts"]).toContain("requestInit?: SpecRequestInit ");
+  });
+
+  test.each([
+    ["string |", /not one TypeScript type: Type expected/],
+    ["string); type U = (number", /not one TypeScript type/],
+    ["string // any", /not one TypeScript type/],
+    ['import("./a.js").A', /relative path/],
+  ])("refuse the inline type %s", async (type, message) => {
+    const overrides = { types: { "*/*/*.spec.a": { type } } };
+    const { cwd } = from([crdFor(withSpec({ a: text }))]);
+    const output = join(cwd, "gen");
+    await expect(generate({ inputs: [join(cwd, "crds.json")], output, overrides })).rejects.toThrow(message);
+    expect(existsSync(output)).toBe(false);
+  });
+
   test.each(["core/v1", "v1"])("the core group may be written %s", async (apiVersion) => {
     const overrides = { types: { [`${apiVersion}/Pod.spec.containers[]`]: { name: "Box" } } };
     const { files } = await emit({ builtin: ["core/v1"], include: ["Pod"], overrides });
@@ -140,6 +256,8 @@ describe("overrides", () => {
 
   test.each<[Overrides, RegExp]>([
     [{ types: { "test.example.com/v1/Thnig.spec": { name: "B" } } }, /such as test.example.com\/v1\/Thing$/],
+    [{ types: { "*/*/*.**.b": { type: "1" } } }, /matches nothing/],
+    [{ types: { "*/*/*.**.a": { name: "A" } } }, /written in place/],
     [{ groups: { "nope.example.com": "a" } }, /matches nothing[^]*test.example.com/],
     [{ groups: { "test.example.com": "a-b" } }, /not an identifier/],
     [

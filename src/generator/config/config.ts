@@ -116,9 +116,9 @@ export interface ClientsetOverrides {
   /** Group → the start of its accessors: `east` gives `eastV1()`. */
   groups?: Readonly<Record<string, string>> | undefined;
   /**
-   * Renames the type at a path, or replaces it with an imported one. Keyed as
-   * `farm.example.com/v1/Manor.spec.ports[]`; `{}` steps into a map's values. A `from` that starts with a dot
-   * is relative to the config file.
+   * Renames the type at a path, or replaces it with an imported or inline one. Keyed as
+   * `farm.example.com/v1/Manor.spec.ports[]`; `{}` steps into a map's values, `*` is any group, version, kind or
+   * field, and `.**` any number of steps. A `from` that starts with a dot is relative to the config file.
    */
   types?: Readonly<Record<string, TypeOverride>> | undefined;
 }

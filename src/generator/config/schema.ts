@@ -177,19 +177,23 @@ export const webhookKeys = {
 
 const overrideKeys = {
   groups: map("The start of each group's accessors", identifier("east gives eastV1()")),
-  types: map("What to do with the type at a path such as farm.example.com/v1/Manor.spec.ports[]", {
-    type: "object",
-    oneOf: [
-      object({ name: identifier("The name to give the type") }, ["name"]),
-      object(
-        {
-          import: identifier("The exported type to use instead"),
-          from: text("A package, or a path that starts with a dot and is relative to this file"),
-        },
-        ["import", "from"],
-      ),
-    ],
-  }),
+  types: map(
+    "What to do with the type at a path such as farm.example.com/v1/Manor.spec.ports[], or */*/*.**.timeout",
+    {
+      type: "object",
+      oneOf: [
+        object({ name: identifier("The name to give the type") }, ["name"]),
+        object(
+          {
+            import: identifier("The exported type to use instead"),
+            from: text("A package, or a path that starts with a dot and is relative to this file"),
+          },
+          ["import", "from"],
+        ),
+        object({ type: text("A TypeScript type to use instead, which needs no import") }, ["type"]),
+      ],
+    },
+  ),
 } satisfies Keys<ClientsetOverrides>;
 
 const packageName = (description: string): ConfigSchema =>

@@ -60,7 +60,7 @@ function findChanges(oldApi: Api, newApi: Api): Change[] {
   const [before, after] = [sideOf(oldApi), sideOf(newApi)];
   const schemas = new SchemaComparer(oldApi.model, newApi.model);
   const types = new TypeComparer(before.plan, after.plan);
-  const typeNames = new TypeNames();
+  const typeNames = new TypeNames(new TypeComparer(before.plan, after.plan));
   const hasNamedTypes = oldApi.model.types.size + newApi.model.types.size > 0;
   const namesItsTypes = (kind: Kind): boolean =>
     hasNamedTypes && (kind.typeId !== undefined || referencesOf(kind.schema).length > 0);

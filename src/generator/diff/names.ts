@@ -1,9 +1,9 @@
 // Generated names. A newcomer can take a name that something else had, and a source can rename its types.
-import type { PlannedKind } from "../model/declarations.js";
-import type { PathRoot } from "../model/path-names.js";
+import type { Declaration, PlannedKind } from "../model/declarations.js";
+import type { PathName, PathRoot } from "../model/path-names.js";
 import type { Module } from "../model/plan.js";
 import { type Finding, major } from "./change.js";
-import type { Placed, TypeUse } from "./types.js";
+import type { Placed, TypeComparer, TypeUse } from "./types.js";
 
 const renamed = (path: string, what: string, before: string, after: string): Finding[] =>
   before === after ? [] : [{ path, ...major(`${what} ${before} is now called ${after}`, "code") }];
@@ -28,7 +28,12 @@ export function compareKindNames(before: Placed<PlannedKind>, after: Placed<Plan
 }
 
 export class TypeNames {
-  readonly #byRoot = new Map<Module, Map<object, Map<string, string>>>();
+  readonly #byRoot = new Map<Module, Map<object, Map<string, PathName>>>();
+  readonly #types: TypeComparer;
+
+  constructor(types: TypeComparer) {
+    this.#types = types;
+  }
 
   /** The names of the types below a kind: those made from paths, and those that its source gives. */
   compare(before: Placed<PlannedKind>, after: Placed<PlannedKind>, uses: readonly TypeUse[]): Finding[] {
@@ -57,19 +62,37 @@ export class TypeNames {
 
   #comparePaths(start: string, before: Placed<object>, after: Placed<object>): Finding[] {
     const now = this.#namesBelow(after);
-    return [...this.#namesBelow(before)].flatMap(([path, name]) => {
+    const checked = new Set<string>();
+    return [...this.#namesBelow(before)].flatMap(([path, { name, shape }]) => {
       const place = start === "" || /^[[{]/.test(path) ? start + path : `${start}.${path}`;
-      return renamed(place, "the type", name, now.get(path) ?? name);
+      const successor = now.get(path);
+      const findings = renamed(place, "the type", name, successor?.name ?? name);
+      const declared = before.module.nested.get(shape)!;
+      // A path that is gone is a change of its own.
+      if (!declared.hasKubernetesName || successor === undefined || checked.has(declared.name))
+        return findings;
+      checked.add(declared.name);
+      if (after.module.nested.get(successor.shape)!.name === declared.name) return findings;
+      return [...findings, ...this.#compareNamesake(place, { ...before, value: declared }, after.module)];
     });
   }
 
+  /** A name of Kubernetes' that has left a path breaks nothing while an equal type has it. */
+  #compareNamesake(path: string, before: Placed<Declaration>, module: Module): Finding[] {
+    const { name } = before.value;
+    const value = [...module.nested.values()].find((other) => other.name === name);
+    if (value !== undefined && this.#types.compare(before, { module, value }).breaks.length === 0) return [];
+    const change = value === undefined ? "is no longer exported" : "now stands for another type";
+    return [{ path, ...major(`the name ${name} ${change}`, "code") }];
+  }
+
   /** Path → name. */
-  #namesBelow({ module, value }: Placed<object>): ReadonlyMap<string, string> {
+  #namesBelow({ module, value }: Placed<object>): ReadonlyMap<string, PathName> {
     let roots = this.#byRoot.get(module);
     if (roots === undefined) {
-      this.#byRoot.set(module, (roots = new Map<PathRoot, Map<string, string>>()));
-      for (const { root, path, name } of module.paths)
-        roots.set(root, (roots.get(root) ?? new Map()).set(path, name));
+      this.#byRoot.set(module, (roots = new Map<PathRoot, Map<string, PathName>>()));
+      for (const named of module.paths)
+        roots.set(named.root, (roots.get(named.root) ?? new Map()).set(named.path, named));
     }
     return roots.get(value) ?? new Map();
   }

@@ -1,5 +1,5 @@
 // The compiler's side. It compares the shapes that the emitter prints, so it cannot drift from the output.
-import type { Declaration, PlannedKind } from "../model/declarations.js";
+import type { Declaration } from "../model/declarations.js";
 import { fieldPath } from "../model/path-names.js";
 import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
@@ -48,7 +48,7 @@ export class TypeComparer {
     this.#after = after;
   }
 
-  compare(before: Placed<PlannedKind>, after: Placed<PlannedKind>): { breaks: CodeBreak[]; uses: TypeUse[] } {
+  compare(before: Placed<Declaration>, after: Placed<Declaration>): { breaks: CodeBreak[]; uses: TypeUse[] } {
     [this.#breaks, this.#uses] = [[], []];
     this.#walk.restart();
     this.#compare(beside(before, before.value.shape), beside(after, after.value.shape), "");
@@ -168,7 +168,7 @@ function isCompatible(before: TypeShape, after: TypeShape): boolean {
   if (before.form === "metadata" && after.form === "metadata") {
     return before.names && after.names ? keeps(before.names, after.names) : before.names === after.names;
   }
-  if (before.form === "imported" || before.form === "constant") {
+  if (before.form === "imported" || before.form === "inline" || before.form === "constant") {
     return isEqual({ ...before, id: 0 }, { ...after, id: 0 });
   }
   return spell(before) !== "" && spell(before) === spell(after);

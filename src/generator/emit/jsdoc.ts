@@ -62,11 +62,14 @@ export class Comments {
   }
 
   /** Without the default, which belongs to the field that has it. */
-  ofType(documentation: Documentation | undefined): string {
-    let comment = this.#ofTypes.get(documentation);
+  ofType(documentation: Documentation | undefined, tag = ""): string {
+    let comment = tag === "" ? this.#ofTypes.get(documentation) : undefined;
     if (comment === undefined) {
-      comment = docComment(paragraphsOf(documentation && { ...documentation, defaultValue: undefined }));
-      this.#ofTypes.set(documentation, comment);
+      comment = docComment([
+        ...paragraphsOf(documentation && { ...documentation, defaultValue: undefined }),
+        tag,
+      ]);
+      if (tag === "") this.#ofTypes.set(documentation, comment);
     }
     return comment;
   }

@@ -19,7 +19,7 @@ export function printKind(printer: TypePrinter, planned: PlannedKind, typesOnly 
     `${docComment([deprecated])}export type ${exports[role].local} = ${file.runtime(generic)}<${argument}>;\n`;
 
   const declaration =
-    docComment([...paragraphsOf(planned.documentation), deprecated]) +
+    docComment([...paragraphsOf(planned.documentation), printer.link(planned), deprecated]) +
     printer.declaration(planned, "written");
   if (typesOnly) {
     return [

@@ -16,15 +16,23 @@ export function emitTypeFiles(context: EmitContext, module: Module): GeneratedFi
     const printer = new TypePrinter(context, module, name);
     const kind = module.kinds.find(({ file }) => file === name);
     const own = declarations.get(name) ?? [];
+    const ownAliases = aliases.get(name) ?? [];
     return printer.file.finish([
       ...(kind === undefined ? [] : printKind(printer, kind, context.options.typesOnly)),
       ...own.map((declaration) => printDeclaration(printer, declaration)),
-      (aliases.get(name) ?? []).map((alias) => printAlias(printer, alias)).join(""),
+      ownAliases.map((alias) => printAlias(printer, alias)).join(""),
       kind === undefined ? "" : printStoredKind(printer, kind),
       ...own.flatMap((declaration) => {
         const twin = context.storedForms.get(declaration);
-        return twin === undefined ? [] : [printer.storedTwin(declaration, twin.name)];
+        return twin === undefined
+          ? []
+          : [
+              docComment([printer.link(declaration)]) +
+                printer.storedTwin(declaration, twin) +
+                exportRenamed(twin, "type"),
+            ];
       }),
+      ownAliases.map((alias) => printStoredAlias(printer, context, alias)).join(""),
     ]);
   });
 }
@@ -38,13 +46,13 @@ function printStoredKind(printer: TypePrinter, planned: PlannedKind): string {
     planned.kind.scope === "Cluster" ? "StoredMeta" : "StoredNamespacedMeta",
   );
   const summary = `A ${planned.name} as the server returns it, with its identity and its defaults filled in.`;
-  const comment = docComment([summary, deprecationTag(planned.kind.deprecated)]);
-  return comment + printer.storedTwin(planned, planned.exports.stored.name, metadata);
+  const comment = docComment([summary, printer.link(planned), deprecationTag(planned.kind.deprecated)]);
+  return comment + printer.storedTwin(planned, planned.exports.stored, metadata);
 }
 
 function printDeclaration(printer: TypePrinter, declaration: Declaration): string {
   return (
-    printer.comments.ofType(declaration.documentation) +
+    printer.comments.ofType(declaration.documentation, printer.link(declaration)) +
     printer.declaration(declaration, "written") +
     exportRenamed(declaration, "type")
   );
@@ -53,6 +61,11 @@ function printDeclaration(printer: TypePrinter, declaration: Declaration): strin
 function printAlias(printer: TypePrinter, alias: Alias): string {
   const line = `${exportPrefix(alias)}type ${alias.local} = ${printer.file.use(printer.module, alias.target)};\n`;
   return printer.comments.ofType(alias.documentation) + line + exportRenamed(alias, "type");
+}
+
+function printStoredAlias(printer: TypePrinter, { storedForms }: EmitContext, alias: Alias): string {
+  const [twin, target] = [storedForms.get(alias), storedForms.get(alias.target)];
+  return twin && target ? `export type ${twin.name} = ${printer.file.use(printer.module, target)};\n` : "";
 }
 
 function sortedByName<T extends { name: string }>(items: readonly T[]): T[] {

@@ -1,7 +1,8 @@
-import { type Declaration, FILES } from "../model/declarations.js";
+import { type Declaration, type Export, FILES } from "../model/declarations.js";
 import type { TypeId } from "../sources/model.js";
 import type { Module, Plan } from "../model/plan.js";
 import type { Variant } from "../model/presence.js";
+import { referenceLink } from "../model/reference-link.js";
 import type { Field, ObjectBody, TypeShape } from "../model/shape.js";
 import { declarationOf, type StoredForms } from "../model/stored-forms.js";
 import type { Narrowing, ObjectNarrowing } from "../model/tagged-union.js";
@@ -25,6 +26,11 @@ export type Form = "written" | "stored";
 const INHERITED = new Set(
   "constructor toString toLocaleString valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable".split(" "),
 );
+
+/** With one field in common, a value of type ObjectMeta fits, while a literal that sets labels is still refused. */
+const BARE_METADATA =
+  "  /** @deprecated Never set. The CRD declares no field of this metadata, so the server keeps none. */\n" +
+  "  selfLink?: string | undefined;\n";
 
 /** Prints shapes into one file of a module. */
 export class TypePrinter {
@@ -62,7 +68,7 @@ export class TypePrinter {
   }
 
   /** The stored twin of a declaration. It restates only what differs, and inherits the documentation. */
-  storedTwin(written: Declaration, name: string, metadata?: string): string {
+  storedTwin(written: Declaration, twin: Export, metadata?: string): string {
     const { shape } = written;
     if (
       shape.form !== "object" ||
@@ -70,7 +76,7 @@ export class TypePrinter {
       shape.cases ||
       (shape.rest && this.#differs(shape.rest))
     ) {
-      return this.declaration({ ...written, name, local: name }, "stored", metadata);
+      return this.declaration({ ...written, ...twin }, "stored", metadata);
     }
     const changed = shape.fields.filter(
       (field) =>
@@ -79,7 +85,12 @@ export class TypePrinter {
         (metadata && field.name === "metadata"),
     );
     const lines = changed.map((field) => this.#field(field, "stored", metadata));
-    return `export interface ${name} extends ${this.file.use(this.module, written)} {\n${lines.join("")}}\n`;
+    return `${exportPrefix(twin)}interface ${twin.local} extends ${this.file.use(this.module, written)} {\n${lines.join("")}}\n`;
+  }
+
+  /** The tag that links a built-in type to Kubernetes' reference. Empty for any other. */
+  link({ builtin }: Declaration): string {
+    return builtin === undefined ? "" : `@see ${referenceLink(builtin, this.#context.options.kubernetes)}`;
   }
 
   type(shape: TypeShape, form: Form): string {
@@ -150,6 +161,8 @@ export class TypePrinter {
         return [this.reference(shape.target, form)];
       case "imported":
         return [this.file.external(shape.name, shape.from)];
+      case "inline":
+        return [/^[\w$.]+$/.test(shape.text) ? shape.text : `(${shape.text})`];
       case "object":
         throw new Error("an object was left without a name");
     }
@@ -175,7 +188,8 @@ export class TypePrinter {
     return INHERITED.has(name) ? `${this.file.runtime("Inherited")}<"${name}"> | undefined` : "undefined";
   }
 
-  #indexSignature({ fields, rest }: ObjectBody, form: Form): string {
+  #indexSignature({ fields, rest, isBareMetadata }: ObjectBody, form: Form): string {
+    if (isBareMetadata) return BARE_METADATA;
     if (rest !== undefined) return `  [key: string]: ${this.type(rest, form)};\n`;
     // An empty interface would admit anything.
     return fields.length === 0 ? "  [key: string]: never;\n" : "";

@@ -15,6 +15,11 @@ const generator = "clientset";
 export const clientsetGenerator: Generator<ClientsetTarget> = {
   async produce(target, context) {
     const overrides = overridesFor(target, context);
+    if (Object.values(overrides?.types ?? {}).some((override) => "type" in override))
+      (await import("../config/inline-types.js")).checkInlineTypes(
+        overrides?.types ?? {},
+        context.diagnostics,
+      );
     const { model, ...product } = await withModel(
       target,
       supplementsOf(target, context.base),

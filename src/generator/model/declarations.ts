@@ -3,8 +3,10 @@ import type { Diagnostics } from "../common/diagnostics.js";
 import type { Documentation } from "./documentation.js";
 import { isGlobal, NameScope, pascalCase, typeName } from "../common/identifiers.js";
 import type { Kind, NamedType, TypeId } from "../sources/model.js";
+import type { KubernetesType } from "./kubernetes-types.js";
 import type { OverrideNode } from "./overrides.js";
 import { namePaths, type PathName } from "./path-names.js";
+import { isInReference } from "./reference-link.js";
 import type { TypeShape, Slot } from "./shape.js";
 import { compareText } from "../../core/index.js";
 
@@ -21,13 +23,18 @@ export interface Roots {
 /** Something that a file of a module exports. */
 export interface Export {
   name: string;
-  /** What files call it. Differs from `name` when that would shadow a global. */
+  /** What files call it. Differs from `name` when that would shadow a global, or read badly in a hover. */
   local: string;
   /** Without folder or extension. */
   file: string;
 }
 
-export interface Declaration extends Export, Slot {}
+export interface Declaration extends Export, Slot {
+  /** Set if it is one of Kubernetes' own object types, rather than a CRD's spelling of one. */
+  builtin?: KubernetesType | undefined;
+  /** It is exported under the name of the Kubernetes type that a CRD spells out, and its paths' names are aliases. */
+  hasKubernetesName?: boolean;
+}
 
 export interface Alias extends Export {
   target: Declaration;
@@ -126,6 +133,9 @@ function declareKinds(roots: Roots["kinds"], claim: Claim, diagnostics: Diagnost
       ...root,
       accessor: accessors.get(root.kind) ?? plural,
       exports,
+      builtin: isInReference(root.kind.typeId)
+        ? { name: root.kind.kind, group: root.kind.group, version: root.kind.version }
+        : undefined,
     });
     if (planned.name !== wanted(root)) warnRenamed(root.kind, wanted(root), planned.name, diagnostics);
     return planned;
@@ -162,7 +172,13 @@ function declareNamed(
     ordered.map(([id, root]) => {
       const name = root.overrides?.name ?? typeName(root.type.name);
       const qualifier = root.type.home ? "" : pascalCase(root.type.package.split("/").at(-1) ?? "");
-      return [id, claim(scope.has(name) ? typeName(qualifier + name) : name, FILES.types, root)];
+      const { home } = root.type;
+      const hasPage = home !== undefined && root.shape.form === "object" && isInReference(id);
+      const builtin = hasPage ? { ...home, name: root.type.name } : undefined;
+      return [
+        id,
+        claim(scope.has(name) ? typeName(qualifier + name) : name, FILES.types, { ...root, builtin }),
+      ];
     }),
   );
 }

@@ -1,22 +1,16 @@
 import type { Diagnostics } from "../common/diagnostics.js";
 import { isIdentifier } from "../common/identifiers.js";
-import { apiVersionOf } from "../../core/index.js";
-import {
-  type GroupVersion,
-  type Kind,
-  type Model,
-  type NamedType,
-  OBJECT_META,
-  type Schema,
-} from "../sources/model.js";
-import { namedTypeOf } from "../sources/named-types.js";
-import { closest } from "../common/suggest.js";
+import { type Model, OBJECT_META, type Schema } from "../sources/model.js";
+import { findPlaces, hasWildcard, type Place, type Root } from "./override-places.js";
+import type { Replacement } from "./shape.js";
 
-/** What to do with the type at one path. */
+/** What to do with the type at a path. */
 export type TypeOverride =
   | { name: string }
   /** `from` is a package, or a path that starts with a dot and is relative to the output folder. */
-  | { import: string; from: string };
+  | { import: string; from: string }
+  /** The text of a type that needs no import, such as `"small" | "large"`. */
+  | { type: string };
 
 export interface Overrides {
   /** Group → the start of its accessors: `east` gives `eastV1()`. */
@@ -27,59 +21,79 @@ export interface Overrides {
 
 /** The overrides at one path, and those below it by step: `.field`, `[]` or `{}`. */
 export interface OverrideNode {
-  name?: string;
-  imported?: { name: string; from: string };
+  name?: string | undefined;
+  replacement?: Replacement | undefined;
   children: Map<string, OverrideNode>;
 }
 
-type Root = Kind | NamedType;
+type Refusal = [message: string, fix: string];
 
-/** Finds each override's place. A path that passes through a named type changes that type for all its users. */
+/**
+ * Finds each override's places. A path that passes through a named type changes that type for all its users.
+ * A key without a wildcard wins over one with, and otherwise the later key wins.
+ */
 export function placeOverrides(
   model: Model,
   overrides: Overrides["types"] = {},
   diagnostics: Diagnostics,
 ): Map<Root, OverrideNode> {
   const roots = new Map<Root, OverrideNode>();
-  for (const [key, override] of Object.entries(overrides)) {
-    const fail = (message: string, fix: string): void =>
+  const ordered = Object.entries(overrides).sort(
+    ([a], [b]) => Number(hasWildcard(b)) - Number(hasWildcard(a)),
+  );
+  for (const [key, override] of ordered) {
+    const fail = ([message, fix]: Refusal): void =>
       diagnostics.error({ message: `the override for ${JSON.stringify(key)} ${message}`, fix });
-    const place = findPlace(model, key, "name" in override);
-    if (typeof place === "string") {
-      fail("matches nothing", place);
+    const places = findPlaces(model, key, "name" in override);
+    if (typeof places === "string") {
+      fail(["matches nothing", places]);
       continue;
     }
-    let node = nodeIn(roots, place.root);
-    for (const step of place.steps) node = nodeIn(node.children, step);
-    if ("import" in override) {
-      if (isFixed(place)) fail("would replace what every kind must have", "replace a field, such as .spec");
-      else if (!isIdentifier(override.import))
-        fail("imports something that is not an identifier", "name one export");
-      else node.imported = { name: override.import, from: override.from };
-    } else if (!isIdentifier(override.name) || /^[a-z]/.test(override.name)) {
-      fail(`has the name ${JSON.stringify(override.name)}`, "use an identifier that starts with a capital");
-    } else if (place.steps.length > 0 && (isFixed(place) || !getsName(place.schema))) {
-      fail(
-        "names a type that is written in place",
-        "name an object or an enum; end with [] or {} for elements",
-      );
-    } else {
-      node.name = override.name;
+    const fitting = places.filter((place) => refusalOf(override, place) === undefined);
+    if (fitting.length === 0) fail(refusalOf(override, places[0]!)!);
+    for (const { root, steps } of fitting) {
+      let node = nodeIn(roots, root);
+      for (const step of steps) node = nodeIn(node.children, step);
+      node.name = "name" in override ? override.name : undefined;
+      node.replacement = "name" in override ? undefined : replacementOf(override);
     }
   }
   return roots;
+}
+
+/** What a declaration must not be called, or it would capture a global that an inline type means. */
+export function wordsOfInlineTypes(overrides: Overrides | undefined): string[] {
+  return Object.values(overrides?.types ?? {}).flatMap((override) =>
+    "type" in override ? (override.type.match(/(?<![\w$."'])[A-Z][\w$]*/g) ?? []) : [],
+  );
+}
+
+function replacementOf(override: Exclude<TypeOverride, { name: string }>): Replacement {
+  return "type" in override
+    ? { form: "inline", text: override.type.trim() }
+    : { form: "imported", name: override.import, from: override.from };
+}
+
+function refusalOf(override: TypeOverride, place: Place): Refusal | undefined {
+  if (!("name" in override)) {
+    if (isFixed(place)) return ["would replace what every kind must have", "replace a field, such as .spec"];
+    if ("import" in override && !isIdentifier(override.import))
+      return ["imports something that is not an identifier", "name one export"];
+  } else if (!isIdentifier(override.name) || /^[a-z]/.test(override.name)) {
+    return [`has the name ${JSON.stringify(override.name)}`, "use an identifier that starts with a capital"];
+  } else if (place.steps.length > 0 && (isFixed(place) || !getsName(place.schema))) {
+    return [
+      "names a type that is written in place",
+      "name an object or an enum; end with [] or {} for elements",
+    ];
+  }
+  return undefined;
 }
 
 function nodeIn<Key>(nodes: Map<Key, OverrideNode>, key: Key): OverrideNode {
   const node = nodes.get(key) ?? { children: new Map() };
   nodes.set(key, node);
   return node;
-}
-
-interface Place {
-  root: Root;
-  steps: string[];
-  schema: Schema;
 }
 
 function isFixed({ root, steps }: Place): boolean {
@@ -91,54 +105,4 @@ function getsName(schema: Schema): boolean {
   return (
     schema.enum !== undefined || (schema.type === "object" && typeof schema.additionalProperties !== "object")
   );
-}
-
-/** The place, or advice on what the key could have said. */
-function findPlace(model: Model, key: string, followLastName: boolean): Place | string {
-  const roots = new Map<string, Root>();
-  const add = (home: GroupVersion, name: string, root: Root): void => {
-    roots.set(`${apiVersionOf(home)}/${name}`, root);
-    if (home.group === "") roots.set(`core/${home.version}/${name}`, root);
-  };
-  for (const type of model.types.values()) if (type.home) add(type.home, type.name, type);
-  for (const kind of model.kinds) add(kind, kind.kind, kind);
-  const start = [...roots].find(([name]) => startsWithStep(key, name));
-  if (start === undefined) {
-    const kinds = model.kinds.map((kind) => `${apiVersionOf(kind)}/${kind.kind}`);
-    const near = closest(key.replace(/[.[{][^/]*$/, ""), kinds);
-    return `start it with a kind, such as ${near ?? kinds.slice(0, 5).join(", ")}`;
-  }
-
-  let place: Place = { root: start[1], steps: [], schema: start[1].schema };
-  let rest = key.slice(start[0].length);
-  for (let hops = 0; ; hops++) {
-    const target = namedTypeOf(place.schema, model.types);
-    if (target !== undefined && (rest !== "" || followLastName) && hops < key.length) {
-      place = { root: target, steps: [], schema: target.schema };
-      continue;
-    }
-    if (rest === "") return place;
-    const steps = place.schema.typeId === OBJECT_META ? [] : stepsFrom(place.schema);
-    const next = steps.findLast(([step]) => startsWithStep(rest, step));
-    if (next === undefined) {
-      const choices = steps.map(([step]) => step).join(" ");
-      return `after ${key.slice(0, -rest.length)} comes ${choices === "" ? "nothing" : `one of: ${choices}`}`;
-    }
-    place = { root: place.root, steps: [...place.steps, next[0]], schema: next[1] };
-    rest = rest.slice(next[0].length);
-  }
-}
-
-function startsWithStep(path: string, step: string): boolean {
-  return path.startsWith(step) && /^(?:[.[{]|$)/.test(path.slice(step.length));
-}
-
-/** Sorted, so that a field with a dot in its name comes after the shorter field it starts with. */
-function stepsFrom({ properties = {}, items, additionalProperties }: Schema): [string, Schema][] {
-  const steps = Object.keys(properties)
-    .sort()
-    .map((name): [string, Schema] => [`.${name}`, properties[name] ?? {}]);
-  if (items !== undefined) steps.push(["[]", items]);
-  if (typeof additionalProperties === "object") steps.push(["{}", additionalProperties]);
-  return steps;
 }

@@ -9,6 +9,9 @@ export interface PathName extends Slot {
   root: PathRoot;
   path: string;
   depth: number;
+  /** The nearest path above it that has a name, and what its own name adds to that: `PortsItem`. */
+  parent: PathName | undefined;
+  words: string;
   /** An element has no field to carry its documentation. */
   isElement: boolean;
   /** The config chose the name. */
@@ -38,7 +41,9 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
     root: PathRoot,
     path: string,
     depth: number,
-    overrides?: OverrideNode,
+    overrides: OverrideNode | undefined,
+    parent?: PathName,
+    wordsAbove = "",
   ): void => {
     const visit = (
       { shape: outer, documentation }: Slot,
@@ -49,20 +54,23 @@ export function namePaths(roots: readonly PathRoot[]): PathName[] {
       const inner = withoutAlternatives(outer);
       const below = overrides?.children.get(step);
       const childName = below?.name ?? name + word;
-      if (isNameable(inner)) {
-        const pinned = below?.name !== undefined;
-        names.push({
-          shape: inner,
-          documentation,
-          name: childName,
-          root,
-          path: childPath,
-          depth,
-          isElement: step[0] !== ".",
-          pinned,
-        });
-      }
-      descend(inner, childName, root, childPath, depth + 1, below);
+      const ownWords = below?.name ?? wordsAbove + word;
+      if (!isNameable(inner))
+        return descend(inner, childName, root, childPath, depth + 1, below, parent, ownWords);
+      const named: PathName = {
+        shape: inner,
+        documentation,
+        name: childName,
+        root,
+        path: childPath,
+        depth,
+        parent,
+        words: ownWords,
+        isElement: step[0] !== ".",
+        pinned: below?.name !== undefined,
+      };
+      names.push(named);
+      descend(inner, childName, root, childPath, depth + 1, below, named);
     };
     if (shape.form === "array") visit(shape.element, "Item", "[]");
     else if (shape.form === "map") visit(shape.element, "Value", "{}");

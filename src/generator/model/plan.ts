@@ -3,7 +3,8 @@ import { type Declarations, declare, type Roots } from "./declarations.js";
 import type { Diagnostics } from "../common/diagnostics.js";
 import { apiVersionOf, compareText } from "../../core/index.js";
 import type { GroupVersion, Kind, Model, TypeId } from "../sources/model.js";
-import { type Overrides, placeOverrides } from "./overrides.js";
+import { type Overrides, placeOverrides, wordsOfInlineTypes } from "./overrides.js";
+import { giveOwnNames } from "./own-names.js";
 import { ShapeBuilder } from "./shape-builder.js";
 
 /** Every name and shape of one clientset. */
@@ -49,11 +50,14 @@ export function planClientset(
   }));
   const accessors = groupAccessors(requests, overrides?.groups, diagnostics);
 
+  const reserved = wordsOfInlineTypes(overrides);
   const modules = drafts.map((draft): Module => {
     const { group, version } = draft;
     const apiVersion = apiVersionOf(draft);
     const folder = `${ROOT_FILE.test(group) ? `${group}_` : group || "core"}/${version}`;
-    return { group, version, apiVersion, folder, ...declare(draft, accessors.get(apiVersion), diagnostics) };
+    const declarations = declare(draft, accessors.get(apiVersion), diagnostics);
+    giveOwnNames(declarations, reserved);
+    return { group, version, apiVersion, folder, ...declarations };
   });
   const byApiVersion = new Map(modules.map((module) => [module.apiVersion, module]));
   return { modules, moduleOf: (id, from) => byApiVersion.get(apiVersionOf(homeOf(id) ?? from)) ?? from };

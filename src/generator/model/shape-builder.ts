@@ -3,6 +3,7 @@ import { enumValues, pushDownAllOf } from "./constraints.js";
 import { DocumentationTable } from "./documentation.js";
 import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../sources/model.js";
 import { keepsItsName, namedTypeOf } from "../sources/named-types.js";
+import { type KubernetesType, kubernetesTypeOf } from "./kubernetes-types.js";
 import type { OverrideNode } from "./overrides.js";
 import { presenceVariants } from "./presence.js";
 import { type Field, type Primitive, type TypeShape, ShapeTable, type Slot } from "./shape.js";
@@ -12,6 +13,8 @@ interface Context {
   /** CRDs inline the enums of built-in kinds as plain strings, and must stay assignable to them. */
   openEnums: boolean;
   overrides: OverrideNode | undefined;
+  /** What the object here, or in this list or map, is recognised as. */
+  kubernetesType?: KubernetesType | undefined;
 }
 
 const PRIMITIVES = { string: "string", integer: "number", number: "number", boolean: "boolean" } as const;
@@ -23,7 +26,7 @@ export class ShapeBuilder {
   readonly #types: Model["types"];
   readonly #documentation: DocumentationTable;
   /** Sources hand over one object for repeated text, so most schemas have been seen before. */
-  readonly #seen = new Map<Schema, Slot>();
+  readonly #seen = new Map<Schema, { slot: Slot; kubernetesType: KubernetesType | undefined }>();
   readonly #table = new ShapeTable();
   readonly #inlining = new Set<TypeId>();
 
@@ -52,17 +55,17 @@ export class ShapeBuilder {
   slot(schema: Schema, context: Context): Slot {
     const plain = !context.openEnums && context.overrides === undefined;
     const seen = plain ? this.#seen.get(schema) : undefined;
-    if (seen !== undefined) return seen;
+    if (seen !== undefined && seen.kubernetesType === context.kubernetesType) return seen.slot;
     const referencesBefore = this.references.length;
     const slot = { shape: this.#shape(schema, context), documentation: this.#documentation.of(schema) };
-    if (plain && this.references.length === referencesBefore) this.#seen.set(schema, slot);
+    if (plain && this.references.length === referencesBefore)
+      this.#seen.set(schema, { slot, kubernetesType: context.kubernetesType });
     return slot;
   }
 
   #shape(schema: Schema, context: Context): TypeShape {
-    const imported = context.overrides?.imported;
-    if (imported !== undefined)
-      return this.#orNull(schema, this.#table.intern({ form: "imported", ...imported }));
+    const replacement = context.overrides?.replacement;
+    if (replacement !== undefined) return this.#orNull(schema, this.#table.intern(replacement));
     return schema.typeId === undefined
       ? this.#unnamed(schema, context)
       : this.#named(schema, schema.typeId, context);
@@ -164,6 +167,18 @@ export class ShapeBuilder {
     return this.#object({ ...schema, properties, required }, context, []);
   }
 
+  #markedIfBare(metadata: TypeShape): TypeShape {
+    return metadata.form === "object" && metadata.fields.length === 0 && metadata.rest === undefined
+      ? this.#table.intern({
+          form: "object",
+          fields: [],
+          rest: undefined,
+          variants: [],
+          isBareMetadata: true,
+        })
+      : metadata;
+  }
+
   /** `header` comes first, and replaces the schema's fields of the same names. */
   #object(schema: Schema, context: Context, header: readonly Field[]): TypeShape {
     const { properties = {}, required = [], additionalProperties } = schema;
@@ -171,13 +186,11 @@ export class ShapeBuilder {
     for (const name of Object.keys(properties).sort()) {
       if (header.some((field) => field.name === name)) continue;
       const child = properties[name] ?? {};
-      const { shape, documentation } = this.slot(
-        child,
-        context.overrides ? below(context, `.${name}`) : context,
-      );
+      const { shape, documentation } = this.slot(child, inField(context, name, child));
       const presence =
         child.default != null ? "defaulted" : required.includes(name) ? "required" : "optional";
-      fields.push({ name, presence, shape, documentation });
+      const isMetadata = name === "metadata" && context.kubernetesType !== undefined;
+      fields.push({ name, presence, shape: isMetadata ? this.#markedIfBare(shape) : shape, documentation });
     }
 
     let rest: TypeShape | undefined;
@@ -190,9 +203,10 @@ export class ShapeBuilder {
 
     const cases = schema.oneOf && casesOf(schema);
     if (cases !== undefined) return this.#table.intern({ form: "object", fields, rest, variants: [], cases });
+    const kubernetesType = schema.properties && context.kubernetesType;
     const hasRules = schema.oneOf ?? schema.anyOf ?? schema.allOf ?? schema.not;
     const variants = hasRules ? presenceVariants(schema, (name) => knownPresence(name, fields, rest)) : [];
-    return this.#table.intern({ form: "object", fields, rest, variants });
+    return this.#table.intern({ form: "object", fields, rest, variants, kubernetesType });
   }
 }
 
@@ -200,6 +214,20 @@ function below(context: Context, step: string): Context {
   return context.overrides === undefined
     ? context
     : { ...context, overrides: context.overrides.children.get(step) };
+}
+
+function inField(context: Context, name: string, schema: Schema): Context {
+  let element = schema;
+  while (element.typeId === undefined && element.properties === undefined) {
+    const inner = element.items ?? element.additionalProperties;
+    if (typeof inner !== "object") break;
+    element = inner;
+  }
+  // A type that its source names needs no recognising.
+  const kubernetesType =
+    element.typeId === undefined ? kubernetesTypeOf(element, name, context.kubernetesType) : undefined;
+  const inner = context.overrides ? below(context, `.${name}`) : context;
+  return kubernetesType === inner.kubernetesType ? inner : { ...inner, kubernetesType };
 }
 
 function undeclaredFields(

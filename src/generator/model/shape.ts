@@ -1,6 +1,7 @@
 import { canonicalJson } from "../../core/index.js";
 import type { Documentation } from "./documentation.js";
 import type { TypeId } from "../sources/model.js";
+import type { KubernetesType } from "./kubernetes-types.js";
 import type { Variant } from "./presence.js";
 import type { ObjectNarrowing } from "./tagged-union.js";
 
@@ -17,9 +18,12 @@ export type ShapeBody =
   /** ObjectMeta, with the names that the schema limits it to. */
   | { form: "metadata"; names: readonly unknown[] | undefined }
   | { form: "ref"; target: TypeId }
-  | { form: "imported"; name: string; from: string }
+  | Replacement
   /** `apiVersion` or `kind`: too small to deserve a name. */
   | { form: "constant"; value: string };
+
+/** A type from the config: one to import, or the text of one. */
+export type Replacement = { form: "imported"; name: string; from: string } | { form: "inline"; text: string };
 
 export type Primitive = "string" | "number" | "boolean" | "null" | "unknown" | "unknown[]" | "never";
 
@@ -33,6 +37,10 @@ export interface ObjectBody {
   variants: readonly Variant[];
   /** Set for a tagged union, which then has no `variants`. `fields` are those of all its members. */
   cases?: readonly ObjectNarrowing[] | undefined;
+  /** The type of Kubernetes' own that a CRD spells out here. */
+  kubernetesType?: KubernetesType | undefined;
+  /** The `metadata` of such a type, where the CRD declares none of its fields. */
+  isBareMetadata?: boolean;
 }
 
 /** A place that holds a value: a field, or the elements of a list or map. */
@@ -73,7 +81,7 @@ function keyOf(body: ShapeBody): string {
     case "union":
       return `union ${body.main.id} ${body.others.join()}`;
     case "object": {
-      let key = `object ${body.rest?.id}`;
+      let key = `object ${body.rest?.id} ${body.kubernetesType?.name} ${body.isBareMetadata}`;
       for (const { name, presence, shape, documentation } of body.fields) {
         key += `,${name.length}:${name}${presence[0]}${shape.id}.${documentation?.id ?? 0}`;
       }

@@ -1,9 +1,9 @@
-import type { Declaration, Export } from "./declarations.js";
+import type { Alias, Declaration, Export } from "./declarations.js";
 import type { Module, Plan } from "./plan.js";
 import type { TypeShape } from "./shape.js";
 
-/** Declaration → the name of its twin, in which every field that has a default is present. */
-export type StoredForms = ReadonlyMap<Declaration, Export>;
+/** A declaration or an alias → the name of its twin, in which every field that has a default is present. */
+export type StoredForms = ReadonlyMap<Declaration | Alias, Export>;
 
 /** Finds the declarations that have a default somewhere below them. A kind's twin is planned with the kind. */
 export function findStoredForms(plan: Plan): StoredForms {
@@ -36,10 +36,15 @@ export function findStoredForms(plan: Plan): StoredForms {
     }
   }
 
-  const forms = new Map<Declaration, Export>();
-  for (const { module, declaration } of candidates.filter((candidate) => found.has(candidate.declaration))) {
-    const name = module.scope.claim(`Stored${declaration.name}`);
-    forms.set(declaration, { name, local: name, file: declaration.file });
+  const forms = new Map<Declaration | Alias, Export>();
+  const addTwin = ({ scope }: Module, written: Declaration | Alias): void => {
+    const name = scope.claim(`Stored${written.name}`);
+    const local = written.local === written.name ? name : scope.claim(`Stored${written.local}`);
+    forms.set(written, { name, local, file: written.file });
+  };
+  for (const { module, declaration } of candidates) if (found.has(declaration)) addTwin(module, declaration);
+  for (const module of plan.modules) {
+    for (const alias of module.aliases) if (found.has(alias.target)) addTwin(module, alias);
   }
   return forms;
 }

@@ -4,6 +4,7 @@
 import * as kgen from "kgen/runtime";
 import type { DeploymentSpec, DeploymentStatus, StoredDeploymentSpec } from "./types.js";
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deployment-v1-apps */
 export interface Deployment {
   apiVersion: "apps/v1";
   kind: "Deployment";
@@ -51,7 +52,11 @@ export type DeploymentInformer = kgen.Informer<DeploymentTypes>;
 export const deepCopyDeployment: kgen.DeepCopy<DeploymentTypes> =
   /* @__PURE__ */ kgen.deepCopyFor<DeploymentTypes>();
 
-/** A Deployment as the server returns it, with its identity and its defaults filled in. */
+/**
+ * A Deployment as the server returns it, with its identity and its defaults filled in.
+ *
+ * @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deployment-v1-apps
+ */
 export interface StoredDeployment extends Deployment {
   metadata: kgen.StoredNamespacedMeta;
   spec: StoredDeploymentSpec;

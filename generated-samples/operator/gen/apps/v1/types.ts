@@ -5,6 +5,7 @@ import type * as coreV1 from "../../core/v1/index.js";
 import type * as metaV1 from "../../meta.k8s.io/v1/index.js";
 import type * as schedulingV1 from "../../scheduling.k8s.io/v1/index.js";
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentcondition-v1-apps */
 export interface DeploymentCondition {
   /** format: date-time */
   lastTransitionTime?: string | undefined;
@@ -18,6 +19,7 @@ export interface DeploymentCondition {
 
 export type DeploymentConditionType = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentschedulingconfiguration-v1-apps */
 export interface DeploymentSchedulingConfiguration {
   disruptionMode?: schedulingV1.WorkloadPodGroupDisruptionMode | undefined;
   /**
@@ -29,6 +31,7 @@ export interface DeploymentSchedulingConfiguration {
   schedulingPolicy?: schedulingV1.WorkloadPodGroupSchedulingPolicy | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentspec-v1-apps */
 export interface DeploymentSpec {
   /** format: int32 */
   minReadySeconds?: number | undefined;
@@ -45,6 +48,7 @@ export interface DeploymentSpec {
   template: coreV1.PodTemplateSpec;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentstatus-v1-apps */
 export interface DeploymentStatus {
   /** format: int32 */
   availableReplicas?: number | undefined;
@@ -66,6 +70,7 @@ export interface DeploymentStatus {
   updatedReplicas?: number | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentstrategy-v1-apps */
 export interface DeploymentStrategy {
   rollingUpdate?: RollingUpdateDeployment | undefined;
   type?: DeploymentStrategyType | undefined;
@@ -73,11 +78,13 @@ export interface DeploymentStrategy {
 
 export type DeploymentStrategyType = "Recreate" | "RollingUpdate" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#rollingupdatedeployment-v1-apps */
 export interface RollingUpdateDeployment {
   maxSurge?: number | string | undefined;
   maxUnavailable?: number | string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#deploymentspec-v1-apps */
 export interface StoredDeploymentSpec extends DeploymentSpec {
   template: coreV1.StoredPodTemplateSpec;
 }

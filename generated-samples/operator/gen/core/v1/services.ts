@@ -4,6 +4,7 @@
 import * as kgen from "kgen/runtime";
 import type { ServiceSpec, ServiceStatus, StoredServiceSpec } from "./types.js";
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#service-v1-core */
 export interface Service {
   apiVersion: "v1";
   kind: "Service";
@@ -52,7 +53,11 @@ export type ServiceInformer = kgen.Informer<ServiceTypes>;
 /** A mutable copy of the Service that shares nothing with it. */
 export const deepCopyService: kgen.DeepCopy<ServiceTypes> = /* @__PURE__ */ kgen.deepCopyFor<ServiceTypes>();
 
-/** A Service as the server returns it, with its identity and its defaults filled in. */
+/**
+ * A Service as the server returns it, with its identity and its defaults filled in.
+ *
+ * @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#service-v1-core
+ */
 export interface StoredService extends Service {
   metadata: kgen.StoredNamespacedMeta;
   spec: StoredServiceSpec;

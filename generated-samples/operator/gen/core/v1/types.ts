@@ -4,6 +4,7 @@
 import type * as kgen from "kgen/runtime";
 import type * as metaV1 from "../../meta.k8s.io/v1/index.js";
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#awselasticblockstorevolumesource-v1-core */
 export interface AWSElasticBlockStoreVolumeSource {
   fsType?: string | undefined;
   /** format: int32 */
@@ -12,12 +13,14 @@ export interface AWSElasticBlockStoreVolumeSource {
   volumeID: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#affinity-v1-core */
 export interface Affinity {
   nodeAffinity?: NodeAffinity | undefined;
   podAffinity?: PodAffinity | undefined;
   podAntiAffinity?: PodAntiAffinity | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#apparmorprofile-v1-core */
 export interface AppArmorProfile {
   localhostProfile?: string | undefined;
   type: AppArmorProfileType;
@@ -29,6 +32,7 @@ export type AzureDataDiskCachingMode = "None" | "ReadOnly" | "ReadWrite" | (stri
 
 export type AzureDataDiskKind = "Dedicated" | "Managed" | "Shared" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#azurediskvolumesource-v1-core */
 export interface AzureDiskVolumeSource {
   /** @default "ReadWrite" */
   cachingMode?: AzureDataDiskCachingMode | undefined;
@@ -41,12 +45,14 @@ export interface AzureDiskVolumeSource {
   readOnly?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#azurefilevolumesource-v1-core */
 export interface AzureFileVolumeSource {
   readOnly?: boolean | undefined;
   secretName: string;
   shareName: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#csivolumesource-v1-core */
 export interface CSIVolumeSource {
   driver: string;
   fsType?: string | undefined;
@@ -55,6 +61,7 @@ export interface CSIVolumeSource {
   volumeAttributes?: { [key: string]: string } | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#capabilities-v1-core */
 export interface Capabilities {
   add?: Capability[] | undefined;
   drop?: Capability[] | undefined;
@@ -62,6 +69,7 @@ export interface Capabilities {
 
 export type Capability = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#cephfsvolumesource-v1-core */
 export interface CephFSVolumeSource {
   monitors: string[];
   path?: string | undefined;
@@ -73,10 +81,12 @@ export interface CephFSVolumeSource {
 
 export type CgroupMountMode = "ReadOnly" | "ReadWrite" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#cgroupoptions-v1-core */
 export interface CgroupOptions {
   mountMode?: CgroupMountMode | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#cindervolumesource-v1-core */
 export interface CinderVolumeSource {
   fsType?: string | undefined;
   readOnly?: boolean | undefined;
@@ -84,11 +94,13 @@ export interface CinderVolumeSource {
   volumeID: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#clientipconfig-v1-core */
 export interface ClientIPConfig {
   /** format: int32 */
   timeoutSeconds?: number | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#clustertrustbundleprojection-v1-core */
 export interface ClusterTrustBundleProjection {
   labelSelector?: metaV1.LabelSelector | undefined;
   name?: string | undefined;
@@ -101,23 +113,27 @@ export interface ClusterTrustBundleProjection {
 
 export type ConditionStatus = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#configmapenvsource-v1-core */
 export interface ConfigMapEnvSource {
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#configmapkeyselector-v1-core */
 export interface ConfigMapKeySelector {
   key: string;
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#configmapprojection-v1-core */
 export interface ConfigMapProjection {
   items?: KeyToPath[] | undefined;
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#configmapvolumesource-v1-core */
 export interface ConfigMapVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
@@ -128,6 +144,7 @@ export interface ConfigMapVolumeSource {
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#container-v1-core */
 export interface Container {
   args?: string[] | undefined;
   command?: string[] | undefined;
@@ -161,6 +178,7 @@ export interface Container {
   workingDir?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#containerport-v1-core */
 export interface ContainerPort {
   /** format: int32 */
   containerPort: number;
@@ -172,6 +190,7 @@ export interface ContainerPort {
   protocol?: Protocol | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#containerresizepolicy-v1-core */
 export interface ContainerResizePolicy {
   resourceName: ResourceName;
   restartPolicy: ResourceResizeRestartPolicy;
@@ -179,6 +198,7 @@ export interface ContainerResizePolicy {
 
 export type ContainerRestartPolicy = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#containerrestartrule-v1-core */
 export interface ContainerRestartRule {
   action: ContainerRestartRuleAction;
   exitCodes?: ContainerRestartRuleOnExitCodes | undefined;
@@ -186,6 +206,7 @@ export interface ContainerRestartRule {
 
 export type ContainerRestartRuleAction = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#containerrestartruleonexitcodes-v1-core */
 export interface ContainerRestartRuleOnExitCodes {
   operator: ContainerRestartRuleOnExitCodesOperator;
   /**
@@ -199,10 +220,12 @@ export type ContainerRestartRuleOnExitCodesOperator = string;
 
 export type DNSPolicy = "ClusterFirst" | "ClusterFirstWithHostNet" | "Default" | "None" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#downwardapiprojection-v1-core */
 export interface DownwardAPIProjection {
   items?: DownwardAPIVolumeFile[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#downwardapivolumefile-v1-core */
 export interface DownwardAPIVolumeFile {
   fieldRef?: ObjectFieldSelector | undefined;
   /** format: int32 */
@@ -213,6 +236,7 @@ export interface DownwardAPIVolumeFile {
   user?: number | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#downwardapivolumesource-v1-core */
 export interface DownwardAPIVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
@@ -221,6 +245,7 @@ export interface DownwardAPIVolumeSource {
   items?: DownwardAPIVolumeFile[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#emptydirvolumesource-v1-core */
 export interface EmptyDirVolumeSource {
   medium?: StorageMedium | undefined;
   /** format: int32 */
@@ -229,18 +254,21 @@ export interface EmptyDirVolumeSource {
   sizeLimit?: number | string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#envfromsource-v1-core */
 export interface EnvFromSource {
   configMapRef?: ConfigMapEnvSource | undefined;
   prefix?: string | undefined;
   secretRef?: SecretEnvSource | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#envvar-v1-core */
 export interface EnvVar {
   name: string;
   value?: string | undefined;
   valueFrom?: EnvVarSource | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#envvarsource-v1-core */
 export interface EnvVarSource {
   configMapKeyRef?: ConfigMapKeySelector | undefined;
   fieldRef?: ObjectFieldSelector | undefined;
@@ -249,6 +277,7 @@ export interface EnvVarSource {
   secretKeyRef?: SecretKeySelector | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#ephemeralcontainer-v1-core */
 export interface EphemeralContainer {
   args?: string[] | undefined;
   command?: string[] | undefined;
@@ -283,20 +312,24 @@ export interface EphemeralContainer {
   workingDir?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#ephemeralvolumesource-v1-core */
 export interface EphemeralVolumeSource {
   volumeClaimTemplate: PersistentVolumeClaimTemplate;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#evictionresponder-v1-core */
 export interface EvictionResponder {
   name: string;
   /** format: int32, minimum: 0, maximum: 100000 */
   priority: number;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#execaction-v1-core */
 export interface ExecAction {
   command?: string[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#fcvolumesource-v1-core */
 export interface FCVolumeSource {
   fsType?: string | undefined;
   /** format: int32 */
@@ -306,6 +339,7 @@ export interface FCVolumeSource {
   wwids?: string[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#filekeyselector-v1-core */
 export interface FileKeySelector {
   key: string;
   optional?: boolean | undefined;
@@ -313,6 +347,7 @@ export interface FileKeySelector {
   volumeName: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#flexvolumesource-v1-core */
 export interface FlexVolumeSource {
   driver: string;
   fsType?: string | undefined;
@@ -321,11 +356,13 @@ export interface FlexVolumeSource {
   secretRef?: LocalObjectReference | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#flockervolumesource-v1-core */
 export interface FlockerVolumeSource {
   datasetName?: string | undefined;
   datasetUUID?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#gcepersistentdiskvolumesource-v1-core */
 export interface GCEPersistentDiskVolumeSource {
   fsType?: string | undefined;
   /** format: int32 */
@@ -334,6 +371,7 @@ export interface GCEPersistentDiskVolumeSource {
   readOnly?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#grpcaction-v1-core */
 export interface GRPCAction {
   mode?: GRPCProbeMode | undefined;
   /** format: int32 */
@@ -343,18 +381,21 @@ export interface GRPCAction {
 
 export type GRPCProbeMode = "Plaintext" | "TLS" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#gitrepovolumesource-v1-core */
 export interface GitRepoVolumeSource {
   directory?: string | undefined;
   repository: string;
   revision?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#glusterfsvolumesource-v1-core */
 export interface GlusterfsVolumeSource {
   endpoints: string;
   path: string;
   readOnly?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#httpgetaction-v1-core */
 export interface HTTPGetAction {
   host?: string | undefined;
   httpHeaders?: HTTPHeader[] | undefined;
@@ -364,6 +405,7 @@ export interface HTTPGetAction {
   scheme?: URIScheme | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#httpheader-v1-core */
 export interface HTTPHeader {
   name: string;
   value: string;
@@ -371,6 +413,7 @@ export interface HTTPHeader {
 
 export type HTTPProtocol = "HTTP1" | "HTTP2" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#hostalias-v1-core */
 export interface HostAlias {
   hostnames?: string[] | undefined;
   ip: string;
@@ -387,6 +430,7 @@ export type HostPathType =
   | "Socket"
   | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#hostpathvolumesource-v1-core */
 export interface HostPathVolumeSource {
   path: string;
   type?: HostPathType | undefined;
@@ -396,6 +440,7 @@ export type IPFamily = "" | "IPv4" | "IPv6" | (string & {});
 
 export type IPFamilyPolicy = "PreferDualStack" | "RequireDualStack" | "SingleStack" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#iscsivolumesource-v1-core */
 export interface ISCSIVolumeSource {
   chapAuthDiscovery?: boolean | undefined;
   chapAuthSession?: boolean | undefined;
@@ -412,11 +457,13 @@ export interface ISCSIVolumeSource {
   targetPortal: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#imagevolumesource-v1-core */
 export interface ImageVolumeSource {
   pullPolicy?: PullPolicy | undefined;
   reference?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#keytopath-v1-core */
 export interface KeyToPath {
   key: string;
   /** format: int32 */
@@ -426,12 +473,14 @@ export interface KeyToPath {
   user?: number | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#lifecycle-v1-core */
 export interface Lifecycle {
   postStart?: LifecycleHandler | undefined;
   preStop?: LifecycleHandler | undefined;
   stopSignal?: Signal | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#lifecyclehandler-v1-core */
 export interface LifecycleHandler {
   exec?: ExecAction | undefined;
   httpGet?: HTTPGetAction | undefined;
@@ -441,6 +490,7 @@ export interface LifecycleHandler {
 
 export type LoadBalancerIPMode = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#loadbalanceringress-v1-core */
 export interface LoadBalancerIngress {
   hostname?: string | undefined;
   ip?: string | undefined;
@@ -448,22 +498,26 @@ export interface LoadBalancerIngress {
   ports?: PortStatus[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#loadbalancerstatus-v1-core */
 export interface LoadBalancerStatus {
   ingress?: LoadBalancerIngress[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#localobjectreference-v1-core */
 export interface LocalObjectReference {
   name?: string | undefined;
 }
 
 export type MountPropagationMode = "Bidirectional" | "HostToContainer" | "None" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#nfsvolumesource-v1-core */
 export interface NFSVolumeSource {
   path: string;
   readOnly?: boolean | undefined;
   server: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#nodeaffinity-v1-core */
 export interface NodeAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: PreferredSchedulingTerm[] | undefined;
   requiredDuringSchedulingIgnoredDuringExecution?: NodeSelector | undefined;
@@ -471,18 +525,21 @@ export interface NodeAffinity {
 
 export type NodeInclusionPolicy = "Honor" | "Ignore" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#nodeselector-v1-core */
 export interface NodeSelector {
   nodeSelectorTerms: NodeSelectorTerm[];
 }
 
 export type NodeSelectorOperator = "DoesNotExist" | "Exists" | "Gt" | "In" | "Lt" | "NotIn" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#nodeselectorrequirement-v1-core */
 export interface NodeSelectorRequirement {
   key: string;
   operator: NodeSelectorOperator;
   values?: string[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#nodeselectorterm-v1-core */
 export interface NodeSelectorTerm {
   matchExpressions?: NodeSelectorRequirement[] | undefined;
   matchFields?: NodeSelectorRequirement[] | undefined;
@@ -490,6 +547,7 @@ export interface NodeSelectorTerm {
 
 export type OSName = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#objectfieldselector-v1-core */
 export interface ObjectFieldSelector {
   apiVersion?: string | undefined;
   fieldPath: string;
@@ -498,6 +556,7 @@ export interface ObjectFieldSelector {
 export type PersistentVolumeAccessMode =
   "ReadOnlyMany" | "ReadWriteMany" | "ReadWriteOnce" | "ReadWriteOncePod" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#persistentvolumeclaimspec-v1-core */
 export interface PersistentVolumeClaimSpec {
   accessModes?: PersistentVolumeAccessMode[] | undefined;
   dataSource?: TypedLocalObjectReference | undefined;
@@ -510,11 +569,13 @@ export interface PersistentVolumeClaimSpec {
   volumeName?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#persistentvolumeclaimtemplate-v1-core */
 export interface PersistentVolumeClaimTemplate {
   metadata?: kgen.ObjectMeta | undefined;
   spec: PersistentVolumeClaimSpec;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#persistentvolumeclaimvolumesource-v1-core */
 export interface PersistentVolumeClaimVolumeSource {
   claimName: string;
   readOnly?: boolean | undefined;
@@ -522,16 +583,19 @@ export interface PersistentVolumeClaimVolumeSource {
 
 export type PersistentVolumeMode = "Block" | "Filesystem" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#photonpersistentdiskvolumesource-v1-core */
 export interface PhotonPersistentDiskVolumeSource {
   fsType?: string | undefined;
   pdID: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podaffinity-v1-core */
 export interface PodAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTerm[] | undefined;
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTerm[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podaffinityterm-v1-core */
 export interface PodAffinityTerm {
   labelSelector?: metaV1.LabelSelector | undefined;
   matchLabelKeys?: string[] | undefined;
@@ -541,11 +605,13 @@ export interface PodAffinityTerm {
   topologyKey: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podantiaffinity-v1-core */
 export interface PodAntiAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTerm[] | undefined;
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTerm[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podcertificateprojection-v1-core */
 export interface PodCertificateProjection {
   certificateChainPath?: string | undefined;
   credentialBundlePath?: string | undefined;
@@ -561,12 +627,14 @@ export interface PodCertificateProjection {
 
 export type PodConditionType = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#poddnsconfig-v1-core */
 export interface PodDNSConfig {
   nameservers?: string[] | undefined;
   options?: PodDNSConfigOption[] | undefined;
   searches?: string[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#poddnsconfigoption-v1-core */
 export interface PodDNSConfigOption {
   name?: string | undefined;
   value?: string | undefined;
@@ -576,14 +644,17 @@ export type PodFSGroupChangePolicy = "Always" | "OnRootMismatch" | (string & {})
 
 export type PodNetwork = "Default" | "Isolated" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podos-v1-core */
 export interface PodOS {
   name: OSName;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podreadinessgate-v1-core */
 export interface PodReadinessGate {
   conditionType: PodConditionType;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podresourceclaim-v1-core */
 export interface PodResourceClaim {
   name: string;
   resourceClaimName?: string | undefined;
@@ -592,14 +663,17 @@ export interface PodResourceClaim {
 
 export type PodSELinuxChangePolicy = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podschedulinggate-v1-core */
 export interface PodSchedulingGate {
   name: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podschedulinggroup-v1-core */
 export interface PodSchedulingGroup {
   podGroupName?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podsecuritycontext-v1-core */
 export interface PodSecurityContext {
   appArmorProfile?: AppArmorProfile | undefined;
   /** format: int64 */
@@ -620,6 +694,7 @@ export interface PodSecurityContext {
   windowsOptions?: WindowsSecurityContextOptions | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podspec-v1-core */
 export interface PodSpec {
   /** format: int64 */
   activeDeadlineSeconds?: number | undefined;
@@ -683,11 +758,13 @@ export interface PodSpec {
   volumes?: Volume[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podtemplatespec-v1-core */
 export interface PodTemplateSpec {
   metadata?: kgen.ObjectMeta | undefined;
   spec?: PodSpec | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#portstatus-v1-core */
 export interface PortStatus {
   /** maxLength: 316, pattern: `^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$` */
   error?: string | undefined;
@@ -696,6 +773,7 @@ export interface PortStatus {
   protocol: Protocol;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#portworxvolumesource-v1-core */
 export interface PortworxVolumeSource {
   fsType?: string | undefined;
   readOnly?: boolean | undefined;
@@ -704,12 +782,14 @@ export interface PortworxVolumeSource {
 
 export type PreemptionPolicy = "Never" | "PreemptLowerPriority" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#preferredschedulingterm-v1-core */
 export interface PreferredSchedulingTerm {
   preference: NodeSelectorTerm;
   /** format: int32 */
   weight: number;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#probe-v1-core */
 export interface Probe {
   exec?: ExecAction | undefined;
   /** format: int32 */
@@ -731,6 +811,7 @@ export interface Probe {
 
 export type ProcMountType = "Default" | "Unmasked" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#projectedvolumesource-v1-core */
 export interface ProjectedVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
@@ -743,6 +824,7 @@ export type Protocol = "SCTP" | "TCP" | "UDP" | (string & {});
 
 export type PullPolicy = "Always" | "IfNotPresent" | "Never" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#quobytevolumesource-v1-core */
 export interface QuobyteVolumeSource {
   group?: string | undefined;
   readOnly?: boolean | undefined;
@@ -752,6 +834,7 @@ export interface QuobyteVolumeSource {
   volume: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#rbdvolumesource-v1-core */
 export interface RBDVolumeSource {
   fsType?: string | undefined;
   image: string;
@@ -768,11 +851,13 @@ export interface RBDVolumeSource {
 
 export type RecursiveReadOnlyMode = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#resourceclaim-v1-core */
 export interface ResourceClaim {
   name: string;
   request?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#resourcefieldselector-v1-core */
 export interface ResourceFieldSelector {
   containerName?: string | undefined;
   /** pattern: `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$` */
@@ -785,6 +870,7 @@ export type ResourceList = { [key: string]: number | string };
 
 export type ResourceName = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#resourcerequirements-v1-core */
 export interface ResourceRequirements {
   /** unique by: name */
   claims?: ResourceClaim[] | undefined;
@@ -796,6 +882,7 @@ export type ResourceResizeRestartPolicy = string;
 
 export type RestartPolicy = "Always" | "Never" | "OnFailure" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#selinuxoptions-v1-core */
 export interface SELinuxOptions {
   level?: string | undefined;
   role?: string | undefined;
@@ -803,6 +890,7 @@ export interface SELinuxOptions {
   user?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#scaleiovolumesource-v1-core */
 export interface ScaleIOVolumeSource {
   /** @default "xfs" */
   fsType?: string | undefined;
@@ -818,6 +906,7 @@ export interface ScaleIOVolumeSource {
   volumeName: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#seccompprofile-v1-core */
 export interface SeccompProfile {
   localhostProfile?: string | undefined;
   oci?: SecurityProfileOCI | undefined;
@@ -826,23 +915,27 @@ export interface SeccompProfile {
 
 export type SeccompProfileType = "Localhost" | "OCI" | "RuntimeDefault" | "Unconfined" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#secretenvsource-v1-core */
 export interface SecretEnvSource {
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#secretkeyselector-v1-core */
 export interface SecretKeySelector {
   key: string;
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#secretprojection-v1-core */
 export interface SecretProjection {
   items?: KeyToPath[] | undefined;
   name?: string | undefined;
   optional?: boolean | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#secretvolumesource-v1-core */
 export interface SecretVolumeSource {
   /** format: int32 */
   defaultMode?: number | undefined;
@@ -853,6 +946,7 @@ export interface SecretVolumeSource {
   secretName?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#securitycontext-v1-core */
 export interface SecurityContext {
   allowPrivilegeEscalation?: boolean | undefined;
   appArmorProfile?: AppArmorProfile | undefined;
@@ -871,11 +965,13 @@ export interface SecurityContext {
   windowsOptions?: WindowsSecurityContextOptions | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#securityprofileoci-v1-core */
 export interface SecurityProfileOCI {
   baseProfile?: SecurityProfileOCIBase | undefined;
   ref: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#securityprofileocibase-v1-core */
 export interface SecurityProfileOCIBase {
   localhostProfile?: string | undefined;
   type: SecurityProfileOCIBaseType;
@@ -883,6 +979,7 @@ export interface SecurityProfileOCIBase {
 
 export type SecurityProfileOCIBaseType = "Localhost" | "RuntimeDefault" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#serviceaccounttokenprojection-v1-core */
 export interface ServiceAccountTokenProjection {
   audience?: string | undefined;
   /** format: int64 */
@@ -898,6 +995,7 @@ export type ServiceExternalTrafficPolicy = "Cluster" | "Local" | (string & {});
 
 export type ServiceInternalTrafficPolicy = "Cluster" | "Local" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#serviceport-v1-core */
 export interface ServicePort {
   appProtocol?: string | undefined;
   name?: string | undefined;
@@ -910,6 +1008,7 @@ export interface ServicePort {
   targetPort?: number | string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#servicespec-v1-core */
 export interface ServiceSpec {
   allocateLoadBalancerNodePorts?: boolean | undefined;
   clusterIP?: string | undefined;
@@ -935,6 +1034,7 @@ export interface ServiceSpec {
   type?: ServiceType | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#servicestatus-v1-core */
 export interface ServiceStatus {
   /** unique by: type */
   conditions?: metaV1.Condition[] | undefined;
@@ -943,6 +1043,7 @@ export interface ServiceStatus {
 
 export type ServiceType = "ClusterIP" | "ExternalName" | "LoadBalancer" | "NodePort" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#sessionaffinityconfig-v1-core */
 export interface SessionAffinityConfig {
   clientIP?: ClientIPConfig | undefined;
 }
@@ -1015,6 +1116,7 @@ export type Signal =
   | "SIGXFSZ"
   | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#sleepaction-v1-core */
 export interface SleepAction {
   /** format: int64 */
   seconds: number;
@@ -1022,6 +1124,7 @@ export interface SleepAction {
 
 export type StorageMedium = string;
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#storageosvolumesource-v1-core */
 export interface StorageOSVolumeSource {
   fsType?: string | undefined;
   readOnly?: boolean | undefined;
@@ -1032,11 +1135,13 @@ export interface StorageOSVolumeSource {
 
 export type SupplementalGroupsPolicy = "Merge" | "Strict" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#sysctl-v1-core */
 export interface Sysctl {
   name: string;
   value: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#tcpsocketaction-v1-core */
 export interface TCPSocketAction {
   host?: string | undefined;
   port: number | string;
@@ -1046,6 +1151,7 @@ export type TaintEffect = "NoExecute" | "NoSchedule" | "PreferNoSchedule" | (str
 
 export type TerminationMessagePolicy = "FallbackToLogsOnError" | "File" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#toleration-v1-core */
 export interface Toleration {
   effect?: TaintEffect | undefined;
   key?: string | undefined;
@@ -1057,6 +1163,7 @@ export interface Toleration {
 
 export type TolerationOperator = "Equal" | "Exists" | "Gt" | "Lt" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#topologyspreadconstraint-v1-core */
 export interface TopologySpreadConstraint {
   labelSelector?: metaV1.LabelSelector | undefined;
   matchLabelKeys?: string[] | undefined;
@@ -1070,12 +1177,14 @@ export interface TopologySpreadConstraint {
   whenUnsatisfiable: UnsatisfiableConstraintAction;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#typedlocalobjectreference-v1-core */
 export interface TypedLocalObjectReference {
   apiGroup?: string | undefined;
   kind: string;
   name: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#typedobjectreference-v1-core */
 export interface TypedObjectReference {
   apiGroup?: string | undefined;
   kind: string;
@@ -1087,6 +1196,7 @@ export type URIScheme = "HTTP" | "HTTPS" | (string & {});
 
 export type UnsatisfiableConstraintAction = "DoNotSchedule" | "ScheduleAnyway" | (string & {});
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volume-v1-core */
 export interface Volume {
   awsElasticBlockStore?: AWSElasticBlockStoreVolumeSource | undefined;
   azureDisk?: AzureDiskVolumeSource | undefined;
@@ -1121,11 +1231,13 @@ export interface Volume {
   vsphereVolume?: VsphereVirtualDiskVolumeSource | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volumedevice-v1-core */
 export interface VolumeDevice {
   devicePath: string;
   name: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volumemount-v1-core */
 export interface VolumeMount {
   /** unique items */
   bindMountOptions?: string[] | undefined;
@@ -1138,6 +1250,7 @@ export interface VolumeMount {
   subPathExpr?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volumeprojection-v1-core */
 export interface VolumeProjection {
   clusterTrustBundle?: ClusterTrustBundleProjection | undefined;
   configMap?: ConfigMapProjection | undefined;
@@ -1147,11 +1260,13 @@ export interface VolumeProjection {
   serviceAccountToken?: ServiceAccountTokenProjection | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volumeresourcerequirements-v1-core */
 export interface VolumeResourceRequirements {
   limits?: ResourceList | undefined;
   requests?: ResourceList | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#vspherevirtualdiskvolumesource-v1-core */
 export interface VsphereVirtualDiskVolumeSource {
   fsType?: string | undefined;
   storagePolicyID?: string | undefined;
@@ -1159,12 +1274,14 @@ export interface VsphereVirtualDiskVolumeSource {
   volumePath: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#weightedpodaffinityterm-v1-core */
 export interface WeightedPodAffinityTerm {
   podAffinityTerm: PodAffinityTerm;
   /** format: int32 */
   weight: number;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#windowssecuritycontextoptions-v1-core */
 export interface WindowsSecurityContextOptions {
   gmsaCredentialSpec?: string | undefined;
   gmsaCredentialSpecName?: string | undefined;
@@ -1172,28 +1289,34 @@ export interface WindowsSecurityContextOptions {
   runAsUserName?: string | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#azurediskvolumesource-v1-core */
 export interface StoredAzureDiskVolumeSource extends AzureDiskVolumeSource {
   cachingMode: AzureDataDiskCachingMode;
   fsType: string;
   kind: AzureDataDiskKind;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#container-v1-core */
 export interface StoredContainer extends Container {
   ports?: StoredContainerPort[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#containerport-v1-core */
 export interface StoredContainerPort extends ContainerPort {
   protocol: Protocol;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#ephemeralcontainer-v1-core */
 export interface StoredEphemeralContainer extends EphemeralContainer {
   ports?: StoredContainerPort[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#iscsivolumesource-v1-core */
 export interface StoredISCSIVolumeSource extends ISCSIVolumeSource {
   iscsiInterface: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podspec-v1-core */
 export interface StoredPodSpec extends PodSpec {
   containers: StoredContainer[];
   ephemeralContainers?: StoredEphemeralContainer[] | undefined;
@@ -1201,29 +1324,35 @@ export interface StoredPodSpec extends PodSpec {
   volumes?: StoredVolume[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#podtemplatespec-v1-core */
 export interface StoredPodTemplateSpec extends PodTemplateSpec {
   spec?: StoredPodSpec | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#rbdvolumesource-v1-core */
 export interface StoredRBDVolumeSource extends RBDVolumeSource {
   keyring: string;
   pool: string;
   user: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#scaleiovolumesource-v1-core */
 export interface StoredScaleIOVolumeSource extends ScaleIOVolumeSource {
   fsType: string;
   storageMode: string;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#serviceport-v1-core */
 export interface StoredServicePort extends ServicePort {
   protocol: Protocol;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#servicespec-v1-core */
 export interface StoredServiceSpec extends ServiceSpec {
   ports?: StoredServicePort[] | undefined;
 }
 
+/** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.38/#volume-v1-core */
 export interface StoredVolume extends Volume {
   azureDisk?: StoredAzureDiskVolumeSource | undefined;
   iscsi?: StoredISCSIVolumeSource | undefined;
