@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { ClientsetTarget, GeneratorName } from "../config/config.js";
 import { clientsetKeys, crdKeys, rbacKeys, webhookKeys } from "../config/schema.js";
-import { validate } from "../config/validate.js";
 import type { Selection } from "../config/jobs.js";
 import { type Run, run } from "../generate/run.js";
 import { EXIT, type FlagValues, UsageError, flagName } from "./command.js";
@@ -23,7 +22,7 @@ export async function build(
   if (watch && inputs.includes("-"))
     throw new UsageError("--watch cannot read standard input more than once");
   const mode: Mode = check ? "check" : dryRun ? "dry-run" : "write";
-  const selection = select(command, inputs, checkSettings(settings), { config, targets: target });
+  const selection = select(command, inputs, await checkSettings(settings), { config, targets: target });
 
   const runOnce = async (): Promise<Run> => {
     const result = await withProgress(!quiet && !json, (onProgress) =>
@@ -37,7 +36,10 @@ export async function build(
 }
 
 /** Holds flags to the rules of the config keys that they set. */
-function checkSettings(given: Settings): Partial<ClientsetTarget> {
+async function checkSettings(given: Settings): Promise<Partial<ClientsetTarget>> {
+  // Any folder's name will do, so a plain run need not load the checker.
+  if (given.output && Object.keys(given).length === 1) return { output: given.output };
+  const { validate } = await import("../config/validate.js");
   const settings = { ...given };
   if (given.importExtension === "js" || given.importExtension === "ts")
     settings.importExtension = `.${given.importExtension}`;

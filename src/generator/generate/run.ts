@@ -14,7 +14,7 @@ import { textOf } from "../sources/documents/decode.js";
 import { Fetches } from "../sources/remote/fetches.js";
 import type { Generator } from "./generator.js";
 import { GENERATOR_NAMES, type Job, type Selection, selectJobs } from "../config/jobs.js";
-import { identityOf, Lock, lockPathOf } from "../config/lock.js";
+import type { Lock } from "../config/lock.js";
 import type { GenerateResult, TargetResult } from "./result.js";
 import { hasModel, type ResolvedInputs, resolveNewest, resolveTarget } from "../config/sources.js";
 
@@ -56,6 +56,7 @@ export async function run(options: RunOptions): Promise<Run> {
   const diagnostics = new Diagnostics();
   const { jobs, all = [], configFile } = await selectJobs(options, diagnostics);
   if (configFile === undefined) return runJobs(jobs, options, diagnostics);
+  const { Lock, lockPathOf } = await import("../config/lock.js");
   const lock = Lock.beside(configFile, all, options.cwd, diagnostics);
   if (jobs.length > 0) lock?.checkTargets(all, diagnostics);
   lock?.checkFinished(jobs, diagnostics);
@@ -86,6 +87,7 @@ function firstLocker(
     for (const [job, inputs] of step) built.set(job, inputs);
     if (last === undefined || !step.has(last) || [...built.values()].every(({ pins }) => pins.length === 0))
       return;
+    const { identityOf } = await import("../config/lock.js");
     const targets = await Promise.all(
       all.map(async (job) => {
         const inputs = built.get(job) ?? (await resolveNewest(job, fetches));

@@ -1,7 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Diagnostic, Diagnostics } from "../common/diagnostics.js";
 import { isInside } from "../common/paths.js";
-import { asOnTheWire } from "./builtin/on-the-wire.js";
 import { checkExpansion } from "./expansion.js";
 import { filterModel, refuseUnread } from "./filter.js";
 import { loadManifests } from "./manifests.js";
@@ -63,8 +62,14 @@ export async function readSources(
   const all = await addSupplements(given, manifests.openApi, request, diagnostics);
   const chosen = filterModel(all, request, diagnostics);
   if (request.filtersLater !== true) refuseUnread(chosen.kinds, diagnostics);
+  const isOnlyCrds = chosen.types.size === 0 && chosen.kinds.every(({ typeId }) => typeId === undefined);
   const combined =
-    request.purpose === "crds" ? chosen : asOnTheWire(chosen, request.kubernetes ?? NEWEST_KUBERNETES);
+    request.purpose === "crds" || isOnlyCrds
+      ? chosen
+      : (await import("./builtin/on-the-wire.js")).asOnTheWire(
+          chosen,
+          request.kubernetes ?? NEWEST_KUBERNETES,
+        );
   const model = resolveModel({ ...combined, kinds: mergeKinds(combined.kinds, diagnostics) });
   checkExpansion(model, request.purpose ?? "clients", diagnostics);
   if (!diagnostics.hasErrors) {
