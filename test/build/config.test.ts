@@ -206,7 +206,7 @@ test("the JSON Schema admits exactly what kgen does", () => {
     return fc.record(Object.fromEntries(entries), { requiredKeys: [...(schema.required ?? [])] });
   };
   const admits = new Ajv({ keywords: ["patternErrorMessage"] }).compile(configSchema);
-  const configs = fc.sample(near(configSchema), { seed: 5, numRuns: 2000 });
+  const configs = fc.sample(near(configSchema), { seed: 5, numRuns: 3000 });
   const verdicts = configs.map((config) => admits(config));
   expect(
     configs.filter((config, index) => (validate(config, configSchema).length === 0) !== verdicts[index]),
