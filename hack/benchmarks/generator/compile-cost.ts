@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { type Comparison, measureProcess, median, ROOT, takeTurns } from "../shared/index.js";
@@ -54,28 +54,14 @@ export async function compileCosts(bench: Bench, prometheus: Workload): Promise<
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
   await measureProcess(bench.node, KGEN(prometheus, join(project, "gen")), { env: environmentOf(bench) });
   writeFileSync(join(project, "verbs.ts"), EVERY_VERB);
-  writeBareTypes(project);
+  const typesOnly = [...KGEN(prometheus, join(project, "bare")), "--types-only"];
+  await measureProcess(bench.node, typesOnly, { env: environmentOf(bench) });
+  writeFileSync(join(project, "bare.ts"), `export type * from "${MODULE.replace("gen", "bare")}";\n`);
   return [
     await compilerCost(bench, project, "7", "typescript"),
     await compilerCost(bench, project, "5.9", "typescript-5"),
     await bundleCost(project),
   ];
-}
-
-/** The same GroupVersion's declarations, without descriptors, clients or anything of the runtime's. */
-function writeBareTypes(project: string): void {
-  const source = join(project, "gen/monitoring.coreos.com/v1");
-  mkdirSync(join(project, "bare"));
-  const files = readdirSync(source).filter((file) => !/^(?:index|client|stored|schemas)\.ts$/.test(file));
-  for (const file of files) {
-    const text = readFileSync(join(source, file), "utf8")
-      .replace(/^import [^;]*(?:kgen\/runtime|stored\.js)";\n/gm, "")
-      .replace(/^\/\*\* Describes [^]*?deepCopyFor<\w+>\(\);\n/m, "")
-      .replaceAll("kgen.ObjectMeta", "object");
-    writeFileSync(join(project, "bare", file), text);
-  }
-  const lines = files.map((file) => `export type * from "./bare/${file.replace(/ts$/, "js")}";\n`);
-  writeFileSync(join(project, "bare.ts"), lines.join(""));
 }
 
 /** The wall time of one of the installed compilers on a file. */
