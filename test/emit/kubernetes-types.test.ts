@@ -179,6 +179,7 @@ test.each(["5.9", "7"] as const)(
       ...from(crdFor(withSpec(spec)), crdFor(withSpec({ tolerations: list(toleration) }), { kind: "Other" })),
       builtin: ["core/v1"],
       include: ["Thing", "Other", "PodTemplate"],
+      kubernetes: KUBERNETES_VERSIONS.at(-1),
     });
     const prelude = `import type * as core from "./gen/core/v1/index.js";
     import type { ThingSpec, ThingSpecTolerationsItem, Toleration } from "./gen/test.example.com/v1/index.js";

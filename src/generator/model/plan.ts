@@ -4,6 +4,7 @@ import type { Diagnostics } from "../common/diagnostics.js";
 import { apiVersionOf, compareText } from "../../core/index.js";
 import type { GroupVersion, Kind, Model, TypeId } from "../sources/model.js";
 import { type Overrides, placeOverrides, wordsOfInlineTypes } from "./overrides.js";
+import { fittingCrds } from "./embedded-types.js";
 import { giveOwnNames } from "./own-names.js";
 import { ShapeBuilder } from "./shape-builder.js";
 
@@ -99,7 +100,11 @@ function draftModules(
     const home = draftFor(homeOf(id) ?? from);
     if (type === undefined || kindTypes.has(id) || home.types.has(id)) continue;
     const context = { openEnums: type.builtin === true, overrides: placed.get(type) };
-    home.types.set(id, { type, overrides: context.overrides, ...builder.slot(type.schema, context) });
+    home.types.set(id, {
+      type,
+      overrides: context.overrides,
+      ...builder.slot(fittingCrds(id, type.schema), context),
+    });
     collectReferences(home);
   }
   return [...drafts].sort(([a], [b]) => compareText(a, b)).map(([, draft]) => draft);

@@ -897,7 +897,7 @@ export interface ScaleIOVolumeSource {
   gateway: string;
   protectionDomain?: string | undefined;
   readOnly?: boolean | undefined;
-  secretRef?: LocalObjectReference | undefined;
+  secretRef: LocalObjectReference;
   sslEnabled?: boolean | undefined;
   /** @default "ThinProvisioned" */
   storageMode?: string | undefined;
