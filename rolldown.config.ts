@@ -9,6 +9,7 @@ type Entries = Readonly<Record<string, string>>;
 /** What users' programs run, built as ES modules and as CommonJS. */
 export const LIBRARIES: Entries = {
   api: "generator/api/index",
+  plugin: "generator/plugin/index",
   runtime: "runtime/public",
   validation: "schema/public",
   cel: "schema/cel/index",

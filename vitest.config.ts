@@ -30,6 +30,7 @@ const COMPARISONS = [
 const alias = [
   { find: /^kgen$/, replacement: source("generator/index.ts") },
   { find: /^kgen\/validation$/, replacement: source("schema/public.ts") },
+  { find: /^kgen\/plugin$/, replacement: source("generator/plugin/index.ts") },
   { find: /^kgen\/cel$/, replacement: source("schema/cel/index.ts") },
   { find: /^kgen\/(runtime|controller)$/, replacement: source("$1/public.ts") },
   { find: /^kgen\/testing$/, replacement: source("testing/index.ts") },

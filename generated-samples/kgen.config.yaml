@@ -15,6 +15,26 @@ clientset:
   - name: go
     inputs: [go/...]
     output: go/gen
+  - name: headlamp
+    inputs: [crd/crds/farm.yaml]
+    output: plugins/headlamp/gen
+    typesOnly: true
+    importExtension: none
+    plugins: [./plugins/headlamp/plugin.ts]
+  - name: openshift
+    inputs: [crd/crds/farm.yaml]
+    output: plugins/openshift/gen
+    typesOnly: true
+    importExtension: none
+    plugins: [./plugins/openshift/plugin.ts]
+docs:
+  - name: crd
+    inputs: [crd/crds]
+    output: crd/reference
+jsonschema:
+  - name: crd
+    inputs: [crd/crds]
+    output: crd/schemas
 crd:
   - name: go
     inputs: [go/...]

@@ -5,6 +5,7 @@ export {
   type HelmChart,
   type RbacTarget,
   type RuntimeTarget,
+  type Target,
   type WebhookTarget,
   defineConfig,
 } from "./config/config.js";

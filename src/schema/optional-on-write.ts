@@ -38,3 +38,22 @@ export function fillAsServer(object: JsonObject, shape: LinkedSchema, kind: stri
       if (fill !== null) (struct as JsonObject)[name] = deepCopy(fill);
   });
 }
+
+/** For each struct of a built-in kind, the required fields that the server does without in any of its places. */
+export function optionalFieldsOf(root: LinkedSchema, kind: string): (shape: LinkedSchema) => string[] {
+  const inPlaces = new Map<string, string[]>();
+  for (const [place, fills] of Object.entries(OPTIONAL_IN_PLACES)) {
+    if (!place.startsWith(`${kind} `)) continue;
+    let shape: LinkedSchema | undefined = root;
+    for (const name of place.slice(kind.length + 1).match(/[^.]+/g) ?? []) {
+      shape = shape?.properties?.get(name);
+      shape = shape?.items ?? shape;
+    }
+    const type = goTypeName(shape ?? {});
+    if (type !== "") inPlaces.set(type, [...(inPlaces.get(type) ?? []), ...Object.keys(fills)]);
+  }
+  return (shape) => [
+    ...Object.keys(OPTIONAL_EVERYWHERE[goTypeName(shape)] ?? {}),
+    ...(inPlaces.get(goTypeName(shape)) ?? []),
+  ];
+}

@@ -7,7 +7,12 @@ type Segments = (string | number)[];
  * because keys may hold dots and brackets.
  */
 export function segmentsOf(path: string, value: unknown): Segments {
-  return follow(path.startsWith("[") ? path : `.${path}`, value).segments;
+  return locate(path, value).segments;
+}
+
+/** Those segments, and how many characters of the path are left after them. */
+export function locate(path: string, value: unknown): { segments: Segments; unmatched: number } {
+  return follow(path.startsWith("[") ? path : `.${path}`, value);
 }
 
 function follow(path: string, value: unknown): { segments: Segments; unmatched: number } {

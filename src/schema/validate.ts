@@ -20,6 +20,7 @@ import { applyDefaults, decode, zeroNulls } from "./normalize.js";
 import type { UnevaluatedRule } from "./rule-sites.js";
 import { type LinkedSchema, walkContainers } from "./linked-schema.js";
 import { fillAsServer } from "./optional-on-write.js";
+import { type StandardProperties, standardProperties } from "./standard-schema.js";
 import { checkStatus, checkWrite } from "./write.js";
 
 export interface ValidateOptions {
@@ -53,11 +54,17 @@ export type ValidationResult<Value> = Findings &
   ({ readonly valid: true; readonly value: Value } | { readonly valid: false; readonly value?: undefined });
 
 /** Judges a value as the server judges a create or an update. Never throws, and never changes the value. */
-export type Validator<Value> = (value: unknown, options?: ValidateOptions) => ValidationResult<Value>;
+export interface Validator<Value> {
+  (value: unknown, options?: ValidateOptions): ValidationResult<Value>;
+  /** Makes it a Standard Schema and a Standard JSON Schema. */
+  readonly "~standard": StandardProperties<Value>;
+}
 
 /** The validator of one kind. Generated `schemas` modules export one for each of theirs. */
 export function validatorFor<T extends KindTypes>(schema: KindSchema<T>): Validator<T["object"]> {
-  return (value, options = {}) => validate(value, schema, options);
+  const validator = (value: unknown, options: ValidateOptions = {}): ValidationResult<T["object"]> =>
+    validate(value, schema, options);
+  return Object.assign(validator, { "~standard": standardProperties(schema, validator) });
 }
 
 /** Protects the stack. Far beyond any real object. */

@@ -194,7 +194,7 @@ test("the JSON Schema admits exactly what kgen does", () => {
     { name: "a", import: "b", from: "c" },
   );
   const near = (schema: ConfigSchema): fc.Arbitrary<unknown> =>
-    fc.oneof({ arbitrary: fitting(schema), weight: 25 }, { arbitrary: junk, weight: 1 });
+    fc.oneof({ arbitrary: fitting(schema), weight: 60 }, { arbitrary: junk, weight: 1 });
   const fitting = (schema: ConfigSchema): fc.Arbitrary<unknown> => {
     if (schema.oneOf) return fc.oneof(...schema.oneOf.map(near));
     if (schema.items) return fc.array(near(schema.items), { maxLength: 1 });

@@ -109,3 +109,18 @@ test("follows the config, to inputs that do not exist yet", async () => {
   await until("b: Late");
   expect(app.read("b/index.ts")).toContain("Late");
 });
+
+test("follows a plugin and what it imports, also after it has failed", async () => {
+  const app = project({
+    "plugin.mjs": `import { word } from "./word.mjs";
+      export default { name: "mine", generate: ({ emit }) => emit("word.txt", word) };`,
+    "word.mjs": 'export const word = "one";',
+  });
+  const { until } = watch(app.cwd, "clientset crds -o gen --plugin ./plugin.mjs");
+  await until("gen: Widget");
+  app.write({ "word.mjs": "export const word = (" });
+  await until("failed");
+  app.write({ "word.mjs": 'export const word = "two";' });
+  await until("gen: Widget");
+  expect(app.read("gen/word.txt")).toBe("two");
+});

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ClientsetTarget, GeneratorName } from "../config/config.js";
 import { clientsetKeys, crdKeys, rbacKeys, webhookKeys } from "../config/schema.js";
@@ -40,7 +41,9 @@ async function checkSettings(given: Settings): Promise<Partial<ClientsetTarget>>
   // Any folder's name will do, so a plain run need not load the checker.
   if (given.output && Object.keys(given).length === 1) return { output: given.output };
   const { validate } = await import("../config/validate.js");
-  const settings = { ...given };
+  const { plugin, ...others } = given;
+  const plugins = plugin?.map((name) => (name.startsWith(".") || isFile(name) ? resolve(name) : name));
+  const settings = { ...others, ...(plugins && { plugins }) };
   if (given.importExtension === "js" || given.importExtension === "ts")
     settings.importExtension = `.${given.importExtension}`;
   if (given.kubernetes !== undefined) settings.kubernetes = kubernetesFlag(given.kubernetes)!;
@@ -55,6 +58,10 @@ async function checkSettings(given: Settings): Promise<Partial<ClientsetTarget>>
     if (settings[key] !== undefined) settings[key] = resolve(settings[key]);
   }
   return settings as Partial<ClientsetTarget>;
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 /** Flags that name a source or an output make up a target of their own. Otherwise the config has the targets. */

@@ -5,6 +5,8 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   clientset: async () => (await import("./commands/clientset.js")).clientset,
   runtime: async () => (await import("./commands/runtime.js")).runtime,
   crd: async () => (await import("./commands/crd.js")).crd,
+  docs: async () => (await import("./commands/docs.js")).docs,
+  jsonschema: async () => (await import("./commands/jsonschema.js")).jsonschema,
   rbac: async () => (await import("./commands/rbac.js")).rbac,
   webhook: async () => (await import("./commands/webhook.js")).webhook,
   generate: async () => (await import("./commands/generate.js")).generate,

@@ -93,4 +93,5 @@ export const clientsetFlags = {
   package: setting("string", OUTPUT, clientsetKeys.package),
   packageVersion: setting("string", OUTPUT, clientsetKeys.packageVersion),
   packageExports: setting("list", OUTPUT, clientsetKeys.packageExports),
+  plugin: setting("list", OUTPUT, clientsetKeys.plugins),
 } as const satisfies Flags;

@@ -1,4 +1,5 @@
 import type { ImportExtension, TypeOverride } from "../emit/options.js";
+import type { Plugin } from "../plugin/index.js";
 import type { Input } from "../sources/request.js";
 import type { KubernetesVersion } from "../../schema/index.js";
 
@@ -101,6 +102,8 @@ export interface ClientsetTarget extends Target, SharedOptions {
   /** Further entry points for the package, each with the dependencies that it needs. Default: none. */
   packageExports?: readonly ("testing" | "controller")[] | undefined;
   overrides?: ClientsetOverrides | undefined;
+  /** Add files to the output. Each is a plugin, or the file or package whose default export is one. */
+  plugins?: readonly (string | Plugin)[] | undefined;
 }
 
 /** What `kgen runtime` writes: the runtime alone, as a package that several SDKs share. */
@@ -128,6 +131,8 @@ export interface Targets {
   crd: CrdTarget;
   clientset: ClientsetTarget;
   runtime: RuntimeTarget;
+  docs: Target;
+  jsonschema: Target;
   rbac: RbacTarget;
   webhook: WebhookTarget;
 }
@@ -143,6 +148,10 @@ export interface Config extends SharedOptions {
   clientset?: readonly ClientsetTarget[] | undefined;
   /** The targets of `kgen runtime`. */
   runtime?: readonly RuntimeTarget[] | undefined;
+  /** The targets of `kgen docs`. */
+  docs?: readonly Target[] | undefined;
+  /** The targets of `kgen jsonschema`. */
+  jsonschema?: readonly Target[] | undefined;
   /** The targets of `kgen rbac`. */
   rbac?: readonly RbacTarget[] | undefined;
   /** The targets of `kgen webhook`. */

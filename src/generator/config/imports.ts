@@ -2,32 +2,45 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readTextFile } from "../common/text-file.js";
 
-const SCRIPT = /\.[cm]?[jt]sx?$/i;
-const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*(["'`])([^"'`\n]+)\1/g;
+export const SCRIPT = /\.[cm]?[jt]sx?$/i;
+const SPECIFIER = /\b(from|import|require)\s*\(?\s*(["'`])([^"'`\n]+)\2/g;
 
-/** The project's own modules that a config imports by a literal name, directly or not. Some may not exist yet. */
-export async function importsOf(configFile: string): Promise<string[]> {
-  if (!SCRIPT.test(configFile)) return [];
-  const { createJiti } = await import("jiti");
-  const files = new Set([configFile]);
-  for (const file of files) {
-    const jiti = createJiti(file, { fsCache: false });
-    for (const specifier of specifiersIn(file)) {
-      const url = specifier === "kgen" ? undefined : jiti.esmResolve(specifier, { try: true });
-      if (url?.startsWith("file:") && !url.includes("/node_modules/")) files.add(fileURLToPath(url));
-      else if (url === undefined && specifier.startsWith("."))
-        for (const path of spellingsOf(resolve(dirname(file), specifier))) files.add(path);
-    }
+interface Import {
+  specifier: string;
+  /** Undefined if there is none yet. */
+  file: string | undefined;
+  isRequired: boolean;
+}
+
+/** The project's own modules that a script imports by a literal name, directly or not. Some may not exist yet. */
+export async function importsOf(script: string): Promise<string[]> {
+  const files = new Set([script]);
+  for (const importer of files) {
+    for (const { specifier, file } of await directImportsOf(importer))
+      for (const path of file ? [file] : spellingsOf(resolve(dirname(importer), specifier))) files.add(path);
   }
   return [...files].slice(1);
 }
 
-function specifiersIn(file: string): string[] {
+export async function directImportsOf(script: string): Promise<Import[]> {
+  if (!SCRIPT.test(script)) return [];
+  const jiti = (await import("jiti")).createJiti(script, { fsCache: false });
+  return [...textOrNothing(script).matchAll(SPECIFIER)].flatMap(([, keyword, , specifier = ""]): Import[] => {
+    const isRequired = keyword === "require";
+    const url = /^kgen(?:\/|$)/.test(specifier) ? undefined : jiti.esmResolve(specifier, { try: true });
+    if (url === undefined)
+      return specifier.startsWith(".") ? [{ specifier, file: undefined, isRequired }] : [];
+    const isOwn = url.startsWith("file:") && !url.includes("/node_modules/");
+    return isOwn ? [{ specifier, file: fileURLToPath(url), isRequired }] : [];
+  });
+}
+
+function textOrNothing(file: string): string {
   try {
-    return SCRIPT.test(file) ? [...readTextFile(file).matchAll(SPECIFIER)].map((match) => match[2]!) : [];
+    return readTextFile(file);
   } catch {
-    // Loading the config reports it.
-    return [];
+    // Loading the script reports it.
+    return "";
   }
 }
 

@@ -5,8 +5,16 @@ import type { Diagnostics, Location, Problem } from "../common/diagnostics.js";
 import { displayPath, realPath } from "../common/paths.js";
 import { withoutUndefined } from "../../runtime/index.js";
 
-/** In the order they run, since a clientset may be generated from generated CRDs. */
-export const GENERATOR_NAMES: readonly GeneratorName[] = ["crd", "clientset", "runtime", "rbac", "webhook"];
+/** In the order they run. Others may read generated CRDs, and an update writes the lock once clients are written. */
+export const GENERATOR_NAMES: readonly GeneratorName[] = [
+  "crd",
+  "docs",
+  "jsonschema",
+  "clientset",
+  "runtime",
+  "rbac",
+  "webhook",
+];
 
 /** One target, and the command that builds it. */
 export interface Job<Name extends GeneratorName = GeneratorName> {

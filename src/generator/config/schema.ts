@@ -225,6 +225,9 @@ export const clientsetKeys = {
     enum: ["testing", "controller"],
   }),
   overrides: { ...object(overrideKeys), description: "Names and types to use instead of the generated ones" },
+  plugins: list("Plugins that add files to the output: each a file or a package", {
+    anyOf: [{ type: "string", minLength: 1 }, { type: "object" }],
+  }),
 } satisfies Keys<ClientsetTarget>;
 
 const runtimeKeys = {
@@ -250,6 +253,8 @@ export const configSchema = {
     crd: list("The targets of kgen crd", object(crdKeys, ["inputs", "output"])),
     clientset: list("The targets of kgen clientset", clientsetSchema),
     runtime: list("The targets of kgen runtime", object(runtimeKeys, ["output", "package"])),
+    docs: list("The targets of kgen docs", object(targetKeys, ["inputs", "output"])),
+    jsonschema: list("The targets of kgen jsonschema", object(targetKeys, ["inputs", "output"])),
     rbac: list("The targets of kgen rbac", object(rbacKeys, ["inputs", "output"])),
     webhook: list("The targets of kgen webhook", object(webhookKeys, ["inputs", "output"])),
   } satisfies Keys<Config>),

@@ -1,9 +1,7 @@
-import { createRequire } from "node:module";
 import type { Diagnostics } from "../common/diagnostics.js";
 import { causeOf } from "../common/file-errors.js";
 import type { Document } from "../sources/documents/parse.js";
-import { defineConfig } from "./config.js";
-import { importsOf } from "./imports.js";
+import { evaluate } from "./evaluate.js";
 import type { KeyPath } from "./validate.js";
 
 /** Runs a config written in TypeScript or JavaScript. `file` is its name in messages. */
@@ -14,7 +12,7 @@ export async function evaluateScript(
   diagnostics: Diagnostics,
 ): Promise<Document | undefined> {
   try {
-    const value = await defaultExport(path, text);
+    const value = await defaultExport(path, text, "defineConfig");
     return { value, locate: (keys) => ({ file, line: lineOfKey(keys, text) }) };
   } catch (error) {
     diagnostics.error({
@@ -25,55 +23,18 @@ export async function evaluateScript(
   }
 }
 
-const JITI_OPTIONS = { fsCache: false, moduleCache: false, interopDefault: false };
-
-/** Node keeps the first version of every module that it has loaded, but a new thread starts with none. */
-const IN_NEW_THREAD = `
-const { parentPort, workerData: { library, options, path, text } } = require("node:worker_threads");
-require(library)
-  .createJiti(path, { ...options, virtualModules: { kgen: { defineConfig: (config) => config } } })
-  .evalModule(text, { filename: path, async: true, forceTranspile: true })
-  .then((module) => parentPort.postMessage(module.__esModule ? { __esModule: true, ...module } : module));
-`;
-
-const evaluated = new Set<string>();
-
-async function evaluate(path: string, text: string): Promise<unknown> {
-  const { createJiti } = await import("jiti");
-  // The running kgen stands in for the import, so a config also works under npx or a global install.
-  const jiti = createJiti(path, { ...JITI_OPTIONS, virtualModules: { kgen: { defineConfig } } });
-  // Transpiled whatever its syntax: Node's own loader would keep the first version of a watched file.
-  return jiti.evalModule(text, { filename: path, async: true, forceTranspile: true });
-}
-
-async function evaluateInNewThread(path: string, text: string): Promise<unknown> {
-  const { Worker } = await import("node:worker_threads");
-  const library = createRequire(import.meta.url).resolve("jiti");
-  const workerData = { library, options: JITI_OPTIONS, path, text };
-  const worker = new Worker(IN_NEW_THREAD, { eval: true, workerData, execArgv: [] });
-  try {
-    return await new Promise((resolve, reject) => {
-      worker.on("message", resolve).on("error", reject);
-      worker.on("exit", () => reject(new Error("it ended without exporting anything")));
-    });
-  } finally {
-    await worker.terminate();
-  }
-}
-
-async function defaultExport(path: string, text: string): Promise<unknown> {
-  const mayBeStale = evaluated.has(path) && (await importsOf(path)).length > 0;
-  evaluated.add(path);
-  const module = await (mayBeStale ? evaluateInNewThread : evaluate)(path, text);
+/** Runs a config or a plugin as it is on disk now. `definer` makes what it should export. */
+export async function defaultExport(path: string, text: string, definer: string): Promise<unknown> {
+  const module = await evaluate(path, text);
   const exports = Object(module) as Record<string, unknown>;
   if ("default" in exports) return exports["default"];
   if (exports["__esModule"] === true || Object.keys(exports).length === 0) {
-    throw new Error("it has no default export; end it with `export default defineConfig({ ... })`");
+    throw new Error(`it has no default export; end it with \`export default ${definer}({ ... })\``);
   }
   return module;
 }
 
-function lineOfError(error: unknown, path: string): number | undefined {
+export function lineOfError(error: unknown, path: string): number | undefined {
   const { message, stack } = Object(error) as Partial<Error>;
   const line = /^\d+/.exec(`${message}\n${stack}`.split(`${path}:`)[1] ?? "")?.[0];
   return line === undefined ? undefined : Number(line);

@@ -41,7 +41,7 @@ export type ResolveOptions = Pick<SourceRequest, "pins" | "fetches" | "home" | "
 
 /** The other commands scan their inputs for markers. */
 export function hasModel({ command }: Pick<Job, "command">): boolean {
-  return command === "clientset" || command === "crd";
+  return ["clientset", "crd", "docs", "jsonschema"].includes(command);
 }
 
 export function purposeOf({ command }: Job): SourceRequest["purpose"] {

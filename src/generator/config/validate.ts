@@ -57,6 +57,8 @@ export function formatKeyPath(path: KeyPath): string {
 function asJson(value: unknown): unknown {
   if (Array.isArray(value)) return Array.from(value, asJson);
   if (!isObject(value)) return ["string", "number", "boolean"].includes(typeof value) ? value : null;
+  // A plugin may hold anything, itself included.
+  if (typeof value["generate"] === "function") return {};
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return Object.fromEntries(entries.map(([key, item]) => [key, asJson(item)]));
 }

@@ -1,4 +1,4 @@
-import type { Diagnostics } from "../common/diagnostics.js";
+import type { Diagnostics, Problem } from "../common/diagnostics.js";
 import type { Model } from "../sources/model.js";
 import { type Module, planClientset } from "../model/plan.js";
 import { findStoredForms } from "../model/stored-forms.js";
@@ -19,13 +19,7 @@ export function emitClientset(
   diagnostics: Diagnostics,
 ): { files: GeneratedFile[]; modules: Module[] } {
   const plan = planClientset(model, options.overrides, diagnostics);
-  if (!plan.modules.some(hasClient) && !diagnostics.hasErrors) {
-    diagnostics.error({
-      location: model.kinds[0]?.location,
-      message: "no version of any kind is served, so there is nothing to generate",
-      fix: "set served: true on a version",
-    });
-  }
+  if (!plan.modules.some(hasClient) && !diagnostics.hasErrors) diagnostics.error(nothingServed(model));
   const context: EmitContext = {
     plan,
     options,
@@ -43,4 +37,12 @@ export function emitClientset(
     ...(options.typesOnly ? [] : emitSchemas(model, options, plan.modules)),
   ];
   return { files, modules: plan.modules };
+}
+
+export function nothingServed({ kinds }: Model): Problem {
+  return {
+    location: kinds[0]?.location,
+    message: "no version of any kind is served, so there is nothing to generate",
+    fix: "set served: true on a version",
+  };
 }

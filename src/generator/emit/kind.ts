@@ -77,7 +77,7 @@ function printDescriptor({ file }: TypePrinter, kind: Kind): string {
 }
 
 /** Spells every key out, so that the order of keys in the input changes nothing. */
-function descriptorOf(
+export function descriptorOf(
   kind: Kind,
 ): Record<Exclude<keyof KindDescriptor, `~${string}` | "connections">, unknown> {
   const { status, scale } = kind.subresources;

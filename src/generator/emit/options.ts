@@ -8,6 +8,8 @@ export interface GeneratedFile {
   /** Relative to the output folder, with forward slashes. */
   path: string;
   text: string;
+  /** The name of the plugin that emitted it. */
+  plugin?: string | undefined;
 }
 
 /** In the output folder, without extension. */

@@ -1,5 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import type { ClientsetTarget } from "../config/config.js";
+import type { LoadedPlugin } from "../config/plugins.js";
 import { emitClientset } from "../emit/index.js";
 import type { GeneratedFile, Overrides } from "../emit/options.js";
 import type { Diagnostics } from "../common/diagnostics.js";
@@ -20,19 +21,24 @@ export const clientsetGenerator: Generator<ClientsetTarget> = {
         overrides?.types ?? {},
         context.diagnostics,
       );
+    const { plugins, watchPaths } = target.plugins?.length
+      ? await (await import("../config/plugins.js")).loadPlugins(target.plugins, context)
+      : { plugins: [], watchPaths: [] };
     const { model, ...product } = await withModel(
       target,
       supplementsOf(target, context.base),
       context,
-      (loaded, found) => layOut(loaded.model, { ...target, overrides }, context, found),
+      (loaded, found) => layOut(loaded.model, { ...target, overrides }, plugins, context, found),
     );
-    return { ...product, kinds: kindNames(model.kinds.filter(({ served }) => served)) };
+    const kinds = kindNames(model.kinds.filter(({ served }) => served));
+    return { ...product, kinds, watchPaths: [...product.watchPaths, ...watchPaths] };
   },
 };
 
 async function layOut(
   model: Model,
   target: ClientsetTarget,
+  plugins: readonly LoadedPlugin[],
   context: Context,
   emitDiagnostics: Diagnostics,
 ): Promise<GeneratedFile[]> {
@@ -50,6 +56,10 @@ async function layOut(
     { header, importExtension, libraries, typesOnly, overrides, kubernetes: context.inputs.kubernetes },
     emitDiagnostics,
   );
+  if (plugins.length > 0 && !emitDiagnostics.hasErrors) {
+    const { runPlugins } = await import("./plugins.js");
+    code.push(...(await runPlugins(plugins, { model, modules, extension }, generator, context)));
+  }
   const clientset = { code, modules, extension, headerOptions };
   if (sdk === undefined || name === undefined)
     return markRoot([...code, ...(sdk?.supportFiles(target, clientset, context) ?? [])], header, context);

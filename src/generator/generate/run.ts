@@ -22,6 +22,9 @@ const GENERATORS: { [Name in GeneratorName]: () => Promise<Generator<Targets[Nam
   crd: async () => (await import("./crd.js")).crdGenerator,
   clientset: async () => (await import("./clientset.js")).clientsetGenerator,
   runtime: async () => (await import("./runtime.js")).runtimeGenerator,
+  docs: async () => (await import("./from-plugin.js")).generatorOf((await import("../docs/index.js")).docs),
+  jsonschema: async () =>
+    (await import("./from-plugin.js")).generatorOf((await import("../jsonschema/index.js")).jsonschema),
   rbac: async () => (await import("./rbac.js")).rbacGenerator,
   webhook: async () => (await import("./webhook.js")).webhookGenerator,
 };

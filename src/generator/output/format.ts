@@ -34,6 +34,7 @@ export async function formatFiles(
   diagnostics: Diagnostics,
 ): Promise<readonly GeneratedFile[]> {
   const { folder, cwd, onProgress } = options;
+  let current: GeneratedFile | undefined;
   try {
     const formatters = await formattersFor(
       files.map(({ path }) => path),
@@ -43,21 +44,24 @@ export async function formatFiles(
     const record = new FormatRecord(folder);
     const formatted: GeneratedFile[] = [];
     let done = 0;
-    for (const { path, text } of files) {
+    for (const file of files) {
+      const { path, text } = (current = file);
       const formatter = formatters.get(path);
       if (formatter !== undefined) onProgress?.(done++, formatters.size);
       formatted.push({
-        path,
+        ...file,
         text: formatter ? await formatFile(join(folder, path), text, formatter, record) : text,
       });
     }
     await record.save();
     return formatted;
   } catch (error) {
+    const culprit =
+      current?.plugin === undefined ? "" : ` on ${current.path} of the plugin "${current.plugin}"`;
     diagnostics.error({
       location: { file: displayPath(cwd, folder) },
-      message: `prettier failed: ${causeOf(error).split("\n").slice(0, 2).join(" ").trim()}`,
-      fix: "repair the project's prettier configuration, or pass --no-format",
+      message: `prettier failed${culprit}: ${causeOf(error).split("\n").slice(0, 2).join(" ").trim()}`,
+      fix: `repair ${culprit && "the plugin or "}the project's prettier configuration, or pass --no-format`,
     });
     return files;
   }

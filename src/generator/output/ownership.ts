@@ -2,18 +2,19 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { KUSTOMIZATION } from "../emit/kustomization.js";
-import { type Marker, readMarker } from "./header.js";
+import { FILE_LIST, type Marker, readMarker, syntaxOf } from "./header.js";
 import { PACKAGE_FILES } from "./sdk/layout.js";
 
 export interface MarkedFile extends Marker {
-  text: string;
+  /** Undefined for a file that a list names, which has not been read. */
+  text: string | undefined;
 }
 
 /** Those of `paths` that have a marker. One that cannot be read has none. */
-export function markedFiles(folder: string, paths: Iterable<string>): Map<string, MarkedFile> {
+export function markedFiles(folder: string, paths: readonly string[]): Map<string, MarkedFile> {
   const marked = new Map<string, MarkedFile>();
   for (const path of paths) {
-    if (!/\.(?:[jt]s|yaml)$/.test(path) && path !== KUSTOMIZATION && !PACKAGE_FILES.includes(path)) continue;
+    if (!mayHaveMarker(path)) continue;
     try {
       const text = readFileSync(`${folder}/${path}`, "utf8");
       const marker = readMarker(text);
@@ -22,12 +23,31 @@ export function markedFiles(folder: string, paths: Iterable<string>): Map<string
       continue;
     }
   }
+  for (const [list, marker] of [...marked].filter(([path]) => isFileList(path))) {
+    const lines = marker.text!.split(/\r?\n/).filter((line) => line.startsWith("./"));
+    const listed = new Set(lines.map((line) => posix.join(posix.dirname(list), line)));
+    // A copy of a list speaks for no file.
+    for (const path of marker.path === list ? paths.filter((each) => listed.has(each)) : [])
+      marked.set(path, { ...marker, path, text: undefined });
+    // Last, since it leads to them.
+    marked.delete(list);
+    marked.set(list, marker);
+  }
   return marked;
 }
 
-/** Such a command writes folders, and perhaps a package. The others write manifests side by side. */
-export function writesCode(generator: string): boolean {
-  return generator === "clientset" || generator === "runtime";
+function isFileList(path: string): boolean {
+  return posix.basename(path) === FILE_LIST;
+}
+
+function mayHaveMarker(path: string): boolean {
+  const isKnown = path === KUSTOMIZATION || PACKAGE_FILES.includes(path) || isFileList(path);
+  return isKnown || path.endsWith(".json") || syntaxOf(path) !== undefined;
+}
+
+/** The others write manifests side by side. */
+export function writesFolders(generator: string): boolean {
+  return !["crd", "rbac", "webhook"].includes(generator);
 }
 
 export interface OwnFiles {
@@ -57,11 +77,11 @@ const RELATIVE_IMPORT = /["'](\.\.?\/[^"'\s]*?)(?:\.[jt]s)?["']/g;
 /** Earlier releases wrote no path. Their manifests are known by name, and their code by what imports it. */
 function earlierOutput(generator: string, files: ReadonlyMap<string, MarkedFile>): string[] {
   const paths = [...files.keys()];
-  if (!writesCode(generator)) {
+  if (!writesFolders(generator)) {
     return paths.filter(
       (path) =>
         FIXED_NAMES.includes(path) ||
-        [...files.get(path)!.text.matchAll(CRD_NAME)].some(
+        [...files.get(path)!.text!.matchAll(CRD_NAME)].some(
           ([, plural, group]) => path === `${group}_${plural}.yaml`,
         ),
     );
@@ -69,7 +89,7 @@ function earlierOutput(generator: string, files: ReadonlyMap<string, MarkedFile>
   const reached = new Set(paths.filter((path) => PACKAGE_FILES.includes(path) || ENTRY_POINT.test(path)));
   for (const path of reached) {
     // A module without kinds has an index that only users import.
-    const imports = [...files.get(path)!.text.matchAll(RELATIVE_IMPORT)].map(([, module]) => module);
+    const imports = [...files.get(path)!.text!.matchAll(RELATIVE_IMPORT)].map(([, module]) => module);
     for (const module of [...imports, "index"]) {
       const target = posix.join(posix.dirname(path), `${module}.ts`);
       if (files.has(target)) reached.add(target);

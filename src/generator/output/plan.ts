@@ -5,7 +5,7 @@ import type { Diagnostics } from "../common/diagnostics.js";
 import { compareText } from "../../core/index.js";
 import { causeOf } from "../common/file-errors.js";
 import { OUTPUT_FORMAT } from "./header.js";
-import { type MarkedFile, markedFiles, ownFiles, writesCode } from "./ownership.js";
+import { type MarkedFile, markedFiles, ownFiles, writesFolders } from "./ownership.js";
 import { displayPath } from "../common/paths.js";
 import { type Scan, scanOutput } from "./scan.js";
 
@@ -39,14 +39,16 @@ const UNSAFE_SEGMENT = /^\.{0,2}$|[\\:\u0000-\u001f]/;
 export function planOutput(output: Output, cwd: string, diagnostics: Diagnostics): Plan {
   const { folder, files, generator } = output;
   const plan: Plan = { folder, missing: [], stale: [], extra: [], unchanged: [], abandoned: [] };
-  const refuse: Refuse = (path, message, fix) =>
-    diagnostics.error({ location: { file: displayPath(cwd, join(folder, path)) }, message, fix });
-  if (!pathsAreSafe(files, refuse)) return plan;
-
+  const refuse: Refuse = (path, message, fix) => {
+    const location = { file: displayPath(cwd, join(folder, path)) };
+    diagnostics.error({ location, message: message + noteOnPlugin(files, path), fix });
+  };
   const subfolders = subfoldersOf(files);
+  if (!pathsAreSafe(files, subfolders, refuse)) return plan;
+
   let scan: Scan;
   try {
-    scan = scanOutput(folder, writesCode(generator), subfolders);
+    scan = scanOutput(folder, writesFolders(generator), subfolders);
   } catch (error) {
     refuse("", `cannot use this as the output folder: ${causeOf(error)}`);
     return plan;
@@ -94,16 +96,37 @@ export function isUpToDate({ missing, stale, extra }: Plan): boolean {
   return missing.length + stale.length + extra.length === 0;
 }
 
-function pathsAreSafe(files: readonly GeneratedFile[], refuse: Refuse): boolean {
-  const seen = new Map<string, string>();
+/** Names the plugin, if all that is to be written at or below a path is from plugins. */
+function noteOnPlugin(files: readonly GeneratedFile[], path: string): string {
+  const there = files.filter((file) => `${file.path}/`.toLowerCase().startsWith(`${path.toLowerCase()}/`));
+  const isPlugins = there.length > 0 && there.every(({ plugin }) => plugin !== undefined);
+  return isPlugins ? `; the plugin "${there[0]!.plugin}" emits ${there[0]!.path}` : "";
+}
+
+function pathsAreSafe(
+  files: readonly GeneratedFile[],
+  subfolders: ReadonlySet<string>,
+  refuse: Refuse,
+): boolean {
+  const seen = new Map<string, GeneratedFile>();
+  const folders = new Set([...subfolders].map((path) => path.toLowerCase()));
+  const of = ({ plugin }: GeneratedFile): string =>
+    plugin === undefined ? "" : ` of the plugin "${plugin}"`;
   let safe = true;
-  for (const { path } of files) {
-    const other = seen.get(path.toLowerCase());
-    seen.set(path.toLowerCase(), path);
+  for (const file of files) {
+    const { path } = file;
+    const key = path.toLowerCase();
+    const other = folders.has(key)
+      ? files.find((inner) => inner.path.toLowerCase().startsWith(`${key}/`))
+      : seen.get(key);
+    seen.set(key, file);
     if (path.split("/").some((segment) => UNSAFE_SEGMENT.test(segment))) {
-      refuse("", `${JSON.stringify(path)} is not a safe name for a file in this folder`);
+      refuse("", `${JSON.stringify(path)}${of(file)} is not a safe name for a file in this folder`);
     } else if (other !== undefined) {
-      refuse("", `two generated files would share one name: ${other} and ${path}`);
+      refuse(
+        "",
+        `two generated files would share one name: ${other.path}${of(other)} and ${path}${of(file)}`,
+      );
     } else continue;
     safe = false;
   }

@@ -1,5 +1,6 @@
 import { generate } from "kgen";
 import { jsonLogger, Manager } from "kgen/controller";
+import { definePlugin } from "kgen/plugin";
 import { clientFor, waitFor } from "kgen/runtime";
 import { FakeServer } from "kgen/testing";
 import { Widget } from "./gen/demo.example.com/v1/index.js";
@@ -25,6 +26,7 @@ async function reconcile() {
 }
 
 export async function main(server) {
-  const { upToDate } = await generate({ inputs: ["widget.yaml"], output: "gen", check: true });
+  const plugins = [definePlugin({ name: "idle", generate() {} })];
+  const { upToDate } = await generate({ inputs: ["widget.yaml"], output: "gen", check: true, plugins });
   return JSON.stringify({ upToDate, size: await reconcile(), fault: await validate(server) });
 }

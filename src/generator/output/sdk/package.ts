@@ -65,7 +65,7 @@ export function packageFiles(settings: PackageSettings, contents: Contents): Gen
     ...(languages.hasTypeScript ? [{ path: "tsconfig.json", text: tsconfig }] : []),
     { path: "build.js", text: `${renderHeader("typescript", headerOptions)}\n${script}` },
     { path: ".gitignore", text: `${renderHeader("yaml", headerOptions)}/dist/\n/node_modules/\n/*.tgz\n` },
-    ...sources.map(({ path, text }) => ({ path: `${SOURCE_FOLDER}/${path}`, text })),
+    ...sources.map((file) => ({ ...file, path: `${SOURCE_FOLDER}/${file.path}` })),
   ];
 }
 
