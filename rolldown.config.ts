@@ -52,6 +52,8 @@ function buildOf(
       dynamicImportInCjs: false,
       codeSplitting: { groups },
       comments: { jsdoc: false },
+      // Node parses the command anew on every run. Names stay, for stack traces.
+      minify: entries === GENERATOR && { mangle: { keepNames: true }, compress: false },
     },
   };
 }

@@ -111,6 +111,7 @@ function isSameInteger(exact: unknown, other: unknown): boolean {
 
 /** The same text for equal values, whatever the order of their keys. An undefined field counts as absent. */
 export function canonicalJson(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
   // Text to append, or a container still to be written. The next is last.
   const pending: (string | [JsonObject, number])[] = [];
   const add = (prefix: string, member: unknown, depth: number): void => {

@@ -2,6 +2,7 @@ import { exactAt, isBeyondSafeRange, type Schema, withBigInts } from "../core/in
 
 /** The schema, with each large integer of its `default` and `enum` as a bigint. The same object if it has none. */
 export function withExactValues(schema: Schema): Schema {
+  if (schema.default === undefined && schema.enum === undefined) return schema;
   let exact = schema;
   for (const keyword of ["default", "enum"] as const) {
     if (!holdsLargeNumber(schema[keyword])) continue;

@@ -130,9 +130,10 @@ export class SchemaEntries {
     const nested = (child: Schema, childName = name): string => this.#printNested(child, childName);
     const declared = this.#isBuiltin && ownId !== undefined && builtinValidations(ownId, this.#kubernetes);
     const members = declared ? [`"declared":${JSON.stringify(declared)}`] : [];
-    for (const keyword of Object.keys(schema).sort()) {
+    const keywords = Object.keys(schema).filter((keyword) => !PROSE.has(keyword));
+    for (const keyword of keywords.length > 1 ? keywords.sort() : keywords) {
       const value: unknown = schema[keyword as keyof Schema];
-      if (value == null || PROSE.has(keyword) || (keyword === "typeId" && !isKnownByName)) continue;
+      if (value == null || (keyword === "typeId" && !isKnownByName)) continue;
       if (keyword === "enum" && !this.#isBuiltin && this.#builtinEnums.has(value)) continue;
       members.push(`${JSON.stringify(keyword)}:${this.#printKeyword(keyword, value, nested)}`);
     }

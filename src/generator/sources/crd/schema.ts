@@ -160,7 +160,8 @@ export class SchemaReader {
     for (const key in members) {
       this.#path.push(keyword, isList ? Number(key) : key);
       const checked = check(members[key]);
-      this.#path.length -= 2;
+      this.#path.pop();
+      this.#path.pop();
       if (checked === members[key]) continue;
       if (result === members) result = isList ? Object.assign([], members) : { ...members };
       result[key] = checked;
