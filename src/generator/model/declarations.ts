@@ -199,13 +199,14 @@ function declarePaths(paths: PathName[], claim: Claim): Pick<Declarations, "nest
     if (target !== undefined && target.documentation !== documentation && describedByField.has(target)) {
       target.documentation = undefined;
     }
-    const namesakes = granted.get(name) ?? [];
-    const twin = namesakes.find((other) => other.shape === shape);
+    const namesakes = granted.get(name);
+    const twin = namesakes?.find((other) => other.shape === shape);
     if (twin !== undefined) {
       path.name = twin.name;
       continue;
     }
-    granted.set(name, [...namesakes, path]);
+    if (namesakes === undefined) granted.set(name, [path]);
+    else namesakes.push(path);
     if (target === undefined) {
       const declaration = claim(name, root.file, { shape, documentation });
       nested.set(shape, declaration);

@@ -45,7 +45,9 @@ const SILENT_KEYWORDS = new Set([
 const NO_CONSTRAINTS: readonly string[] = [];
 
 export class DocumentationTable {
-  readonly #byDescription = new Map<string, Map<string, Documentation>>();
+  /** Those that have only a description, and the others. */
+  readonly #byDescription = new Map<string, Documentation>();
+  readonly #byText = new Map<string, Documentation>();
   readonly #types: Model["types"];
   #count = 0;
 
@@ -66,12 +68,12 @@ export class DocumentationTable {
         : JSON.stringify([constraints, defaultValue]);
     if (description === "" && rest === "") return undefined;
 
-    let variants = this.#byDescription.get(description);
-    if (variants === undefined) this.#byDescription.set(description, (variants = new Map()));
-    let documentation = variants.get(rest);
+    const table = rest === "" ? this.#byDescription : this.#byText;
+    const key = rest + description;
+    let documentation = table.get(key);
     if (documentation === undefined) {
       documentation = { id: ++this.#count, description, constraints, defaultValue };
-      variants.set(rest, documentation);
+      table.set(key, documentation);
     }
     return documentation;
   }

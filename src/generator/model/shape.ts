@@ -74,7 +74,7 @@ export class ShapeTable {
 function keyOf(body: ShapeBody): string {
   switch (body.form) {
     case "primitive":
-      return body.types.join();
+      return body.types.length === 1 ? body.types[0]! : body.types.join();
     case "array":
     case "map":
       return `${body.form} ${body.element.shape.id} ${body.element.documentation?.id}`;

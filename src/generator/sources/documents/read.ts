@@ -22,7 +22,6 @@ export function readDocuments(
   cwd: string,
   diagnostics: Diagnostics,
   shortcut?: BlockYamlReader,
-  _options?: { exactIntegers: true },
 ): Promise<Document[]> {
   if (source !== "-" && !isUrl(source))
     return readDocumentsOfFile({ name: displayPath(cwd, source), path: source }, diagnostics, shortcut);
