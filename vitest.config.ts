@@ -8,6 +8,17 @@ const CLUSTER_SETUP = "test/support/cluster-setup.ts";
 /** Needs Go, for the stand-in kubelet. */
 const STREAMS = "test/streams/cluster.test.ts";
 
+/** These wait for outages, leases and controllers, or try thousands of cases, so `npm test` leaves them out. */
+const LONG = [
+  "test/cache/{faults,features,real-storage,shards,wait}.test.ts",
+  "test/controller/{operator,shards}.test.ts",
+  "test/diff/server.test.ts",
+  "test/kinds/{server,validation-tags}.test.ts",
+  "test/testing/{cluster,controllers-and-webhooks,differential}.test.ts",
+  "test/validation/cel/expressions.test.ts",
+  "test/webhook/operator.test.ts",
+];
+
 /** The fake and the validators copy no release before 1.34, so their comparisons with a server are not here. */
 const FOR_EVERY_KUBERNETES = [
   "test/cache/{faults,features,shards,wait}.test.ts",
@@ -58,12 +69,13 @@ export default defineConfig({
     projects: [
       project("unit", {
         include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
-        exclude: [...EXCLUDED, "test/{corpus,oracle,packed}/**", STREAMS],
+        exclude: [...EXCLUDED, "test/{corpus,oracle,packed}/**", STREAMS, ...LONG],
         // These talk only to loopback, and this can add a tenth of a second to each Node that they start.
         env: { NODE_EXTRA_CA_CERTS: "" },
         testTimeout: 120_000,
         hookTimeout: 300_000,
       }),
+      project("long", { include: LONG, env: { NODE_EXTRA_CA_CERTS: "" } }),
       project("packed", { globalSetup: [CLUSTER_SETUP, "test/packed/setup.ts"] }),
       project("corpus", { globalSetup: [CLUSTER_SETUP, "test/corpus/setup.ts"] }),
       project("oracle", { globalSetup: [] }),

@@ -34,7 +34,7 @@ export const RUNAWAYS: Readonly<Record<string, string>> = {
   "a tree that is printed": `'%s'.format([${doubled("dyn(1)", "dyn([x, x])")}]) != ''`,
   "a tree that is flattened": `size(${doubled("dyn(1)", "dyn([x, x])")}.flatten(100)) > 0`,
   "a replacement that squares": "self.text.replace('', self.text) != ''",
-  "a huge range": "size(lists.range(9223372036854775807)) > 0",
+  "a huge range": often("size(lists.range(1000000)) > 0"),
   "a huge quantity": "quantity('1e2000000000').isGreaterThan(quantity('1'))",
   "counting code points": often("size(self.emoji) > 0"),
   "searching backwards": often("self.text.lastIndexOf(self.text.substring(90000) + 'c') < 0"),

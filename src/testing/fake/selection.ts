@@ -20,6 +20,9 @@ const LEGACY_FIELD_PATHS = new Map([
   ["pods status.podIPs", []],
 ]);
 
+/** Namespaced, and yet the server's list of their fields lacks `metadata.namespace`. */
+const WITHOUT_NAMESPACE_FIELD = new Set(["podcertificaterequests.certificates.k8s.io"]);
+
 /** Compiles a call's label, field and shard selectors into a test of objects in the call's version. */
 export function selectorOf(call: Call): (object: ApiObject) => boolean {
   const { resource, query, kubernetes } = call;
@@ -65,7 +68,9 @@ function pathsOf({ descriptor, collection }: Resource, field: string): string[] 
   const { builtin, scope, selectableFields } = descriptor;
   const key = `${collection} ${field}`;
   // A built-in kind with no selectors of its own takes a namespace, whatever its scope.
-  const takesNamespace = scope === "Namespaced" || (builtin && selectableFields.length === 0);
+  const takesNamespace =
+    (scope === "Namespaced" && !WITHOUT_NAMESPACE_FIELD.has(collection)) ||
+    (builtin && selectableFields.length === 0);
   const fields = ["metadata.name", ...(takesNamespace ? ["metadata.namespace"] : []), ...selectableFields];
   const paths = fields.includes(field) ? (FIELD_PATHS.get(key) ?? [field]) : LEGACY_FIELD_PATHS.get(key);
   if (paths === undefined) throw new Error(`field label not supported: ${field}`);

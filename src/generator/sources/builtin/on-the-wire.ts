@@ -77,14 +77,14 @@ function correct(id: TypeId, schema: Schema): Schema {
   return { ...corrected, required: (schema.required ?? []).filter((field) => !optional.includes(field)) };
 }
 
-/** Later releases call some fields optional that Go still always writes. They stay required, and optional on write. */
+/** Later releases call some fields optional that Go still always writes. They stay required in a status, or if a write may omit them. */
 function withAlwaysWritten(id: TypeId, schema: Schema, kubernetes: KubernetesVersion): Schema {
   const { required = [] } = schema;
   const { required: once = [] } = builtinType(id, KUBERNETES_VERSIONS[0])?.schema ?? {};
   const kept = once.filter(
     (name) =>
       !required.includes(name) &&
-      isOptionalOnWrite(id, name) &&
+      (isOptionalOnWrite(id, name) || id.endsWith("Status")) &&
       encodingOf(id, kubernetes)?.always?.[name] != null,
   );
   return kept.length === 0 ? schema : { ...schema, required: [...required, ...kept] };
