@@ -102,6 +102,7 @@ test("the types of built-in clients", async () => {
   };
   const refused = {
     "a zero default on read": `const name: string = (await pods.get("a")).spec.imagePullSecrets![0]!.name;`,
+    "the action of any event": `const action: string = (await clientset.eventsV1().events("a").get("a")).action;`,
     "a misspelt field": `await pods.create({ metadata: {}, spec: { containers: [{ name: "a", imgae: "b" }] } });`,
     "scale of a pod": "pods.getScale;",
     "list of a review": "clientset.authenticationV1().tokenReviews().list;",

@@ -35,9 +35,11 @@ const WRITTEN_AS_NULL: Readonly<Record<string, readonly string[]>> = {
   "storage.CSINodeSpec": ["drivers"],
 };
 
-/** Marked both optional and required upstream. Servers leave them out. */
+/** Marked required upstream, and yet servers leave them out. */
 const LEFT_OUT: Readonly<Record<string, readonly string[]>> = {
   "core.PortStatus": ["error"],
+  // Only a create through this API needs them. Events from core/v1 are read here too.
+  "events.Event": ["action", "reason", "reportingController", "reportingInstance", "type"],
   "networking.IngressPortStatus": ["error"],
 };
 
