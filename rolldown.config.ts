@@ -53,6 +53,7 @@ function buildOf(
       codeSplitting: { groups },
       comments: { jsdoc: false },
       // Node parses the command anew on every run. Names stay, for stack traces.
+      charset: entries === GENERATOR ? "ascii" : "utf8",
       minify: entries === GENERATOR && { mangle: { keepNames: true }, compress: false },
     },
   };

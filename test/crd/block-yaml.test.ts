@@ -61,13 +61,15 @@ test("the shortcut gives js-yaml's result, or none, on documents and their corru
 });
 
 test("reads the scalars that controller-gen wraps", () => {
-  const text = `a: one\n  two\n\n  three\nb: 'it''s\n  long'\nc: "x\\ny\\\n  \\ z"\nd: |-\n  p\n\n    # q\ne:\n- k: |\n    r\n`;
+  const text = `a: one\n  two\n\n  three\nb: 'it''s\n  long'\nc: "x\\ny\\\n  \\ z"\nd: |-\n  p\n\n    # q\ne:\n- k: |\n    r\nf: |2-\n\n\n   s\ng:\n- |2\n   t\n`;
   expect(new BlockYamlReader().read(text)).toEqual({
     a: "one two\nthree",
     b: "it's long",
     c: "x\ny z",
     d: "p\n\n  # q",
     e: [{ k: "r\n" }],
+    f: "\n\n s",
+    g: [" t\n"],
   });
 });
 

@@ -16,6 +16,7 @@ const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\ufffd]/;
 const KEY = /(?:[\w$][\w$./-]*|-[\w$./-]+|"[\w$./ -]*"|'[\w$./ -]*'):(?=[ \n])/y;
 const NOT_PLAIN_START = /^(?:[,[\]{}#&*!|>'"%@`]|[-?:](?: |$))/;
 const NOT_PLAIN_INSIDE = /:(?: |$)| #| $|\t/;
+const LITERAL_HEADER = /^\|([1-9]?)(-?)$/;
 const SINGLE_QUOTED = /'[^']*(?:''[^']*)*'\n/y;
 const DOUBLE_QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"\n/y;
 
@@ -143,8 +144,10 @@ export class BlockYamlReader {
     if (first === '"') return unquoteDouble(this.#quoted(DOUBLE_QUOTED, start)) ?? giveUp();
     const end = text.indexOf("\n", start);
     const line = text.slice(start, end);
-    if (line === "|-") return this.#literal(end + 1, parentIndent);
-    if (line === "|") return `${this.#literal(end + 1, parentIndent)}\n`;
+    if (first === "|") {
+      const [, width, strip] = LITERAL_HEADER.exec(line) ?? giveUp();
+      return this.#literal(end + 1, parentIndent, Number(width)) + (strip ? "" : "\n");
+    }
     this.#goToLine(end + 1);
     if (line === "{}") return {};
     if (line === "[]") return [];
@@ -178,11 +181,12 @@ export class BlockYamlReader {
     return value;
   }
 
-  /** The lines of a `|` block, without the last line break. */
-  #literal(from: number, parentIndent: number): string {
+  /** The lines of a `|` block, without the last line break. A `width` of 0 takes the first line's indentation. */
+  #literal(from: number, parentIndent: number, width: number): string {
     const text = this.#text;
-    const indent = skipSpaces(text, from) - from;
-    if (indent <= parentIndent || text.charCodeAt(from + indent) === NEWLINE) throw UNUSUAL;
+    const spaces = skipSpaces(text, from) - from;
+    const indent = width === 0 ? spaces : parentIndent + width;
+    if (indent <= parentIndent || (width === 0 && text.charCodeAt(from + spaces) === NEWLINE)) throw UNUSUAL;
     let value = "";
     let breaks = "";
     let start = from;
@@ -201,7 +205,7 @@ export class BlockYamlReader {
       start = end + 1;
     }
     this.#goToLine(start);
-    return value;
+    return value || giveUp();
   }
 }
 
