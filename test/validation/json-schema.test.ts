@@ -24,7 +24,10 @@ function checksOf(validate: Validator<unknown>) {
 
 async function validatorOf(spec: object): Promise<Validator<unknown>> {
   const folder = scratch({ "crd.json": JSON.stringify(crdFor(object({ spec }))) });
-  const { load } = await generateInScratch({ inputs: [join(folder, "crd.json")] }, folder);
+  const { load } = await generateInScratch(
+    { inputs: [join(folder, "crd.json")], kubernetes: "1.38" },
+    folder,
+  );
   return (await load("test.example.com/v1/schemas.ts")).validateThing;
 }
 
