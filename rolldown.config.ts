@@ -21,10 +21,7 @@ export const LIBRARIES: Entries = {
 export const GENERATOR: Entries = { index: "generator/index", kgen: "generator/cli/main" };
 
 /** These come only as ES modules, which Jest cannot require, so CommonJS holds what it uses of them. */
-const ES_MODULES_ONLY = ["@exodus/bytes", "@marcbachmann/cel-js", "yargs-parser"];
-
-/** Every run of the command also needs js-yaml, whose many files take long to find. */
-export const BUNDLED: readonly string[] = [...ES_MODULES_ONLY, "js-yaml"];
+export const BUNDLED = ["@exodus/bytes", "@marcbachmann/cel-js", "yargs-parser"];
 
 function buildOf(
   prefix: string,
@@ -99,6 +96,6 @@ export function declarationsOf(folder: string): BuildOptions {
 
 export default [
   buildOf("library", "esm", LIBRARIES, [], [...FOR_BROWSERS, DATA_FILES]),
-  buildOf("library", "cjs", LIBRARIES, ES_MODULES_ONLY, []),
+  buildOf("library", "cjs", LIBRARIES, BUNDLED, []),
   buildOf("generator", "cjs", GENERATOR, BUNDLED, [CLIENTSET]),
 ];

@@ -67,6 +67,7 @@ export { countLines, decodeText, EncodingError, withPlainLines } from "./text.js
 export { type Parsed, parseDocument } from "./yaml/document.js";
 export { type Expansion, MAX_DEPTH, MAX_EXPANSION } from "./yaml/limits.js";
 export { itemsOf, kindOf } from "./yaml/lists.js";
+export type { JsYaml } from "./yaml/load.js";
 export { parseItems } from "./yaml/manifests.js";
 export { positionFinder, type ValuePath } from "./yaml/positions.js";
 export { resolveExactScalar } from "./yaml/scalars.js";

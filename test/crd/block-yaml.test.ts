@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { dump } from "js-yaml";
+import jsYaml, { dump } from "js-yaml";
 import { expect, test } from "vitest";
 import { BlockYamlReader } from "../../src/generator/sources/documents/block-yaml.js";
 import { parseYaml } from "../../src/runtime/yaml/load.js";
@@ -53,7 +53,7 @@ test("the shortcut gives js-yaml's result, or none, on documents and their corru
       const quick = reader.read(text);
       if (quick === undefined) continue;
       answered++;
-      expect(quick, text).toEqual(parseYaml(text, "refuse"));
+      expect(quick, text).toEqual(parseYaml(jsYaml as any, text, "refuse"));
     }
   });
   fc.assert(property, { seed: 7, numRuns });

@@ -7,6 +7,7 @@ import { checkRules } from "../../src/generator/emit/crd/rules.js";
 import { toYaml } from "../../src/generator/emit/crd/yaml.js";
 import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
 import type { Model } from "../../src/generator/sources/model.js";
+import jsYaml from "js-yaml";
 import { parseYaml } from "../../src/runtime/yaml/load.js";
 import { readGoPackages } from "../../src/generator/sources/go/index.js";
 import { resolveModel } from "../../src/generator/sources/resolved-model.js";
@@ -17,7 +18,7 @@ import { apiFile, kind, read, readFiles, readSpec } from "./support.js";
 function crdsOf({ model }: { model: Model }, options: Partial<CrdOptions> = {}) {
   const diagnostics = new Diagnostics();
   const files = emitCrds(resolveModel(model), { header: "# header\n", kubernetes, ...options }, diagnostics);
-  const crd: any = files[0] && parseYaml(files[0].text, "refuse");
+  const crd: any = files[0] && parseYaml(jsYaml as any, files[0].text, "refuse");
   return {
     files,
     crd,

@@ -1,8 +1,5 @@
 import { toYaml } from "./crd/yaml.js";
-import type { GeneratedFile } from "./options.js";
-
-/** Of the three names that kustomize knows, the one that `kubectl apply -f folder` passes over. */
-export const KUSTOMIZATION = "Kustomization";
+import { type GeneratedFile, KUSTOMIZATION } from "./options.js";
 
 export function emitKustomization(resources: readonly string[], header: string): GeneratedFile {
   const kustomization = {

@@ -32,3 +32,6 @@ export interface EmitOptions {
   typesOnly?: boolean | undefined;
   overrides?: Overrides | undefined;
 }
+
+/** Of the three names that kustomize knows, the one that `kubectl apply -f folder` passes over. */
+export const KUSTOMIZATION = "Kustomization";

@@ -1,7 +1,7 @@
 // Which files of an output folder kgen wrote. The header alone does not settle it, since a copy has it too.
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { KUSTOMIZATION } from "../emit/kustomization.js";
+import { KUSTOMIZATION } from "../emit/options.js";
 import { FILE_LIST, type Marker, readMarker, syntaxOf } from "./header.js";
 import { PACKAGE_FILES } from "./sdk/layout.js";
 

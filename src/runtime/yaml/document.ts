@@ -1,6 +1,6 @@
 import { parseJson, stringifyJson } from "../../core/index.js";
 import { type Expansion, expansionFault } from "./limits.js";
-import { parseYaml } from "./load.js";
+import { type JsYaml, parseYaml } from "./load.js";
 import { repeatedKeys } from "./positions.js";
 import { type Explanation, explainFault, explainTemplate, hasTemplateKey } from "./syntax-errors.js";
 import { asYamlFault, type YamlFault } from "./yaml-fault.js";
@@ -12,12 +12,12 @@ export interface Parsed {
 }
 
 /** One YAML or JSON document, with the digits of large integers kept. What aliases repeat may be one object. */
-export function parseDocument(text: string, expansion: Expansion): Parsed {
+export function parseDocument(yaml: JsYaml, text: string, expansion: Expansion): Parsed {
   const json = parseJsonOrSkip(text);
   let value = json;
   let repetition: YamlFault | undefined;
   try {
-    if (json === undefined) [value, repetition] = parseNotingRepetition(text);
+    if (json === undefined) [value, repetition] = parseNotingRepetition(yaml, text);
   } catch (error) {
     const fault = asYamlFault(error);
     if (fault === undefined) throw error;
@@ -29,7 +29,7 @@ export function parseDocument(text: string, expansion: Expansion): Parsed {
     return { problem: { line: 0, message, fix: "write it with less nesting and repetition", cause: "size" } };
   }
   if (text.includes("{{") && hasTemplateKey(value)) return { problem: explainTemplate(text) };
-  const problem = repetition && explainRepetition(text, repetition);
+  const problem = repetition && explainRepetition(yaml, text, repetition);
   if (problem && problem.cause !== "repeated key") return { problem };
   return { value: json ?? (holdsBigInt(value) ? parseJson(stringifyJson(value)) : value), problem };
 }
@@ -43,18 +43,18 @@ function parseJsonOrSkip(text: string): unknown {
   }
 }
 
-function parseNotingRepetition(text: string): [value: unknown, repetition?: YamlFault] {
+function parseNotingRepetition(yaml: JsYaml, text: string): [value: unknown, repetition?: YamlFault] {
   try {
-    return [parseYaml(text, "refuse")];
+    return [parseYaml(yaml, text, "refuse")];
   } catch (error) {
     const fault = asYamlFault(error);
     if (fault?.reason !== "duplicated mapping key") throw error;
-    return [parseYaml(text, "last wins"), fault];
+    return [parseYaml(yaml, text, "last wins"), fault];
   }
 }
 
 /** Undefined if every repeated key has the same value each time. */
-function explainRepetition(text: string, first: YamlFault): Explanation | undefined {
+function explainRepetition(yaml: JsYaml, text: string, first: YamlFault): Explanation | undefined {
   const loss = (line: number, subject: string): Explanation => ({
     line,
     message: `${subject} appears twice with different values, and kubectl would drop the first`,
@@ -62,7 +62,7 @@ function explainRepetition(text: string, first: YamlFault): Explanation | undefi
     cause: "repeated key",
   });
   let found = false;
-  for (const { key, line, isTopLevel, losesValue } of repeatedKeys(text)) {
+  for (const { key, line, isTopLevel, losesValue } of repeatedKeys(yaml, text)) {
     if (isTopLevel) {
       const fix = "if a second document starts here, put a line with --- before it";
       return { line, message: `the document has a second "${key}"`, fix };

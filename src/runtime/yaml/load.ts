@@ -1,5 +1,3 @@
-// @ts-ignore: a copy of this file must compile without js-yaml's types.
-import * as jsYaml from "js-yaml";
 import { MAX_DEPTH, MAX_EXPANSION } from "./limits.js";
 import { resolveExactScalar } from "./scalars.js";
 
@@ -9,7 +7,8 @@ export type Listener = (
   state: { line: number; position: number; lineStart: number; result: unknown },
 ) => void;
 
-interface Library {
+/** Callers bring js-yaml, so that the generator can load it only for what its shortcut does not read. */
+export interface JsYaml {
   FAILSAFE_SCHEMA: { extend(types: { implicit: object[]; explicit: object[] }): object };
   Type: new (tag: string, options: object) => object;
   load(text: string, options: object): unknown;
@@ -21,8 +20,12 @@ let schema: object | undefined;
  * Parses one document as kubectl does, with a bigint for each integer beyond 2^53. What it throws quotes the text,
  * so show only what `asYamlFault` makes of it.
  */
-export function parseYaml(text: string, repeatedKeys: "refuse" | "last wins", listener?: Listener): unknown {
-  const library = jsYaml as unknown as Library;
+export function parseYaml(
+  library: JsYaml,
+  text: string,
+  repeatedKeys: "refuse" | "last wins",
+  listener?: Listener,
+): unknown {
   return library.load(text, {
     schema: (schema ??= kubectlSchema(library)),
     json: repeatedKeys === "last wins",
@@ -32,7 +35,7 @@ export function parseYaml(text: string, repeatedKeys: "refuse" | "last wins", li
   });
 }
 
-function kubectlSchema({ FAILSAFE_SCHEMA, Type }: Library): object {
+function kubectlSchema({ FAILSAFE_SCHEMA, Type }: JsYaml): object {
   const valueOf = (text: string | null): unknown => resolveExactScalar(text ?? "");
   const scalar = (name: string, resolve: (text: string) => boolean, construct = valueOf): object =>
     new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });

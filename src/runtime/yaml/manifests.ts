@@ -1,11 +1,16 @@
+// @ts-ignore: a copy of this file must compile without js-yaml's types.
+import * as jsYaml from "js-yaml";
 import type { Unstructured } from "../dynamic/unstructured.js";
 import { copyJson, fieldOf, isObject } from "../../core/index.js";
 import { decodeText, withPlainLines } from "../text.js";
 import { parseDocument } from "./document.js";
 import type { Expansion } from "./limits.js";
 import { itemsOf } from "./lists.js";
+import type { JsYaml } from "./load.js";
 import { positionFinder } from "./positions.js";
 import { splitDocuments } from "./split.js";
+
+const yaml = jsYaml as unknown as JsYaml;
 
 export interface Item {
   value: unknown;
@@ -37,7 +42,7 @@ export function parseManifests(text: string | Uint8Array): Unstructured[] {
 /** Every document and list item that is not empty. `name` opens the message of an error. */
 export function parseItems(text: string, name: string, expansion: Expansion = { added: 0 }): Item[] {
   return splitDocuments(withPlainLines(text)).flatMap((chunk) => {
-    const { value: document, problem } = parseDocument(chunk.text, expansion);
+    const { value: document, problem } = parseDocument(yaml, chunk.text, expansion);
     if (problem) {
       throw new SyntaxError(
         `${name}:${chunk.firstLine() + problem.line + 1}: ${problem.message}; ${problem.fix}`,
@@ -47,7 +52,7 @@ export function parseItems(text: string, name: string, expansion: Expansion = { 
       .filter(({ value }) => value != null)
       .map(({ value, path }) => ({
         value,
-        line: () => chunk.firstLine() + positionFinder(chunk.text)(path).line + 1,
+        line: () => chunk.firstLine() + positionFinder(yaml, chunk.text)(path).line + 1,
       }));
   });
 }

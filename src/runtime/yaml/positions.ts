@@ -1,5 +1,5 @@
 import { fieldOf, isEqual, isObject } from "../../core/index.js";
-import { type Listener, parseYaml } from "./load.js";
+import { type JsYaml, type Listener, parseYaml } from "./load.js";
 import { asYamlFault, type Position } from "./yaml-fault.js";
 
 export type ValuePath = readonly (string | number)[];
@@ -18,14 +18,14 @@ export interface RepeatedKey extends Position {
 }
 
 /** Parses again to find where keys and items start, so that only a run with something to report pays for them. */
-export function positionFinder(text: string): (path: ValuePath) => Position {
-  const root = treeOf(text);
+export function positionFinder(yaml: JsYaml, text: string): (path: ValuePath) => Position {
+  const root = treeOf(yaml, text);
   return (path) => findPosition(root, path);
 }
 
 /** Outer keys come first. Stop at one that loses a value, whose aliases nobody has measured. */
-export function repeatedKeys(text: string): Iterable<RepeatedKey> {
-  return repeatedIn(treeOf(text), true);
+export function repeatedKeys(yaml: JsYaml, text: string): Iterable<RepeatedKey> {
+  return repeatedIn(treeOf(yaml, text), true);
 }
 
 function* repeatedIn({ value, children }: Node, isTopLevel: boolean): Generator<RepeatedKey> {
@@ -42,7 +42,7 @@ function* repeatedIn({ value, children }: Node, isTopLevel: boolean): Generator<
   for (const child of children) yield* repeatedIn(child, false);
 }
 
-function treeOf(text: string): Node {
+function treeOf(yaml: JsYaml, text: string): Node {
   const root: Node = { value: undefined, line: 0, column: 0, children: [] };
   const open = [root];
   const listener: Listener = (event, state) => {
@@ -58,7 +58,7 @@ function treeOf(text: string): Node {
     open.at(-1)?.children.push(wrapsOnly && first ? first : node);
   };
   try {
-    parseYaml(text, "last wins", listener);
+    parseYaml(yaml, text, "last wins", listener);
   } catch (error) {
     // Some JSON is not YAML, and then the document's first line has to do.
     if (asYamlFault(error) === undefined) throw error;

@@ -1,6 +1,8 @@
+import { createRequire } from "node:module";
 import type { Diagnostics, Location } from "../../common/diagnostics.js";
 import {
   type Expansion,
+  type JsYaml,
   MAX_EXPANSION,
   type Parsed,
   parseDocument,
@@ -35,6 +37,13 @@ export interface TextInput extends Pick<Document, "path" | "boundary"> {
   isForeign?: boolean | undefined;
 }
 
+let library: JsYaml | undefined;
+
+/** Most runs never need it. */
+function jsYaml(): JsYaml {
+  return (library ??= createRequire(import.meta.url)("js-yaml") as JsYaml);
+}
+
 /** Every document that is neither empty nor broken. Documents that share a `shortcut` may share parts. */
 export function parseDocuments(
   { name, path, boundary, text, isForeign }: TextInput,
@@ -46,7 +55,9 @@ export function parseDocuments(
   for (const chunk of splitDocuments(text)) {
     const at = (line: number): Location => ({ file: name, line: chunk.firstLine() + line + 1 });
     const plain = shortcut.read(chunk.text);
-    const { value, problem }: Parsed = plain ? { value: plain } : parseDocument(chunk.text, expansion);
+    const { value, problem }: Parsed = plain
+      ? { value: plain }
+      : parseDocument(jsYaml(), chunk.text, expansion);
     if (problem) {
       const { cause, message, line } = problem;
       // A cluster gets the last value too, so the output is right, and an error would leave no way on.
@@ -58,7 +69,7 @@ export function parseDocuments(
     if (value == null) continue;
     let findPosition: ReturnType<typeof positionFinder> | undefined;
     const locate: Document["locate"] = (steps, precision) => {
-      const { line, column } = (findPosition ??= positionFinder(chunk.text))(steps);
+      const { line, column } = (findPosition ??= positionFinder(jsYaml(), chunk.text))(steps);
       return precision === "column" ? { ...at(line), column: column + 1 } : at(line);
     };
     documents.push({ value, path, boundary, expansion, locate });
