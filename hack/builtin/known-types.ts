@@ -2,7 +2,8 @@
 import type { Schema } from "../../src/core/index.js";
 import { builtinKinds, builtinPackages, builtinType } from "../../src/schema/builtin/snapshot.js";
 import { KUBERNETES_VERSIONS } from "../../src/schema/kubernetes-version.js";
-import { type NamedType, OBJECT_META, splitTypeId, type TypeId } from "../../src/schema/type-graph.js";
+import { OBJECT_META } from "../../src/schema/object-meta-schema.js";
+import { type NamedType, splitTypeId, type TypeId } from "../../src/schema/type-graph.js";
 
 /** The GroupVersions whose types CRDs embed. */
 const PACKAGES =

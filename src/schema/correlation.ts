@@ -1,5 +1,6 @@
 import { exactAt, fieldOf, isEqual, isObject } from "../core/index.js";
-import { type LinkedSchema, OBJECT_META_ID, shapeOfField } from "./linked-schema.js";
+import { type LinkedSchema, shapeOfField } from "./linked-schema.js";
+import { OBJECT_META } from "./object-meta-schema.js";
 
 /** A part of an updated object, and the part of the old object that the server takes it to replace. */
 export class Correlation {
@@ -22,7 +23,7 @@ export class Correlation {
     if (!isObject(value) || !isObject(old) || !Object.hasOwn(value, key) || !Object.hasOwn(old, key))
       return undefined;
     // A CRD cannot describe the rest of an object's metadata.
-    if (this.#shape.id === OBJECT_META_ID && key !== "name" && key !== "generateName") return undefined;
+    if (this.#shape.id === OBJECT_META && key !== "name" && key !== "generateName") return undefined;
     return this.#child(key, exact(value, key), exact(old, key), shapeOfField(this.#shape, key));
   }
 

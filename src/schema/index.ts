@@ -54,7 +54,6 @@ export {
   mapChildren,
   mapDeep,
   type NamedType,
-  OBJECT_META,
   reachableTypes,
   referencesOf,
   splitTypeId,
@@ -63,3 +62,4 @@ export {
 } from "./type-graph.js";
 export { asCreated, overTheWire, type Validator, validatorFor } from "./validate.js";
 export { checkWrite, RULES_SKIPPED, type WriteFindings } from "./write.js";
+export { OBJECT_META } from "./object-meta-schema.js";

@@ -3,7 +3,8 @@ import { compareText, deepCopy, isEmpty, type JsonObject } from "../core/index.j
 import { portablePattern } from "./json-schema-pattern.js";
 import { checkKeywords } from "./keywords.js";
 import type { KindSchema } from "./kind-schema.js";
-import { type LinkedSchema, OBJECT_META_ID, objectMetaShape } from "./linked-schema.js";
+import { type LinkedSchema, objectMetaShape } from "./linked-schema.js";
+import { OBJECT_META } from "./object-meta-schema.js";
 import { optionalFieldsOf } from "./optional-on-write.js";
 
 const DIALECTS = {
@@ -75,7 +76,7 @@ class Converter {
 
   /** Named and recursive types become definitions. The rest stay in place, where more tools can follow them. */
   #nested(shape: LinkedSchema): JsonObject {
-    if (shape.id === OBJECT_META_ID) return this.#metadata(shape);
+    if (shape.id === OBJECT_META) return this.#metadata(shape);
     if (this.#converted.has(shape)) return this.#converted.get(shape) ?? this.#reference(shape);
     this.#converted.set(shape, undefined);
     let schema = this.#structure(shape);

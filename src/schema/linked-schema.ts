@@ -20,8 +20,6 @@ export interface LinkedSchema extends Omit<Schema, Nesting | "$ref" | "typeId"> 
   not?: LinkedSchema;
 }
 
-export { OBJECT_META_ID } from "./object-meta-schema.js";
-
 /** The shape of one field of an object: its declared one, else that of a map's values. */
 export function shapeOfField(shape: LinkedSchema | undefined, key: string): LinkedSchema | undefined {
   const values = shape?.additionalProperties;

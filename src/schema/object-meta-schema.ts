@@ -1,6 +1,7 @@
 import type { Schema } from "../core/index.js";
 
-export const OBJECT_META_ID = "k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta";
+/** The id of a type that no source need define: the runtime declares it. */
+export const OBJECT_META = "k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta";
 
 export function objectMetaSchema(): Schema {
   const text: Schema = { type: "string" };
@@ -25,7 +26,7 @@ export function objectMetaSchema(): Schema {
     },
   };
   return {
-    typeId: OBJECT_META_ID,
+    typeId: OBJECT_META,
     type: "object",
     properties: {
       ...texts("name", "generateName", "namespace", "selfLink", "uid", "resourceVersion"),

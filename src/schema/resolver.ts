@@ -1,7 +1,7 @@
 // The one place that gives `$ref` a meaning. Sources resolve with it, and so do schemas that were stored as JSON.
 import { type Schema, setField } from "../core/index.js";
 import { combine } from "./combine.js";
-import { OBJECT_META_ID, objectMetaSchema } from "./object-meta-schema.js";
+import { OBJECT_META, objectMetaSchema } from "./object-meta-schema.js";
 
 /** The schema that a `$ref` names. It may hold further references. */
 export type FindSchema = (id: string) => Schema | undefined;
@@ -62,7 +62,7 @@ export class SchemaResolver {
     let target = this.#targets.get(id);
     if (target === undefined) {
       target = dereference({ $ref: id }, (next) => {
-        const found = next === OBJECT_META_ID ? objectMetaSchema() : this.#find(next);
+        const found = next === OBJECT_META ? objectMetaSchema() : this.#find(next);
         if (found === undefined)
           throw new Error(`A schema refers to ${JSON.stringify(next)}, which is not defined`);
         return found;

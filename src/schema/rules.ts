@@ -15,7 +15,8 @@ import { checkKeywords } from "./keywords.js";
 import type { KubernetesVersion } from "./kubernetes-version.js";
 import { checkEmbeddedResource, checkMetadata } from "./metadata.js";
 import { nameRuleOf } from "./names.js";
-import { OBJECT_META_ID, type LinkedSchema, walkContainers } from "./linked-schema.js";
+import { type LinkedSchema, walkContainers } from "./linked-schema.js";
+import { OBJECT_META } from "./object-meta-schema.js";
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -66,7 +67,7 @@ export function checkExtensions(
     if (Array.isArray(inner) && !metadataLists.has(inner))
       for (const fault of checkListKeys(inner, innerShape, path)) listKeys.push(fault);
     if (!isObject(inner)) return;
-    if (innerShape.id === OBJECT_META_ID) for (const field of Object.values(inner)) metadataLists.add(field);
+    if (innerShape.id === OBJECT_META) for (const field of Object.values(inner)) metadataLists.add(field);
     if (innerShape["x-kubernetes-embedded-resource"] && path !== "")
       embedded.push(...checkEmbeddedResource(inner, path, kubernetes));
   };

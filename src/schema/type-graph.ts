@@ -3,9 +3,6 @@ import type { Schema } from "../core/index.js";
 /** `<package>.<Name>`, such as `k8s.io/api/core/v1.Container`. */
 export type TypeId = string;
 
-/** A type that needs no entry in `types`: the runtime declares it. */
-export const OBJECT_META: TypeId = "k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta";
-
 export interface GroupVersion {
   /** Empty for the core group. */
   group: string;

@@ -1,5 +1,5 @@
 // Every key of a CRD is judged elsewhere in this folder, or is harmless, or is unknown. A change to the last is major.
-import type { CelRule, Kind, Schema } from "../sources/model.js";
+import { type CelRule, type Kind, RULE_FIELDS, type Schema } from "../sources/model.js";
 import { fieldPath } from "../model/path-names.js";
 import { canonicalJson, childPath, fieldAt, fieldOf, isObject } from "../../core/index.js";
 import { excerpt, type Finding, major } from "./change.js";
@@ -18,14 +18,7 @@ function judged<Key extends string>(...keys: Key[]): Record<Key, Part> {
   return Object.fromEntries(keys.map((key) => [key, JUDGED])) as Record<Key, Part>;
 }
 
-const RULE: Record<keyof CelRule, Part> = judged(
-  "rule",
-  "message",
-  "messageExpression",
-  "reason",
-  "fieldPath",
-  "optionalOldSelf",
-);
+const RULE: Record<keyof CelRule, Part> = judged(...RULE_FIELDS);
 
 /** The keywords that count under `allOf` too. */
 const CONSTRAINTS = {

@@ -1,4 +1,11 @@
-import { type Kind, type Model, OBJECT_META, type Schema, type TypeId } from "../sources/model.js";
+import {
+  type Kind,
+  type Model,
+  OBJECT_META,
+  RULE_FIELDS,
+  type Schema,
+  type TypeId,
+} from "../sources/model.js";
 import { namedTypeOf, ownKeywords } from "../sources/named-types.js";
 import { canonicalJson, type CelRule } from "../../core/index.js";
 import { builtinValidations, type KubernetesVersion } from "../../schema/index.js";
@@ -10,14 +17,6 @@ const BRANCHES = new Set(["allOf", "anyOf", "oneOf"]);
 const SHORTEST_ENTRY = 120;
 const POINTER = '{"$ref":';
 const OBJECT_META_KEYWORDS = ["typeId", "type", "properties"];
-const RULE_FIELDS: (keyof CelRule)[] = [
-  "rule",
-  "message",
-  "messageExpression",
-  "reason",
-  "fieldPath",
-  "optionalOldSelf",
-];
 
 /**
  * The entries of one GroupVersion's `SchemaTable`: schemas as JSON, without prose, and equal ones once. A `$ref`

@@ -92,3 +92,12 @@ export function typesUsedBy({ schema, typeId, methods = [] }: Kind): TypeId[] {
     ...bodies.flatMap((body) => (typeof body === "object" ? [body.type] : [])),
   ];
 }
+
+export const RULE_FIELDS = [
+  "rule",
+  "message",
+  "messageExpression",
+  "reason",
+  "fieldPath",
+  "optionalOldSelf",
+] satisfies (keyof CelRule)[];

@@ -12,7 +12,8 @@ import {
   setField,
 } from "../../core/index.js";
 import { checkGoValue, isBase64, isQuantity, isScalar } from "../go-types.js";
-import { OBJECT_META_ID, type LinkedSchema, shapeOfField, walk } from "../linked-schema.js";
+import { type LinkedSchema, shapeOfField, walk } from "../linked-schema.js";
+import { OBJECT_META } from "../object-meta-schema.js";
 import { decode, zeroNulls } from "../normalize.js";
 import { formatTime } from "./objects.js";
 import type { KubernetesVersion } from "../kubernetes-version.js";
@@ -40,7 +41,7 @@ function loadEncodings(kubernetes: KubernetesVersion): Map<string, GoEncoding> {
   const history = JSON.parse(readDataFile("go-encoding.json")) as History<GoEncoding>;
   return new Map([
     ...Object.entries(asOf(history, kubernetes)),
-    [OBJECT_META_ID, { pointers: ["deletionGracePeriodSeconds"] }],
+    [OBJECT_META, { pointers: ["deletionGracePeriodSeconds"] }],
   ]);
 }
 

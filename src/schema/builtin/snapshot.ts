@@ -1,10 +1,10 @@
 import { readDataFile } from "./data-files.js";
 import { copyJson, type Schema } from "../../core/index.js";
+import { OBJECT_META } from "../object-meta-schema.js";
 import { SchemaResolver } from "../resolver.js";
 import {
   type GroupVersion,
   type NamedType,
-  OBJECT_META,
   type TypeId,
   mapDeep,
   reachableTypes,
