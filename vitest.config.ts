@@ -69,13 +69,14 @@ export default defineConfig({
     projects: [
       project("unit", {
         include: ["test/**/*.test.ts", "generated-samples/**/*.test.ts"],
-        exclude: [...EXCLUDED, "test/{corpus,oracle,packed}/**", STREAMS, ...LONG],
+        exclude: [...EXCLUDED, "test/{browser,corpus,oracle,packed}/**", STREAMS, ...LONG],
         // These talk only to loopback, and this can add a tenth of a second to each Node that they start.
         env: { NODE_EXTRA_CA_CERTS: "" },
         testTimeout: 120_000,
         hookTimeout: 300_000,
       }),
       project("long", { include: LONG, env: { NODE_EXTRA_CA_CERTS: "" } }),
+      project("browser", { env: { NODE_EXTRA_CA_CERTS: "" }, testTimeout: 120_000 }),
       project("packed", { globalSetup: [CLUSTER_SETUP, "test/packed/setup.ts"] }),
       project("corpus", { globalSetup: [CLUSTER_SETUP, "test/corpus/setup.ts"] }),
       project("oracle", { globalSetup: [] }),
