@@ -14,6 +14,7 @@ import type { InformerErrorListener, InformerStartOptions, Transform } from "./o
 import { Reflector, type ReflectorHost } from "./reflector.js";
 import type { Settings } from "./settings.js";
 import { shareEqualParts } from "./sharing.js";
+import { Snapshots } from "./snapshots.js";
 import { Store } from "./store.js";
 import { iterate, Subscription } from "./subscription.js";
 import { SyncWaiters } from "./sync-waiters.js";
@@ -37,6 +38,7 @@ export class SharedInformer implements Informer {
   readonly #monitor: Monitor;
   readonly #store: Store;
   readonly #lister: Lister;
+  readonly #snapshots: Snapshots;
   readonly #feeds: readonly Feed[];
   readonly #subscriptions = new Set<Subscription>();
   readonly #waiters = new SyncWaiters();
@@ -53,6 +55,7 @@ export class SharedInformer implements Informer {
     this.#monitor = new Monitor(this.name, settings.onError);
     this.#store = new Store(this.#monitor);
     this.#lister = listerOver(this.#store, filter.kind);
+    this.#snapshots = new Snapshots(this.#store, settings.clock, this.#monitor);
     const host = {
       store: this.#store,
       shard: filter.shard,
@@ -69,16 +72,20 @@ export class SharedInformer implements Informer {
     return this.#lister;
   }
 
+  readonly snapshot: Informer["snapshot"] = () => this.#snapshots.current();
+
+  readonly subscribe: Informer["subscribe"] = (listener) => this.#snapshots.subscribe(listener);
+
   addEventHandler(handler: EventHandler<Cached>, options: EventOptions = {}): HandlerRegistration {
     if (!handler.onAdd && !handler.onUpdate && !handler.onDelete) {
       throw new TypeError("an event handler needs at least one of onAdd, onUpdate and onDelete");
     }
     const host = { monitor: this.#monitor, settings: this.#settings, hasSynced: () => this.hasSynced() };
-    return new Dispatcher(host, this.#subscribe(options), handler);
+    return new Dispatcher(host, this.#follow(options), handler);
   }
 
   events(options: EventOptions = {}): AsyncIterableIterator<InformerEvent<Cached>> {
-    return iterate(this.#subscribe(options));
+    return iterate(this.#follow(options));
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<InformerEvent<Cached>> {
@@ -165,7 +172,7 @@ export class SharedInformer implements Informer {
     return this.#feeds[namespaces[0] === "" ? 0 : namespaces.indexOf(namespace)]?.mirror.resourceVersion;
   }
 
-  #subscribe(options: EventOptions): Subscription {
+  #follow(options: EventOptions): Subscription {
     if (this.#isStopped) throw this.#stopped();
     return new Subscription(this.#subscriptions, this.#store, this.#settings, options);
   }
@@ -183,12 +190,14 @@ export class SharedInformer implements Informer {
 
   #emit(event: InformerEvent<StoredObject>): void {
     for (const subscription of this.#subscriptions) subscription.push(event);
+    this.#snapshots.noteChange();
   }
 
   #onListed(): void {
     if (!this.hasSynced()) return;
     for (const subscription of this.#subscriptions) subscription.onChange();
     this.#waiters.resolve();
+    this.#snapshots.noteListed();
   }
 
   #onFailure(error: unknown, source: "list" | "watch", mirror: Mirror): void {
@@ -221,6 +230,7 @@ export class SharedInformer implements Informer {
     this.#halt();
     this.#waiters.abandon(reason);
     for (const subscription of this.#subscriptions) subscription.close();
+    this.#snapshots.close();
   }
 
   #stopped(): Error {

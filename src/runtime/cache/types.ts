@@ -81,6 +81,10 @@ export interface Informer<T extends KindTypes = KindTypes> extends AsyncIterable
   /** The resource and filter, for logs: `manors.farm.example.com/v1 in prod`. */
   readonly name: string;
   lister(): Lister<T>;
+  /** The cache by namespace and name, as the same array until something changes. Empty until synced. Works unbound. */
+  readonly snapshot: () => readonly Cached<T>[];
+  /** Gives the listener the snapshot now, at the sync and after each batch of changes. Returns how to end that. Works unbound. */
+  readonly subscribe: (listener: (objects: readonly Cached<T>[]) => unknown) => () => void;
   /** The handler first gets every cached object as an add. Throws once the informer has stopped. */
   addEventHandler(handler: EventHandler<Cached<T>>, options?: EventOptions): HandlerRegistration;
   /** The events a handler added now would get. Ends when the informer stops or the signal aborts. */
