@@ -1,4 +1,5 @@
 // Controllers and webhooks, for kgen's other folders. Users import public.ts.
+export { IDLE_HEADER } from "./manager/cache-check.js";
 export { type CertificatePair, issueCertificate, newKeyPair, type Subject } from "./tls/x509.js";
 export { AdmissionHook } from "./webhook/admission.js";
 export { Handlers, handlersOf, type WebhookSource } from "./webhook/handlers.js";

@@ -8,6 +8,7 @@ export type { LeaderElectionOptions } from "./manager/leader-election.js";
 export { Manager } from "./manager/manager.js";
 export type {
   CertificateFiles,
+  IdleOptions,
   ManagerOptions,
   RunOptions,
   SecureMetricsOptions,

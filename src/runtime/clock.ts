@@ -6,6 +6,8 @@ export interface Clock {
   now(): number;
   /** Calls back once after the delay, unless the returned function is called first. */
   after(delayMs: number, callback: () => void): () => void;
+  /** It jumps when a test says so. A manager then does not take a jump for a watch that has fallen silent. */
+  readonly isFake?: boolean | undefined;
 }
 
 // Past this, setTimeout overflows and fires at once.

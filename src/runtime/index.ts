@@ -11,6 +11,7 @@ export { type Shard, shardHash, ShardRange } from "./cache/shard.js";
 export type { Cached, IndexValue, Informer, Lister, ListerOptions, MetadataOnly } from "./cache/types.js";
 export { clientFor } from "./client/client-for.js";
 export type { RequestOptions } from "./client/options.js";
+export { resourcePath } from "./client/paths.js";
 export { withoutStringData } from "./client/string-data.js";
 export type { ResourceClient } from "./client/verbs.js";
 export { type Clock, sleep, systemClock } from "./clock.js";

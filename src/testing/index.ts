@@ -15,9 +15,12 @@ export {
   ConversionLossError,
   type ConversionReport,
 } from "./conversion/check-conversion.js";
-export type { InjectedFailure, RequestFilter } from "./fake/failures.js";
-export { FakeServer, type FakeServerOptions, type Interceptor } from "./fake/fake-server.js";
+export { FakeClock } from "./fake-clock.js";
+export type { InjectedFailure } from "./fake/failures.js";
+export { FakeServer, type FakeServerOptions } from "./fake/fake-server.js";
 export type { FakeTransportOptions } from "./fake/fake-transport.js";
+export type { RequestFilter } from "./fake/filter.js";
+export type { Interceptor } from "./fake/interceptors.js";
 export type { ExecScript, PodFilter, ScriptedExec, ScriptedExit } from "./fake/pods/kubelet.js";
 export type { ContainerLog } from "./fake/pods/log-file.js";
 export type { RecordedRequest, RequestVerb } from "./fake/request.js";

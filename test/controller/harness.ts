@@ -35,8 +35,7 @@ export function setUp() {
   const logs: Record<string, any>[] = [];
   const logger = jsonLogger({ write: (line) => logs.push(JSON.parse(line)) });
   const newManager = (options: Partial<ManagerOptions> = {}) => {
-    const informers = { silenceTimeoutMs: 1e10 };
-    const manager = new Manager(server.connect(), { name: "test", clock, logger, informers, ...options });
+    const manager = new Manager(server.connect(), { name: "test", clock, logger, ...options });
     onTestFinished(async () => {
       const stopped = manager.stop().catch(() => {});
       await quiesce();

@@ -7,6 +7,7 @@ import { installManorOperator, kubectl as runKubectl, SAMPLE } from "../support/
 import type { Replica } from "../support/replica.js";
 import { createNamespace, describeWithCluster } from "../support/cluster.js";
 import { checkApplied } from "./applied.js";
+import { describeIdle } from "./idle.js";
 import { describeReconciling } from "./reconciling.js";
 import { eventually as soon } from "./harness.js";
 
@@ -178,6 +179,7 @@ describeWithCluster(
     });
 
     describeReconciling(() => cluster.transport);
+    describeIdle(() => cluster.transport);
 
     test("an apply is skipped only where the server would change nothing", async () => {
       await checkApplied(clients(await createNamespace(cluster.transport)).deployments);

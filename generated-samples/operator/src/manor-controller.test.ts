@@ -1,41 +1,39 @@
 import { findCondition, isControlledBy, jsonLogger, Manager } from "kgen/controller";
-import { FakeServer } from "kgen/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { ApiError } from "kgen/runtime";
+import { FakeClock, FakeServer } from "kgen/testing";
+import { expect, onTestFinished, test } from "vitest";
 import type { ManorSpec } from "../gen/farm.example.com/v1/index.js";
 import { Clientset } from "../gen/index.js";
 import { schemas } from "../gen/schemas.js";
 import { addManorController } from "./manor-controller.js";
 
-const eventually = <T>(check: () => Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
-
-async function startOperator(server: FakeServer): Promise<Manager> {
+async function startOperator(server: FakeServer, clock: FakeClock): Promise<Manager> {
   const manager = new Manager(server.connect(), {
     name: "manor-operator",
+    clock,
     logger: jsonLogger({ level: "silent" }),
   });
   onTestFinished(() => manager.stop());
   addManorController(manager);
   await manager.start();
+  await manager.idle();
   return manager;
 }
 
-/** A running operator, and a Manor named web that it has seen. */
-async function setUp(spec: Partial<ManorSpec> = {}, server = new FakeServer({ schemas, namespace: "prod" })) {
-  const manager = await startOperator(server);
+/** A running operator, and a Manor named web that it has reconciled. */
+async function setUp(spec: Partial<ManorSpec> = {}) {
+  const clock = new FakeClock();
+  const server = new FakeServer({ schemas, namespace: "prod", clock });
+  const manager = await startOperator(server, clock);
   const clientset = new Clientset(server.connect({ fieldManager: "user" }));
   const manors = clientset.farmV1().manors("prod");
-  const observed = () =>
-    eventually(async () => {
-      const manor = await manors.get("web");
-      expect(manor.status?.observedGeneration).toBe(manor.metadata.generation);
-      return manor;
-    });
   await manors.create({ metadata: { name: "web" }, spec: { image: "nginx", ...spec } });
+  await manager.idle();
   const [deployments, services] = [
     clientset.appsV1().deployments("prod"),
     clientset.coreV1().services("prod"),
   ];
-  return { server, manager, manors, deployments, services, observed, manor: await observed() };
+  return { clock, server, manager, manors, deployments, services, manor: await manors.get("web") };
 }
 
 test("a Manor becomes a Deployment and a Service that it controls", async () => {
@@ -57,17 +55,16 @@ test("a Manor becomes a Deployment and a Service that it controls", async () => 
 });
 
 test("the status and the scale follow the Deployment", async () => {
-  const { manor, manors, deployments } = await setUp({ size: 2 });
+  const { manager, manor, manors, deployments } = await setUp({ size: 2 });
   expect(findCondition(manor.status?.conditions, "Available")).toMatchObject({ status: "False" });
 
   const counts = { replicas: 2, readyReplicas: 2, updatedReplicas: 2, availableReplicas: 2 };
   await deployments.applyStatus({ metadata: { name: "web" }, status: { observedGeneration: 1, ...counts } });
-  await eventually(async () => {
-    const { status } = await manors.get("web");
-    expect(findCondition(status?.conditions, "Available")).toMatchObject({
-      status: "True",
-      observedGeneration: 1,
-    });
+  await manager.idle();
+  const { status } = await manors.get("web");
+  expect(findCondition(status?.conditions, "Available")).toMatchObject({
+    status: "True",
+    observedGeneration: 1,
   });
   expect((await manors.getScale("web")).status).toEqual({
     replicas: 2,
@@ -76,52 +73,49 @@ test("the status and the scale follow the Deployment", async () => {
 });
 
 test("what is taken out of the spec is taken out of the children", async () => {
-  const { manors, deployments, services, observed } = await setUp({ envs: [{ name: "A", value: "1" }] });
+  const { manager, manors, deployments, services } = await setUp({ envs: [{ name: "A", value: "1" }] });
   await manors.patch("web", { merge: { spec: { size: 0, envs: null, ports: [{ port: 81 }] } } });
-  await observed();
+  await manager.idle();
   const { spec } = await deployments.get("web");
   expect([spec.replicas, spec.template.spec?.containers[0]?.env ?? []]).toEqual([0, []]);
   expect((await services.get("web")).spec.ports).toMatchObject([{ port: 81 }]);
 });
 
 test("deleted and edited children are restored, and what others add to them stays", async () => {
-  const { deployments, services } = await setUp();
+  const { manager, deployments, services } = await setUp();
   await services.delete("web");
   await deployments.patch("web", { merge: { metadata: { labels: { team: "a" } }, spec: { replicas: 9 } } });
-  await eventually(async () => {
-    await services.get("web");
-    expect(await deployments.get("web")).toMatchObject({
-      metadata: { labels: { team: "a" } },
-      spec: { replicas: 1 },
-    });
+  await manager.idle();
+  await services.get("web");
+  expect(await deployments.get("web")).toMatchObject({
+    metadata: { labels: { team: "a" } },
+    spec: { replicas: 1 },
   });
 });
 
 test("a refusal is reported on the Manor, and retried", async () => {
-  const server = new FakeServer({ schemas, namespace: "prod" });
-  const mend = server.fail({
-    resource: "services",
-    verb: "apply",
-    code: 422,
-    message: "port taken",
-    times: Infinity,
+  const { clock, server, manager, manors } = await setUp();
+  const reconciled = async () => findCondition((await manors.get("web")).status?.conditions, "Reconciled");
+  const mend = server.intercept({ verb: "apply", resource: "services" }, () => {
+    throw new ApiError({ code: 422, reason: "Invalid", message: "port taken" });
   });
-  const { manor, manors } = await setUp({}, server);
-  expect(findCondition(manor.status?.conditions, "Reconciled")).toMatchObject({
+  await manors.patch("web", { merge: { spec: { ports: [{ port: 81 }] } } });
+  await expect(manager.idle()).rejects.toThrow("port taken");
+  expect(await reconciled()).toMatchObject({
     status: "False",
     message: expect.stringContaining("port taken"),
   });
+
   mend();
-  await eventually(async () => {
-    expect(findCondition((await manors.get("web")).status?.conditions, "Reconciled")?.status).toBe("True");
-  });
+  await clock.advance(60_000);
+  expect(await reconciled()).toMatchObject({ status: "True" });
 });
 
 test("a restarted operator writes nothing", async () => {
-  const { server, manager } = await setUp();
+  const { clock, server, manager } = await setUp();
   await manager.stop();
   server.requests.length = 0;
-  const restarted = await startOperator(server);
-  await eventually(async () => expect(await restarted.metrics.metrics()).toContain('result="success"} 1'));
+  const restarted = await startOperator(server, clock);
+  expect(await restarted.metrics.metrics()).toContain('result="success"} 1');
   expect(server.requests.filter(({ method }) => method !== "GET")).toEqual([]);
 });

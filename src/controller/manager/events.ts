@@ -5,6 +5,7 @@ import {
   isNetworkError,
   isTransportClosed,
   sleep,
+  systemClock,
   type Transport,
 } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
@@ -33,6 +34,7 @@ export class EventWriter implements EventRecorder {
   readonly #closed = new AbortController();
   #tail = Promise.resolve();
   #waiting = 0;
+  #isBackingOff = false;
 
   constructor({
     name,
@@ -66,10 +68,16 @@ export class EventWriter implements EventRecorder {
       .finally(() => (this.#waiting -= 1));
   }
 
+  /** False while it only waits to try again. */
+  get isWriting(): boolean {
+    return this.#waiting > 0 && !this.#isBackingOff;
+  }
+
   /** Gives the waiting events this long, and drops the rest. */
   async close(graceMs: number): Promise<void> {
     if (graceMs === 0) this.#closed.abort();
-    const cancel = this.#clock.after(graceMs, () => this.#closed.abort());
+    // In real time, or a stop would wait for a fake clock.
+    const cancel = systemClock.after(graceMs, () => this.#closed.abort());
     await this.#tail;
     cancel();
     this.#closed.abort();
@@ -85,7 +93,9 @@ export class EventWriter implements EventRecorder {
         if (isAlreadyExists(error)) return;
         if (!isNetworkError(error) || isTransportClosed(error) || attempt === ATTEMPTS) throw error;
       }
+      this.#isBackingOff = true;
       await sleep(this.#clock, attempt === 1 ? RETRY_MS * Math.random() : RETRY_MS, signal);
+      this.#isBackingOff = false;
     }
   }
 

@@ -92,6 +92,11 @@ export class LeaderElector {
     this.#leaseOfShard = (index) => clientOf(nameOfShard(index));
   }
 
+  /** Who held a Lease that this one needs, when it last looked. */
+  get rival(): string | undefined {
+    return this.#own.rival ?? this.#shared?.rival;
+  }
+
   /** Resolves once this process leads. Rejects only if the signal aborts. */
   async acquire(signal: AbortSignal): Promise<void> {
     this.#log.info("Attempting to acquire the leader lease");
@@ -147,8 +152,7 @@ export class LeaderElector {
     for (;;) {
       await sleep(this.#clock, this.#retryMs, signal);
       if (await this.#attempt(signal)) return;
-      const holder = this.#own.rival ?? this.#shared?.rival;
-      if (holder) throw new Error(`${holder} holds the lease`);
+      if (this.rival) throw new Error(`${this.rival} holds the lease`);
     }
   }
 

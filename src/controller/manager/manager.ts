@@ -6,6 +6,7 @@ import {
   type InformerErrorContext,
   type Shard,
   ShardRange,
+  type SharedInformer,
   SharedInformerFactory,
   systemClock,
   type Transport,
@@ -21,11 +22,12 @@ import type { ConversionBuilder, WebhookBuilder, WebhookOptions, WebhookRegistry
 import type { Webhooks } from "../webhook/webhooks.js";
 import { type Check, Endpoints, isLoopback, Probe } from "./endpoints.js";
 import { type EventRecorder, EventWriter } from "./events.js";
+import { untilIdle } from "./idle.js";
 import { ShardedInformers } from "./informers.js";
 import { LeaderElector } from "./leader-election.js";
 import { Metrics } from "./metrics.js";
 import { MetricsGuard } from "./metrics-guard.js";
-import type { ManagerOptions, RunOptions, Task, TaskOptions } from "./options.js";
+import type { IdleOptions, ManagerOptions, RunOptions, Task, TaskOptions } from "./options.js";
 import { asProbe } from "./probing.js";
 import { syncCaches } from "./sync.js";
 import { Supervisor } from "./supervisor.js";
@@ -33,6 +35,7 @@ import { WebhookService } from "./webhook-service.js";
 
 const EVENT_FLUSH_MS = 2000;
 const HOUR_MS = 3_600_000;
+const CENTURY_MS = 100 * 365 * 24 * HOUR_MS;
 
 /**
  * Runs controllers over shared caches, from `start` or `run` until it stops. It runs once.
@@ -49,9 +52,10 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   /** Informers asked for before the start are synced before any controller runs. */
   readonly informers: SharedInformerFactory;
   readonly log: Logger;
+  /** Read the time from it, and a test can set it. */
+  readonly clock: Clock;
   readonly #options: ManagerOptions;
   readonly #shard: ShardRange | undefined;
-  readonly #clock: Clock;
   readonly #metrics = new Metrics();
   readonly #ownWrites: OwnWrites;
   readonly #events: EventWriter;
@@ -63,9 +67,10 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   readonly #webhooks: WebhookService;
   readonly #syncTimeoutMs: number;
   readonly #shutdownTimeoutMs: number;
-  readonly #controllers = new Set<string>();
+  readonly #controllers = new Map<string, RunningController>();
   readonly #tasks: { task: Task; leaderOnly: boolean }[] = [];
   #ended: Promise<void> | undefined;
+  #hasSynced = false;
   #isLeader = false;
 
   constructor(transport: Transport, options: ManagerOptions) {
@@ -83,12 +88,13 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     this.transport = this.#ownWrites.transport;
     this.#options = { ...options };
     this.#shard = shard;
-    this.#clock = clock;
+    this.clock = clock;
     this.#syncTimeoutMs = atLeast(1, "cacheSyncTimeoutMs", options.cacheSyncTimeoutMs ?? 120_000);
     this.#shutdownTimeoutMs = atLeast(0, "shutdownTimeoutMs", options.shutdownTimeoutMs ?? 30_000);
     this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
     this.informers = new (shard ? ShardedInformers : SharedInformerFactory)(this, {
       clock,
+      ...(clock.isFake && { silenceTimeoutMs: CENTURY_MS }),
       onError: (error, context) =>
         log.warn("Informer error", { ...context, error: loggable(error, context) }),
       ...options.informers,
@@ -151,7 +157,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       register,
       shard: this.#shard,
       ownWrites: this.#ownWrites,
-      clock: this.#clock,
+      clock: this.clock,
       metrics: this.#metrics,
     };
     return startBuilding(host, options);
@@ -194,6 +200,24 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     if (this.#supervisor.signal.aborted) await ended;
   }
 
+  /**
+   * For tests. Resolves once no reconcile is running, due or about to be caused by a write, whoever made it. It tries
+   * a failed one again without its backoff, and rejects with its error after ten failures.
+   */
+  async idle(options: IdleOptions = {}): Promise<void> {
+    const { signal: stopping } = this.#supervisor;
+    if (this.#ended === undefined && !stopping.aborted) throw new Error("start the manager before idle()");
+    const host = {
+      transport: this.transport,
+      controllers: [...this.#controllers.values()],
+      stopping,
+      caches: () => this.informers.informers() as SharedInformer[],
+      work: () => this.#work(),
+    };
+    await untilIdle(host, options);
+    if (stopping.aborted) await this.#ended;
+  }
+
   /** Aborts the reconcilers, waits for them, frees the lease and stops the caches. Rejects if the manager failed. */
   async stop(): Promise<void> {
     this.#supervisor.stop();
@@ -234,9 +258,15 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       throw new Error(`the manager already has a controller named "${name}"; give this one another name`);
     }
     const controller = create();
-    this.#controllers.add(name);
+    this.#controllers.set(name, controller);
     this.addTask((signal) => controller.run(signal), controller);
     return controller;
+  }
+
+  #work(): string | undefined {
+    if (!this.#hasSynced) return "its caches have not synced";
+    if (!this.#isLeader && !this.#elector?.rival) return "it has not got the leader's Lease";
+    return this.#events.isWriting ? "it is writing an event" : undefined;
   }
 
   #addEndpoints(): void {
@@ -258,7 +288,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     const { route } = this.#metrics;
     if (!secureMetrics) return this.#endpoints.add("metricsAddress", address, [route]);
     const { authorize = true, ...files } = secureMetrics === true ? {} : secureMetrics;
-    const host = { transport: this.transport, clock: this.#clock, log: this.log, metrics: this.metrics };
+    const host = { transport: this.transport, clock: this.clock, log: this.log, metrics: this.metrics };
     const routes = [authorize ? new MetricsGuard(host).protect(route) : route];
     this.#endpoints.add("metricsAddress", address, routes, async (listener) => {
       this.log.info("Serving the metrics over TLS", { address, authorize });
@@ -277,7 +307,8 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       this.#readiness.add("webhook-server", () => this.#webhooks.port !== undefined);
     await this.#endpoints.listen();
     this.log.info("Starting the manager", { manager: this.name, ports: this.ports });
-    await this.#webhooks.start(() => syncCaches(this.informers, this.#clock, this.#syncTimeoutMs, signal));
+    await this.#webhooks.start(() => syncCaches(this.informers, this.clock, this.#syncTimeoutMs, signal));
+    this.#hasSynced = true;
     this.#startTasks(false);
     if (this.#elector === undefined) return this.#lead();
     this.#supervisor.campaign(this.#elector, {

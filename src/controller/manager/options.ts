@@ -64,6 +64,11 @@ export interface RunOptions {
   stopOn?: readonly string[] | undefined;
 }
 
+export interface IdleOptions {
+  /** In real time, whatever the manager's clock. Default: 30,000. */
+  timeoutMs?: number | undefined;
+}
+
 /** Runs until the signal aborts. If it throws before then, the manager fails. */
 export type Task = (signal: AbortSignal) => unknown;
 

@@ -41,6 +41,7 @@ interface Pending {
 interface Delayed {
   priority: number;
   readonly dueAt: number;
+  readonly delayMs: number;
   readonly isRetry: boolean;
   readonly cancel: () => void;
 }
@@ -102,6 +103,22 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
     if (this.#isShutDown) return;
     this.#counts.retries += 1;
     this.#delay(key, this.#backoff.next(key), options, true);
+  }
+
+  /** The keys that wait to be tried again: after a failure, or after a delay of at most a millisecond. */
+  retries(): Key[] {
+    return [...this.#delayed]
+      .filter(([key, { isRetry, delayMs }]) => isRetry || delayMs <= 1 || this.numRequeues(key) > 0)
+      .map(([key]) => key);
+  }
+
+  /** Ends a key's delay, if it has one. */
+  endDelay(key: Key): void {
+    const delayed = this.#delayed.get(key);
+    if (delayed === undefined) return;
+    delayed.cancel();
+    this.#delayed.delete(key);
+    this.add(key, delayed);
   }
 
   /** Resets the key's backoff. It does not replace `done`. */
@@ -174,12 +191,8 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
     if (isLater ? isRetry : earlier?.isRetry) this.#backoff.returnTurn();
     if (isLater) return void (earlier.priority = priority);
     earlier?.cancel();
-    const cancel = this.#clock.after(delayMs, () => {
-      this.#delayed.delete(key);
-      this.add(key, delayed);
-    });
-    const delayed: Delayed = { priority, dueAt, isRetry, cancel };
-    this.#delayed.set(key, delayed);
+    const cancel = this.#clock.after(delayMs, () => this.endDelay(key));
+    this.#delayed.set(key, { priority, dueAt, delayMs, isRetry, cancel });
   }
 
   #offer(key: Key): void {

@@ -17,10 +17,19 @@ import { type Controller, type ReconcileTarget, TerminalError } from "./types.js
 
 const RESYNC_PERIOD_MS = 10 * 3_600_000;
 
+/** The reconciles of one object that have failed in a row. */
+export interface Failure {
+  count: number;
+  /** The last one's. */
+  error: unknown;
+}
+
 /** Feeds a queue from informers, and works it off. */
 export class RunningController implements Controller {
   readonly name: string;
   readonly leaderOnly: boolean;
+  /** Grows with each event and each reconcile. */
+  steps = 0;
   readonly #spec: ControllerSpec;
   readonly #shard: ShardRange | undefined;
   readonly #clock: Clock;
@@ -31,7 +40,10 @@ export class RunningController implements Controller {
   readonly #concurrency: number;
   readonly #timeoutMs: number;
   readonly #resyncPeriodMs: number;
-  readonly #running = new Set<AbortController>();
+  readonly #running = new Map<string, AbortController>();
+  readonly #failures = new Map<string, Failure>();
+  #mappings = 0;
+  #state: "new" | "starting" | "working" = "new";
 
   constructor(host: ControllerHost, spec: ControllerSpec) {
     const { name, concurrency = 1, timeoutMs = 0, retry, primary } = spec;
@@ -55,12 +67,37 @@ export class RunningController implements Controller {
     this.#add(keyOf(target, this.#spec.primary.kind), options);
   }
 
+  /** What it is doing or about to do, in words. Undefined if it rests, or waits to be run. */
+  get work(): string | undefined {
+    const subject = `the controller "${this.name}"`;
+    if (this.#state !== "working") return this.#state === "new" ? undefined : `${subject} is starting`;
+    const [key] = this.#running.keys();
+    if (key !== undefined) return `${subject} is reconciling ${key}`;
+    if (this.#mappings > 0) return `a map function of ${subject} has not returned`;
+    return this.#queue.size > 0 ? `${subject} has objects to reconcile` : undefined;
+  }
+
+  get failures(): Failure[] {
+    return [...this.#failures.values()];
+  }
+
+  get hasRetries(): boolean {
+    return this.#queue.retries().length > 0;
+  }
+
+  retryNow(): void {
+    for (const key of this.#queue.retries()) this.#queue.endDelay(key);
+  }
+
   /** Needs synced caches. Resolves once the signal has aborted and every reconcile has returned. */
   async run(signal: AbortSignal): Promise<void> {
+    this.#state = "starting";
     const { primary, others } = this.#spec;
     const { finalization } = this.#dispatch;
     const listen = (source: Source, resyncPeriodMs = 0): HandlerRegistration =>
-      source.informer.addEventHandler(handlerFor(source, this.#add.bind(this)), { resyncPeriodMs });
+      source.informer.addEventHandler(handlerFor(source, this.#add.bind(this), this.#noteEvent.bind(this)), {
+        resyncPeriodMs,
+      });
     const sources = finalization?.sourcesFrom(primary) ?? [primary];
     const registrations = [
       ...sources.map((source) => listen(source, this.#resyncPeriodMs)),
@@ -68,12 +105,13 @@ export class RunningController implements Controller {
     ];
     signal.addEventListener("abort", () => {
       for (const registration of registrations) registration.remove();
-      for (const reconcile of this.#running) reconcile.abort(signal.reason);
+      for (const reconcile of this.#running.values()) reconcile.abort(signal.reason);
       this.#queue.shutDown();
     });
     // With the whole first list queued, an object and its children make one reconcile instead of several.
     await Promise.allSettled(registrations.map((registration) => registration.whenSynced()));
     if (signal.aborted) return;
+    this.#state = "working";
     this.#log.info("Starting workers", { workers: this.#concurrency });
     await Promise.all(Array.from({ length: this.#concurrency }, () => this.#work(signal)));
     this.#log.info("All workers finished");
@@ -84,12 +122,19 @@ export class RunningController implements Controller {
     if (isInShard(this.#shard, nameOf(key).namespace)) this.#queue.add(key, options);
   }
 
+  #noteEvent(mapping: Promise<void> | undefined): Promise<void> | undefined {
+    this.steps += 1;
+    if (mapping) this.#mappings += 1;
+    return mapping?.finally(() => (this.#mappings -= 1));
+  }
+
   async #work(stop: AbortSignal): Promise<void> {
     // Reconciles that await nothing would otherwise keep the lease from being renewed.
     const pacer = new Pacer();
     for await (const item of this.#queue) {
       if (stop.aborted) return;
       pacer.resume();
+      this.steps += 1;
       const startedAt = this.#clock.now();
       const outcome = await this.#attempt(item, stop);
       if (outcome !== undefined) this.#meter.record(outcome, item.waitedMs, this.#clock.now() - startedAt);
@@ -102,22 +147,24 @@ export class RunningController implements Controller {
     const redactor = new Redactor();
     const plainLog = withFields(this.#log, { ...name, reconcileID: randomUUID() });
     const log = redacting(plainLog, redactor);
-    const { signal, release } = this.#newSignal();
+    const { signal, release } = this.#newSignal(key);
     try {
       const retries = this.#queue.numRequeues(key);
       const { requeueAfterMs } =
         (await this.#dispatch.run(key, name, { signal, log, retries }, redactor)) ?? {};
       if (requeueAfterMs !== undefined) this.#queue.addAfter(key, Math.max(requeueAfterMs, 1), { priority });
-      this.#queue.forget(key);
+      this.#forget(key);
       plainLog.debug("Reconciled", { requeueAfterMs });
       return requeueAfterMs === undefined ? "success" : "requeue_after";
     } catch (error) {
       if (stop.aborted) return void log.debug("Reconcile interrupted", { error });
       log.error("Reconciler error", { error });
       if (error instanceof TerminalError) {
-        this.#queue.forget(key);
+        this.#forget(key);
         return "terminal";
       }
+      const failure = this.#failures.get(key) ?? { count: 0, error };
+      this.#failures.set(key, Object.assign(failure, { count: failure.count + 1, error }));
       this.#queue.addRateLimited(key, { priority });
       return signal.aborted ? "timeout" : "error";
     } finally {
@@ -125,16 +172,21 @@ export class RunningController implements Controller {
     }
   }
 
+  #forget(key: string): void {
+    this.#queue.forget(key);
+    this.#failures.delete(key);
+  }
+
   /** One for each reconcile, so that listeners which a reconciler leaves on it go with it. */
-  #newSignal(): { signal: AbortSignal; release: () => void } {
+  #newSignal(key: string): { signal: AbortSignal; release: () => void } {
     const reconcile = new AbortController();
     const expire = (): void =>
       reconcile.abort(new DOMException(`the reconcile took over ${this.#timeoutMs} ms`, "TimeoutError"));
     const cancelTimeout = this.#timeoutMs > 0 ? this.#clock.after(this.#timeoutMs, expire) : undefined;
-    this.#running.add(reconcile);
+    this.#running.set(key, reconcile);
     const release = (): void => {
       cancelTimeout?.();
-      this.#running.delete(reconcile);
+      this.#running.delete(key);
     };
     return { signal: reconcile.signal, release };
   }

@@ -26,8 +26,9 @@ export interface Source {
 export function handlerFor(
   { predicate, keysOf }: Source,
   add: (key: string, options: AddOptions) => void,
+  noteEvent: (mapping?: Promise<void>) => unknown,
 ): EventHandler<Cached> {
-  const handle = (event: InformerEvent<Cached>, objects: readonly Cached[]): unknown => {
+  const map = (event: InformerEvent<Cached>, objects: readonly Cached[]): Promise<void> | void => {
     if (predicate !== undefined && !predicate(event)) return undefined;
     const priority = event.type === "add" && event.initial ? UNCHANGED : 0;
     const enqueue = (lists: readonly string[][]): void => {
@@ -37,6 +38,8 @@ export function handlerFor(
     if (lists.every((keys) => Array.isArray(keys))) return enqueue(lists);
     return Promise.all(lists.map(async (keys) => keys)).then(enqueue);
   };
+  const handle: (...event: Parameters<typeof map>) => unknown = (event, objects) =>
+    noteEvent(map(event, objects) ?? undefined);
   return {
     onAdd: (object, event) => handle(event, [object]),
     onUpdate: (old, object, event) =>

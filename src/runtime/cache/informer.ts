@@ -33,6 +33,7 @@ interface Feed {
 /** Joins the parts: reflectors feed mirrors, which write the store and tell the subscriptions. */
 export class SharedInformer implements Informer {
   readonly name: string;
+  readonly transport: Transport;
   readonly filter: Filter;
   readonly #settings: Settings;
   readonly #monitor: Monitor;
@@ -50,6 +51,7 @@ export class SharedInformer implements Informer {
   constructor(transport: Transport, filter: Filter, settings: Settings, onStop: () => void) {
     this.#onStop = onStop;
     this.name = describeFilter(filter);
+    this.transport = transport;
     this.filter = filter;
     this.#settings = settings;
     this.#monitor = new Monitor(this.name, settings.onError);
@@ -143,6 +145,10 @@ export class SharedInformer implements Informer {
       feed.run = { reflector, controller };
       this.#finished = Promise.all([this.#finished, reflector.run()]).then(() => {});
     }
+  }
+
+  retryNow(): void {
+    for (const { run } of this.#feeds) run?.reflector.retryNow?.();
   }
 
   useTransform(transform: Transform): void {

@@ -1,4 +1,4 @@
-import { sleep } from "../clock.js";
+import { onAbort } from "../abort.js";
 import {
   isExpired,
   isNetworkError,
@@ -49,6 +49,8 @@ export interface ReflectorHost {
 
 /** Keeps a mirror equal to the server: list, watch from there, and mend whatever goes wrong. */
 export class Reflector {
+  /** Ends a backoff that is under way. */
+  retryNow: (() => void) | undefined;
   readonly #host: ReflectorHost;
   readonly #source: ListWatch;
   readonly #mirror: Mirror;
@@ -106,8 +108,21 @@ export class Reflector {
       case "Watching":
         return this.#readWatch(state);
       case "BackingOff":
-        return sleep(this.#host.settings.clock, state.delayMs, this.#signal).then(() => state.next);
+        return this.#backOff(state);
     }
+  }
+
+  #backOff({ delayMs, next }: BackingOff): Promise<ReflectorState> {
+    return new Promise((resolve) => {
+      const end = (): void => {
+        cancel();
+        unfollow();
+        resolve(next);
+      };
+      const cancel = this.#host.settings.clock.after(delayMs, end);
+      const unfollow = onAbort(this.#signal, end);
+      this.retryNow = end;
+    });
   }
 
   // No list names a resourceVersion: each is a consistent read, so the cache never goes back in time.

@@ -1,11 +1,7 @@
 import { NetworkError } from "../../runtime/index.js";
+import { checkFilter, matchesFilter, type RequestFilter } from "./filter.js";
 import type { RecordedRequest } from "./request.js";
 import { failure } from "./status.js";
-
-/** Picks requests. Each field that is given must equal the request's. */
-export type RequestFilter = Partial<
-  Pick<RecordedRequest, "verb" | "group" | "version" | "resource" | "subresource" | "namespace" | "name">
->;
 
 /** Which requests fail, and how. */
 export interface InjectedFailure extends RequestFilter {
@@ -23,21 +19,13 @@ export interface InjectedFailure extends RequestFilter {
   network?: "refused" | "reset" | undefined;
 }
 
-const FILTER_KEYS = ["verb", "group", "version", "resource", "subresource", "namespace", "name"] as const;
-const FAILURE_KEYS: readonly string[] = [...FILTER_KEYS, "times", "code", "reason", "message", "network"];
-
-export function matchesFilter(request: RecordedRequest, filter: RequestFilter): boolean {
-  return FILTER_KEYS.every((key) => filter[key] === undefined || filter[key] === request[key]);
-}
-
 /** The failures that are waiting for a request, oldest first. */
 export class Failures {
   readonly #remaining = new Map<InjectedFailure, number>();
 
   add(given: InjectedFailure): () => void {
     const { times = 1, code = 500 } = given;
-    const unknown = Object.keys(given).find((key) => !FAILURE_KEYS.includes(key));
-    if (unknown !== undefined) throw new TypeError(`fail() has no option ${JSON.stringify(unknown)}`);
+    checkFilter("fail()", given, ["times", "code", "reason", "message", "network"]);
     if (!(times >= 1)) throw new RangeError(`fail() needs times of at least 1, not ${times}`);
     if (!(code >= 400 && code <= 599))
       throw new RangeError(`fail() needs a code from 400 to 599, not ${code}`);

@@ -1,5 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { WebhookSource } from "../../controller/index.js";
+import { IDLE_HEADER, type WebhookSource } from "../../controller/index.js";
 import { type ApiRequest, type Clock, isApiError, systemClock, type Transport } from "../../runtime/index.js";
 import {
   type KindSchema,
@@ -8,11 +7,14 @@ import {
   newestOf,
   parseKubernetesVersion,
 } from "../../schema/index.js";
+import { nextTurn } from "../turns.js";
 import type { Backend, Caller, Reply } from "./call.js";
 import { Catalog } from "./catalog.js";
 import { Controllers } from "./controllers/controllers.js";
-import { errorOf, Failures, type InjectedFailure, matchesFilter, type RequestFilter } from "./failures.js";
+import { errorOf, Failures, type InjectedFailure } from "./failures.js";
 import { type Answer, FakeTransport, type FakeTransportOptions } from "./fake-transport.js";
+import { checkFilter, matchesFilter, type RequestFilter } from "./filter.js";
+import { type Interceptor, Interceptors } from "./interceptors.js";
 import { type ExecScript, Kubelet, type PodFilter } from "./pods/kubelet.js";
 import type { ContainerLog } from "./pods/log-file.js";
 import { bodyTextOf, readRequest, type RecordedRequest } from "./request.js";
@@ -41,9 +43,6 @@ export interface FakeServerOptions extends FakeTransportOptions {
   clock?: Clock | undefined;
 }
 
-/** Runs before a request is served. It may wait, write to the server, or throw the request's error. */
-export type Interceptor = (request: RecordedRequest) => unknown;
-
 const SYSTEM_NAMESPACES = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
 /** An API server in memory, behind a `Transport`. What it does not model fails with a 501 that names it. */
@@ -54,7 +53,7 @@ export class FakeServer {
   readonly #backend: Backend;
   readonly #controllers: Controllers;
   readonly #failures = new Failures();
-  readonly #interceptors = new Set<Interceptor>();
+  readonly #interceptors = new Interceptors();
   readonly #transports = new Set<Transport>();
   readonly #watches = new Set<Watch>();
 
@@ -118,6 +117,7 @@ export class FakeServer {
 
   /** The recorded requests that a filter picks. */
   requestsTo(filter: RequestFilter): RecordedRequest[] {
+    checkFilter("requestsTo()", filter);
     return this.requests.filter((request) => matchesFilter(request, filter));
   }
 
@@ -126,10 +126,13 @@ export class FakeServer {
     return this.#failures.add(failure);
   }
 
-  /** Calls `interceptor` before each request. Returns a function that removes it. */
-  intercept(interceptor: Interceptor): () => void {
-    this.#interceptors.add(interceptor);
-    return () => void this.#interceptors.delete(interceptor);
+  /** Hands the requests that the filter picks to `interceptor`. Returns a function that removes it. */
+  intercept(filter: RequestFilter, interceptor: Interceptor): () => void;
+  /** Hands every request to `interceptor`, which may wait, write or throw, but not answer. */
+  intercept(interceptor: Interceptor): () => void;
+  intercept(first: RequestFilter | Interceptor, interceptor?: Interceptor): () => void {
+    if (typeof first !== "function") return this.#interceptors.add(first, interceptor);
+    return this.#interceptors.add({}, async (request, next) => void (await first(request, next)));
   }
 
   /** Ends every open watch, as a server's restart does. */
@@ -155,17 +158,19 @@ export class FakeServer {
   async #handle(sent: ApiRequest, caller: Caller): Promise<Answer> {
     const bodyText = bodyTextOf(sent);
     const request = readRequest(sent, bodyText);
+    const serve = (): Promise<Reply> => this.#serve(caller, request, bodyText);
+    // A test that counts or fails requests means those of the code under test.
+    if (IDLE_HEADER in request.headers) return { reply: await nextTurn().then(serve), warnings: [] };
     this.requests.push(request);
     const injected = this.#failures.take(request);
-    const serve = (): Promise<Reply> => this.#serve(caller, request, bodyText);
     try {
-      // A real turn of the event loop, or a controller that loops on requests would starve every timer.
       await nextTurn();
-      for (const interceptor of this.#interceptors) await interceptor(request);
-      caller.signal?.throwIfAborted();
-      if (injected?.network === "reset" && request.method !== "GET") await serve().catch(ignoreRefusal);
-      if (injected) throw errorOf(injected);
-      const reply = await serve();
+      const reply = await this.#interceptors.run(request, async () => {
+        caller.signal?.throwIfAborted();
+        if (injected?.network === "reset" && request.method !== "GET") await serve().catch(ignoreRefusal);
+        if (injected) throw errorOf(injected);
+        return serve();
+      });
       request.code = reply.code ?? 200;
       return { reply, warnings: request.warnings };
     } catch (error) {

@@ -1,8 +1,19 @@
 import { fieldAt, parseJson, stringifyJson } from "../../core/index.js";
 import type { ApiRequest, HttpMethod, UpgradeRequest } from "../../runtime/index.js";
 
-export type RequestVerb =
-  "get" | "list" | "watch" | "create" | "update" | "patch" | "apply" | "delete" | "deleteCollection";
+export const VERBS = [
+  "get",
+  "list",
+  "watch",
+  "create",
+  "update",
+  "patch",
+  "apply",
+  "delete",
+  "deleteCollection",
+] as const;
+
+export type RequestVerb = (typeof VERBS)[number];
 
 /** One request, as the fake read it. */
 export interface RecordedRequest {

@@ -1,0 +1,46 @@
+import type { StoredObject } from "../../core/index.js";
+import { isNotFound, objectKey, resourcePath, type SharedInformer } from "../../runtime/index.js";
+
+/** Marks the lists of `manager.idle()`, which a fake neither records nor fails. */
+export const IDLE_HEADER = "kgen-idle";
+
+const HEADERS = {
+  accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
+  [IDLE_HEADER]: "true",
+};
+
+/** Whether a cache has heard of every write so far, whoever made it. Only the server can say. */
+export async function isCurrent(informer: SharedInformer, signal: AbortSignal): Promise<boolean> {
+  const lister = informer.lister();
+  try {
+    const lists = informer.filter.namespaces.map((namespace) => listIn(informer, namespace, signal));
+    const stored = (await Promise.all(lists)).flat();
+    const { watching, objects } = informer.stats();
+    const isCached = (object: StoredObject): boolean =>
+      lister.getByKey(objectKey(object))?.metadata.resourceVersion === object.metadata.resourceVersion;
+    return watching && objects === stored.length && stored.every(isCached);
+  } catch (error) {
+    // The kind is not installed.
+    if (isNotFound(error)) return informer.stats().objects === 0;
+    throw error;
+  }
+}
+
+async function listIn(
+  { transport, filter }: SharedInformer,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<StoredObject[]> {
+  const { kind, labelSelector, fieldSelector, shard } = filter;
+  const { body } = await transport.request({
+    method: "GET",
+    path: resourcePath(kind, namespace),
+    query: { labelSelector, fieldSelector },
+    headers: HEADERS,
+    operation: { verb: "list", group: kind.group, version: kind.version, resource: kind.plural },
+    urgent: true,
+    signal,
+  });
+  const { items } = body as { items: StoredObject[] | null };
+  return (items ?? []).filter(({ metadata }) => shard?.has(metadata) ?? true);
+}

@@ -1,0 +1,28 @@
+import { setImmediate } from "node:timers/promises";
+
+/** Informers and controllers give way to the event loop in the middle of their work, so one quiet turn is too few. */
+const QUIET_TURNS = 3;
+const MOST_TURNS = 100_000;
+
+let requestsServed = 0;
+
+/** What a fake waits before it serves a request. A controller that loops on requests would starve every timer. */
+export async function nextTurn(): Promise<void> {
+  await setImmediate();
+  requestsServed += 1;
+}
+
+/** Resolves once no fake has a request to serve, and all that followed from their answers has run. */
+export async function settle(): Promise<void> {
+  for (let turns = 0, quiet = 0; quiet < QUIET_TURNS; turns++) {
+    if (turns === MOST_TURNS) {
+      throw new Error(
+        `the clock cannot advance: after ${MOST_TURNS} requests in a row, a fake server is still being asked; ` +
+          "does a reconciler wake itself with each write?",
+      );
+    }
+    const before = requestsServed;
+    await setImmediate();
+    quiet = requestsServed === before ? quiet + 1 : 0;
+  }
+}
