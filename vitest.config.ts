@@ -11,6 +11,7 @@ const STREAMS = "test/streams/cluster.test.ts";
 /** These wait for outages, leases and controllers, or try thousands of cases, so `npm test` leaves them out. */
 const LONG = [
   "test/cache/{faults,features,real-storage,shards,wait}.test.ts",
+  "test/columns/server.test.ts",
   "test/controller/{operator,shards}.test.ts",
   "test/diff/server.test.ts",
   "test/kinds/{server,validation-tags}.test.ts",

@@ -80,6 +80,8 @@ export interface KindDescriptor<T extends KindTypes = KindTypes> {
   readonly shortNames: readonly string[];
   readonly categories: readonly string[];
   readonly printerColumns: readonly PrinterColumn[];
+  /** True if the source, an OpenAPI document, does not say which printer columns the kind has. */
+  readonly printerColumnsUnknown?: boolean;
   /** As field selectors spell them: `spec.image`. */
   readonly selectableFields: readonly string[];
   /** Absent for custom resources. */

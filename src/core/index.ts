@@ -38,6 +38,7 @@ export {
   formatFieldSelector,
   parseFieldSelector,
 } from "./field-selector.js";
+export { goFloat, goUnescape, parseRfc3339 } from "./go-literals.js";
 export type { CheckedJsonPatch, JsonPatchOperation } from "./json-patch.js";
 export {
   canonicalJson,
@@ -64,7 +65,7 @@ export {
   labelTerms,
   type StructuredLabelSelector,
 } from "./label-selector.js";
-export { exactAt } from "./large-integers/elements.js";
+export { exactAt, exactElements } from "./large-integers/elements.js";
 export { isBeyondSafeRange, needsDigits, unknownDigits } from "./large-integers/table.js";
 export { mergePatch } from "./merge-patch.js";
 export type {

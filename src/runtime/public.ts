@@ -173,6 +173,9 @@ export {
   type WaitUntilGoneOptions,
 } from "./cache/wait.js";
 
+// Printer columns.
+export { type Cell, type CellOptions, cellsOf, columnsOf } from "./columns/cells.js";
+
 // Exec, port forwarding and proxies.
 export type { PodConnections, ProxyConnections } from "./streams/connections.js";
 export type { ExecResult, PodExecOptions } from "./streams/exec.js";

@@ -245,6 +245,7 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       expect(model.kinds).toMatchObject([
         {
           builtin: false,
+          printerColumnsUnknown: true,
           shortNames: ["mn"],
           selectableFields,
           subresources: { status: true, scale: {} },

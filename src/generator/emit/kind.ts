@@ -108,6 +108,7 @@ export function descriptorOf(
       format,
       priority,
     })),
+    printerColumnsUnknown: kind.builtin ? undefined : kind.printerColumnsUnknown,
     selectableFields: kind.selectableFields,
     builtin: kind.builtin || undefined,
     verbs: kind.verbs,

@@ -50,6 +50,8 @@ export interface Kind extends GroupVersion {
   deprecated?: { warning?: string | undefined } | undefined;
   subresources: Subresources;
   printerColumns: PrinterColumn[];
+  /** OpenAPI and discovery do not publish them. */
+  printerColumnsUnknown?: boolean | undefined;
   /** As field selectors spell them: `spec.image`. */
   selectableFields: string[];
   /** The whole object. It may leave out `apiVersion`, `kind` and `metadata`. */

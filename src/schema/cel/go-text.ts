@@ -26,15 +26,6 @@ export function goQuote(text: string): string {
   return `"${escaped}"`;
 }
 
-/** Go's `%g`. */
-export function goFloat(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
-  if (value === 0) return Object.is(value, -0) ? "-0" : "0";
-  const scientific = value.toExponential();
-  const exponent = Number(scientific.slice(scientific.indexOf("e") + 1));
-  return exponent < -4 || exponent >= 6 ? scientific.replace(/(?<=e.)\d$/, "0$&") : String(value);
-}
-
 /** Unlike `trim`, it takes U+0085 and leaves U+FEFF. */
 export function trimSpace(text: string): string {
   const isSpace = (index: number): boolean => /\p{White_Space}/u.test(text[index]!);

@@ -1,5 +1,5 @@
 // Runs an object's rules within the server's budget, and words their failures as it does.
-import { childPath, type Fault, forbidden, invalid, required } from "../../core/index.js";
+import { childPath, type Fault, forbidden, goFloat, invalid, required } from "../../core/index.js";
 import { byteLength } from "../addresses.js";
 import { jsonTypeOf } from "../keywords.js";
 import type { KubernetesVersion } from "../kubernetes-version.js";
@@ -10,7 +10,7 @@ import { valueOf } from "./data.js";
 import { isFrom, setEnvironment } from "./environment.js";
 import { attempt, CelError, ServerPanic, Unevaluable } from "./errors.js";
 import { asResource } from "./field-names.js";
-import { goFloat, goQuote, trimSpace } from "./go-text.js";
+import { goQuote, trimSpace } from "./go-text.js";
 import { asUnevaluable, type Program, programsOf } from "./programs.js";
 import type { Term } from "./scope.js";
 import { Optional, type Value } from "./values.js";

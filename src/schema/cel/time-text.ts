@@ -1,4 +1,5 @@
 // Durations and timestamps, to and from text, to the nanosecond.
+import { parseRfc3339 } from "../../core/index.js";
 import { Duration, SECOND, Timestamp } from "./values.js";
 
 const UNITS = new Map([
@@ -35,19 +36,9 @@ export function formatDuration({ nanoseconds }: Duration): string {
   return `${text.includes("e") ? seconds.toFixed(9).replace(/0+$/, "") : text}s`;
 }
 
-const RFC_3339 =
-  /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)(?:[.,](\d+))?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
-
 export function parseTimestamp(text: string): Timestamp | undefined {
-  const [, date, hour = "", rest = "", fraction = "", sign, hours = 0, minutes = 0] =
-    RFC_3339.exec(text) ?? [];
-  if (date === undefined) return undefined;
-  const local = new Date(`${date}T${hour.padStart(2, "0")}${rest}Z`);
-  // A Date rolls the 30th of February over.
-  if (local.getUTCDate() !== Number(date.slice(8))) return undefined;
-  const offset = (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-  const seconds = BigInt(local.getTime() / 1000 - offset * 60);
-  return new Timestamp(seconds * SECOND + BigInt(fraction.slice(0, 9).padEnd(9, "0")), offset);
+  const time = parseRfc3339(text);
+  return time && new Timestamp(time.nanoseconds, time.offset);
 }
 
 /** Rounds down, also before 1970. */

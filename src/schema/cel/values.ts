@@ -1,6 +1,7 @@
+import { goFloat } from "../../core/index.js";
 import { work } from "./cost.js";
 import { fail } from "./errors.js";
-import { compareText, goFloat, hasSurrogates } from "./go-text.js";
+import { compareText, hasSurrogates } from "./go-text.js";
 
 /** An `int` is a bigint and a `double` is a number. */
 export type Value = null | boolean | bigint | number | string | Uint8Array | Boxed;

@@ -1,4 +1,5 @@
 // The syntax of a marker's value, as controller-gen reads it.
+import { goUnescape } from "../../../core/index.js";
 
 export interface ValueTypes {
   string: string;
@@ -66,37 +67,13 @@ export function parseArguments(text: string, typeOf: (name: string) => ValueType
   return values;
 }
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  a: "\x07",
-  b: "\b",
-  f: "\f",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  v: "\v",
-  "\\": "\\",
-  '"': '"',
-};
-
 /** The value of a Go string literal. Throws `MarkerSyntaxError`. */
 export function unquote(literal: string): string {
   const body = literal.slice(1, -1);
   if (literal.startsWith("`")) return body.replaceAll("\r", "");
-  return body.replace(
-    /(?:\\x[\da-fA-F]{2}|\\[0-3][0-7]{2})+|\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\./gu,
-    unescape,
-  );
-}
-
-function unescape(escape: string): string {
-  if (escape.length <= 3) {
-    const character = ESCAPES[escape.slice(1)];
-    if (character !== undefined) return character;
+  return goUnescape(body, (escape) => {
     throw new MarkerSyntaxError(`${escape} is not an escape; double the backslash, or use backquotes`);
-  }
-  if (/^\\u/i.test(escape)) return String.fromCodePoint(Math.min(parseInt(escape.slice(2), 16), 0x10ffff));
-  const bytes = escape.split("\\").slice(1);
-  return Buffer.from(bytes.map((b) => (b[0] === "x" ? parseInt(b.slice(1), 16) : parseInt(b, 8)))).toString();
+  });
 }
 
 function parseJson(text: string, scalar: ReadScalar): unknown {

@@ -87,6 +87,7 @@ function baseKind({ group, version }: GroupVersion, resource: DiscoveredResource
     storage: true,
     subresources: {},
     printerColumns: [],
+    printerColumnsUnknown: true,
     selectableFields: [],
     schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
     location,

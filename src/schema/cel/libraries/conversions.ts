@@ -1,6 +1,7 @@
+import { goFloat } from "../../../core/index.js";
 import { traversal } from "../cost.js";
 import { fail } from "../errors.js";
-import { goFloat, utf8 } from "../go-text.js";
+import { utf8 } from "../go-text.js";
 import { forEachType, type Library } from "../overload.js";
 import { checkedInt, fullName, typeNameOf, TypeValue, Uint, type Value } from "../values.js";
 

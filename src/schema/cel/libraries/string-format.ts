@@ -1,8 +1,9 @@
 // `"%s of %d".format([name, count])`, as version 2 of CEL's string extension has it.
+import { goFloat } from "../../../core/index.js";
 import { List, Mapping } from "../collections.js";
 import { traversal, work } from "../cost.js";
 import { attempt, CelError, fail, Unevaluable } from "../errors.js";
-import { compareText, goFloat, goQuote, hex, utf8 } from "../go-text.js";
+import { compareText, goQuote, hex, utf8 } from "../go-text.js";
 import type { Library } from "../overload.js";
 import { formatDuration, formatTimestamp } from "../time-text.js";
 import { Duration, Timestamp, typeNameOf, TypeValue, Uint, type Value } from "../values.js";
