@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { deepCopy, dropManagedFields, parseJson, setBigInt, stringifyJson, Unstructured } from "kgen/runtime";
 import { expect, test } from "vitest";
-import { shareEqualParts } from "../../src/runtime/cache/sharing.js";
+import { RecentModels, shareEqualParts } from "../../src/runtime/cache/sharing.js";
 import { deepFreeze } from "../../src/runtime/cache/objects.js";
 import { containers } from "../support/containers.js";
 import { Manor, quiet, simulate } from "./harness.js";
@@ -46,6 +46,29 @@ test("sharing changes no value, key order or digit, leaves the model alone, and 
 test("an object of any depth is cached", () => {
   const deep = () => JSON.parse(`${'{"a":'.repeat(50_000)}1${"}".repeat(50_000)}`);
   expect(() => shareEqualParts(deep(), deep())).not.toThrow();
+  expect(() => new RecentModels().modelFor(deep())).not.toThrow();
+});
+
+test("objects without an owner share with the largest recent one, or with the previous one in a run", async () => {
+  const { server, factory } = simulate();
+  const lister = factory.informerFor(Manor).lister();
+  await factory.start();
+  const ports = [[{ a: 1 }, { b: 1 }, { c: 1 }], [], [{ a: 1 }, { b: 1 }], [{ d: 1 }], [{ d: 1 }]];
+  ports.forEach((each, index) => server.put(`prod/m${index}`, { spec: { ports: each } }));
+  await quiet();
+  const [large, , smaller, first, second] = ports.map(
+    (_, index) => (lister.get("prod", `m${index}`) as any).spec.ports,
+  );
+  expect(smaller[1]).toBe(large[1]);
+  expect(second).toBe(first);
+});
+
+test("an odd large object does not stay the model", () => {
+  const models = new RecentModels();
+  const odd = [1, 2, 3];
+  models.modelFor(odd);
+  const chosen = Array.from({ length: 100 }, (_, index) => models.modelFor(index % 2 ? [1] : [1, 2]));
+  expect([chosen[1] === odd, chosen[99] === odd]).toEqual([true, false]);
 });
 
 async function siblings(options = {}) {

@@ -24,7 +24,9 @@ export async function unlikeSyncs(bench: Bench): Promise<Comparison[]> {
     bench.scratch,
   );
   const syncs = await sampleSyncs(bench, server, UNLIKE_OBJECTS, ["streamed", "paged"]);
-  const rows = [...syncs].flatMap(([listing, samples]) => rowsOf(UNLIKE_OBJECTS, listing, samples));
+  const rows = [...syncs].flatMap(([listing, samples]) =>
+    rowsOf(UNLIKE_OBJECTS, listing, samples, listing === "streamed" ? 1.1 : undefined),
+  );
   return [...rows, ...(await heap(bench, server, UNLIKE_OBJECTS, undefined))];
 }
 
@@ -78,12 +80,14 @@ async function sampleSyncs(
   return syncs;
 }
 
-function rowsOf(workload: Workload, listing: Listing, samples: Samples): Comparison[] {
+function rowsOf(workload: Workload, listing: Listing, samples: Samples, rssAtMost?: number): Comparison[] {
   const title = titleOf(workload, listing);
   return [
     ...compare(`${title}: CPU`, "s", samples, ({ cpuMs }) => cpuMs / 1000, PEERS),
     ...compare(`${title}: longest stall`, "ms", samples, ({ stallMs }) => stallMs, ["client-node"]),
-    ...compare(`${title}: peak RSS`, "MB", samples, ({ peakRssMb }) => peakRssMb, PEERS),
+    ...compare(`${title}: peak RSS`, "MB", samples, ({ peakRssMb }) => peakRssMb, PEERS, {
+      "client-go": rssAtMost,
+    }),
   ];
 }
 

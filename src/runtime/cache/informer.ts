@@ -13,7 +13,7 @@ import { deepFreeze } from "./objects.js";
 import type { InformerErrorListener, InformerStartOptions, Transform } from "./options.js";
 import { Reflector, type ReflectorHost } from "./reflector.js";
 import type { Settings } from "./settings.js";
-import { shareEqualParts } from "./sharing.js";
+import { RecentModels, shareEqualParts } from "./sharing.js";
 import { Snapshots } from "./snapshots.js";
 import { Store } from "./store.js";
 import { iterate, Subscription } from "./subscription.js";
@@ -42,6 +42,7 @@ export class SharedInformer implements Informer {
   readonly #snapshots: Snapshots;
   readonly #feeds: readonly Feed[];
   readonly #subscriptions = new Set<Subscription>();
+  readonly #models = new RecentModels();
   readonly #waiters = new SyncWaiters();
   readonly #onStop: () => void;
   #transform: Transform | undefined;
@@ -183,13 +184,16 @@ export class SharedInformer implements Informer {
     return new Subscription(this.#subscriptions, this.#store, this.#settings, options);
   }
 
-  #admit(received: StoredObject, model?: StoredObject): StoredObject {
+  #admit(received: StoredObject, relative?: StoredObject): StoredObject {
     const { transform, freeze } = this.#settings;
     let object = transform === undefined ? received : applyTransform(transform, received, this.#monitor);
     if (this.#transform !== undefined) object = applyTransform(this.#transform, object, this.#monitor);
     if (!freeze) return object;
     // Only what is frozen is shared, so no change to one object can show in another.
-    if (model && keepsPlainData(transform) && keepsPlainData(this.#transform)) shareEqualParts(object, model);
+    if (keepsPlainData(transform) && keepsPlainData(this.#transform)) {
+      const model = relative ?? this.#models.modelFor(object);
+      if (model) shareEqualParts(object, model);
+    }
     deepFreeze(object);
     return object;
   }

@@ -8,8 +8,8 @@ import type { Store } from "./store.js";
 export interface MirrorHost {
   readonly store: Store;
   readonly shard: ShardRange | undefined;
-  /** Turns an object from the wire into the one to cache, which may share parts with the model. */
-  admit(object: StoredObject, model?: StoredObject): StoredObject;
+  /** Turns an object from the wire into the one to cache, which may share parts with its relative or another. */
+  admit(object: StoredObject, relative?: StoredObject): StoredObject;
   emit(event: InformerEvent<StoredObject>): void;
 }
 
@@ -26,7 +26,6 @@ export class Mirror {
   readonly #host: MirrorHost;
   readonly #namespace: string;
   #partition: Partition | undefined;
-  #latest: StoredObject | undefined;
 
   constructor(host: MirrorHost, namespace: string) {
     this.#host = host;
@@ -68,9 +67,10 @@ export class Mirror {
   }
 
   remove(received: StoredObject): void {
-    if (this.#partition?.find(received) === undefined || this.#isOutsideShard(received)) return;
-    const object = this.#host.admit(received);
-    this.#partition.remove(object);
+    const old = this.#partition?.find(received)?.object;
+    if (old === undefined || this.#isOutsideShard(received)) return;
+    const object = this.#host.admit(received, old);
+    this.#partition?.remove(object);
     this.#host.emit({ type: "delete", object, finalStateUnknown: false });
   }
 
@@ -80,7 +80,7 @@ export class Mirror {
   }
 
   /**
-   * The model is the object most likely to resemble this one. That is its last version, unless a new manager has
+   * The relative is the object most likely to resemble this one. That is its last version, unless a new manager has
    * written to it, as the kubelet does to a new pod: what that added, only a sibling can have.
    */
   #admit(
@@ -91,9 +91,7 @@ export class Mirror {
     const managers = old?.metadata.managedFields?.length;
     const isMuchAsBefore =
       old && (managers === undefined || managers === received.metadata.managedFields?.length);
-    const model = isMuchAsBefore ? old : (partition?.eldestSibling(received) ?? old ?? this.#latest);
-    this.#latest = this.#host.admit(received, model);
-    return this.#latest;
+    return this.#host.admit(received, isMuchAsBefore ? old : (partition?.eldestSibling(received) ?? old));
   }
 
   #replace(next: Partition): void {

@@ -4,6 +4,39 @@ import type { JsonObject } from "../../core/index.js";
 const DEEPEST_SHARED = 64;
 /** V8's `JSON.parse` already shares strings up to this length. */
 const LONGEST_INTERNED = 10;
+/** The largest object stays the model for this many others, so that an odd one does not stay for ever. */
+const MODEL_USES = 64;
+
+/**
+ * Finds a model for an object that has no last version and no sibling. The previous object is best in a run of
+ * alike ones, which have equally many parts. Otherwise a large one is, since it has a counterpart for most parts.
+ * Keeping to one model also saves the list of keys that V8 retains for each shape that is enumerated.
+ */
+export class RecentModels {
+  #previous: { object: object; size: number } | undefined;
+  #largest: { object: object; size: number } | undefined;
+  #usesLeft = 0;
+
+  /** The object may be the model of the next, so it must be frozen before then. */
+  modelFor(object: object): object | undefined {
+    const size = countParts(object, 0);
+    const model = size === this.#previous?.size ? this.#previous : this.#largest;
+    this.#previous = { object, size };
+    if (size > (this.#largest?.size ?? 0) || --this.#usesLeft === 0) {
+      this.#largest = this.#previous;
+      this.#usesLeft = MODEL_USES;
+    }
+    return model?.object;
+  }
+}
+
+function countParts(value: unknown, depth: number): number {
+  if (typeof value !== "object" || value === null || depth > DEEPEST_SHARED) return 1;
+  let count = 1;
+  if (Array.isArray(value)) for (const element of value) count += countParts(element, depth + 1);
+  else for (const key in value) count += countParts((value as JsonObject)[key], depth + 1);
+  return count;
+}
 
 /**
  * Replaces each part of a freshly parsed object with the part at the same place in the model, where the two are
