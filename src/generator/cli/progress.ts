@@ -1,4 +1,4 @@
-import type { Progress, RunOptions } from "../generate/run.js";
+import type { Progress, RunOptions } from "../generate/run-jobs.js";
 import { isInteractive, printable } from "./terminal.js";
 
 const QUIET_START_MS = 500;

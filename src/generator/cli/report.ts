@@ -1,5 +1,5 @@
 import type { TargetResult } from "../generate/result.js";
-import type { Run } from "../generate/run.js";
+import type { Run } from "../generate/run-jobs.js";
 import { type Diagnostic, formatLocation } from "../common/diagnostics.js";
 import { type Paint, painterFor, printable } from "./terminal.js";
 

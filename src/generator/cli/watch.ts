@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { importsOf } from "../config/imports.js";
-import type { Run } from "../generate/run.js";
+import type { Run } from "../generate/run-jobs.js";
 import { Changes } from "./changes.js";
 import { EXIT } from "./command.js";
 import { printDiagnostics } from "./report.js";

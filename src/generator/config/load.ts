@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
 import type { Diagnostics } from "../common/diagnostics.js";
-import { causeOf } from "../common/file-errors.js";
 import { displayPath, projectFolders } from "../common/paths.js";
-import { textOf } from "../sources/documents/decode.js";
+import { readText } from "../sources/documents/decode.js";
 import { type Document, parseDocuments } from "../sources/documents/parse.js";
 import type { Config } from "./config.js";
 import { configSchema } from "./schema.js";
@@ -69,13 +68,7 @@ async function readConfig(
   const extension = extname(path).toLowerCase();
   if (!EXTENSIONS.includes(extension))
     return fail(`a config's name must end in one of ${EXTENSIONS.join(", ")}`);
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    return fail(`cannot read the config: ${causeOf(error)}`);
-  }
-  const text = textOf(bytes, file, diagnostics);
+  const text = readText(path, file, "the config", diagnostics);
   if (text === undefined) return undefined;
   if (SCRIPT_EXTENSIONS.includes(extension)) return evaluateScript(path, file, text, diagnostics);
   const [document, ...others] = parseDocuments({ name: file, text }, diagnostics);

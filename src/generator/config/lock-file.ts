@@ -1,9 +1,8 @@
 // kgen.lock: the version of each remote input, target by target.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Diagnostics } from "../common/diagnostics.js";
 import { compareText, isObject } from "../../core/index.js";
-import { causeOf } from "../common/file-errors.js";
-import { textOf } from "../sources/documents/decode.js";
+import { readText } from "../sources/documents/decode.js";
 import { parseDocuments } from "../sources/documents/parse.js";
 import { keyOf, type Pin } from "../sources/remote/pins.js";
 import type { ConfigSchema } from "./schema.js";
@@ -61,13 +60,7 @@ export function readLock(path: string, file: string, diagnostics: Diagnostics): 
   if (!existsSync(path)) return [];
   const fail = (message: string, fix = FIX): undefined =>
     void diagnostics.error({ location: { file }, message, fix });
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    return fail(`cannot read the lock: ${causeOf(error)}`);
-  }
-  const content = textOf(bytes, file, diagnostics);
+  const content = readText(path, file, "the lock", diagnostics);
   if (content === undefined) return undefined;
   if (/^(?:<{7}|>{7}) /m.test(content)) return fail("the lock has an unresolved merge conflict");
   const [document] = parseDocuments({ name: file, text: content }, diagnostics);

@@ -13,7 +13,7 @@ import { modelOf } from "../config/models.js";
 import { compareModels, hasMoved, lockedModel, type Move, pairPins } from "./moves.js";
 import { type NewerRelease, newerReleases } from "./newer-releases.js";
 import type { TargetResult } from "../generate/result.js";
-import { fetchesOf, type RunOptions, runJobs } from "../generate/run.js";
+import { fetchesOf, type RunOptions, runJobs } from "../generate/run-jobs.js";
 import {
   configuredVersion,
   ConfigVersions,
