@@ -11,6 +11,7 @@ export const LIBRARIES: Entries = {
   api: "generator/api/index",
   plugin: "generator/plugin/index",
   runtime: "runtime/public",
+  react: "runtime/react/index",
   validation: "schema/public",
   cel: "schema/cel/index",
   controller: "controller/public",
@@ -36,6 +37,8 @@ function buildOf(
     input: Object.fromEntries(Object.entries(entries).map(([name, module]) => [name, `src/${module}.ts`])),
     platform: "node",
     external: (id) => !id.startsWith(".") && !isAbsolute(id) && !bundled.some((name) => id.startsWith(name)),
+    // "use client" heads an entry point, where it is kept.
+    checks: { moduleLevelDirective: false },
     treeshake: { moduleSideEffects: false },
     output: {
       format,
@@ -56,9 +59,17 @@ function buildOf(
   };
 }
 
-/** A user's bundler keeps the imports of every file that it uses, so these get files without js-yaml. */
+/**
+ * A user's bundler keeps the imports of every file that it uses, and its classes that have computed keys. So these
+ * get files without js-yaml, and the hooks get files without the client's verbs or an informer's handlers.
+ */
 const FOR_BROWSERS: CodeSplittingGroup[] = [
-  { name: "client", test: /(?:client-for|fetch-transport)\.ts$/ },
+  { name: "transport", test: /(?:fetch-transport|rest[\\/]lines|client[\\/]paths|-selector)\.ts$/ },
+  { name: "client", test: /client-for\.ts$/ },
+  {
+    name: "reflector",
+    test: /cache[\\/](?:filter|list-watch|mirror|monitor|reflector|settings|snapshots|store)\.ts$/,
+  },
   { name: "informers", test: /cache[\\/]factory\.ts$/ },
 ];
 
@@ -87,7 +98,11 @@ export function declarationsOf(folder: string): BuildOptions {
       postBanner: '/// <reference lib="esnext.disposable" />',
       codeSplitting: {
         groups: [
-          { name: "types.d", minShareCount: 2, test: (id) => !/controller[\\/]/.test(relative(folder, id)) },
+          {
+            name: "types.d",
+            minShareCount: 2,
+            test: (id) => !/(?:controller|react)[\\/]/.test(relative(folder, id)),
+          },
         ],
       },
     },

@@ -15,6 +15,7 @@ const LONG = [
   "test/controller/{operator,shards}.test.ts",
   "test/diff/server.test.ts",
   "test/kinds/{server,validation-tags}.test.ts",
+  "test/react/server.test.ts",
   "test/testing/{cluster,controllers-and-webhooks,differential}.test.ts",
   "test/validation/cel/expressions.test.ts",
   "test/webhook/operator.test.ts",
@@ -45,6 +46,7 @@ const alias = [
   { find: /^kgen\/plugin$/, replacement: source("generator/plugin/index.ts") },
   { find: /^kgen\/cel$/, replacement: source("schema/cel/index.ts") },
   { find: /^kgen\/(runtime|controller)$/, replacement: source("$1/public.ts") },
+  { find: /^kgen\/react$/, replacement: source("runtime/react/index.ts") },
   { find: /^kgen\/testing$/, replacement: source("testing/index.ts") },
 ];
 

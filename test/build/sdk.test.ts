@@ -138,6 +138,13 @@ describe("--package", () => {
     expect(manifestOf(app).dependencies).toHaveProperty("prom-client");
     await app.clientset({ package: "demo", packageExports: ["testing", "controller"] });
     expect(app.read("gen/README.md")).toContain("`demo/testing`");
+    expect(manifestOf(app).peerDependencies).not.toHaveProperty("react");
+    await app.clientset({ package: "demo", packageExports: ["react"] });
+    expect(manifestOf(app)).toMatchObject({
+      exports: { "./react": {} },
+      peerDependencies: { react: "^18.0.0 || ^19.0.0" },
+      peerDependenciesMeta: { react: { optional: true } },
+    });
     await app.clientset({ package: "demo" });
     expect(app.snapshot("gen")).toEqual(plain);
     await app.clientset();

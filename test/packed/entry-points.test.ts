@@ -16,7 +16,7 @@ const WIDGET = crd("Widget").replace(
   '{ type: integer, x-kubernetes-validations: [{ rule: "self > 0" }] }',
 );
 const FAULT = expect.stringContaining("failed rule: self > 0");
-const RESULT = { upToDate: true, size: 2, fault: FAULT };
+const RESULT = { upToDate: true, html: "loading", size: 2, fault: FAULT };
 
 let app: Folder;
 

@@ -48,8 +48,8 @@ test("every TypeScript block of the manual compiles as its own module", async ()
   const blocks = new Map<string, { page: string; line: number }>();
   for (const page of pages) {
     const text = read(page);
-    for (const { 1: code, index } of text.matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)) {
-      const file = `${page === "docs/webhooks.md" ? "versions/" : ""}block-${blocks.size}.ts`;
+    for (const { 1: x, 2: code, index } of text.matchAll(/^```(?:ts|typescript)(x?)\n([^]*?)^```/gm)) {
+      const file = `${page === "docs/webhooks.md" ? "versions/" : ""}block-${blocks.size}.ts${x}`;
       blocks.set(file, { page, line: text.slice(0, index).split("\n").length });
       app.write({ [file]: `${code}export {};\n` });
     }
@@ -57,7 +57,8 @@ test("every TypeScript block of the manual compiles as its own module", async ()
   expect(blocks.size).toBeGreaterThan(0);
 
   const errors = await compile(app.path, {
-    compilerOptions: { types: ["node"], target: "esnext", skipLibCheck: true },
+    include: ["**/*.ts", "**/*.tsx"],
+    compilerOptions: { types: ["node"], target: "esnext", skipLibCheck: true, jsx: "react-jsx" },
   });
   const located = errors.map(({ file, line, message }) => {
     const block = blocks.get(file);

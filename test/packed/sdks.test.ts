@@ -33,7 +33,7 @@ describeWithCluster("two SDKs in one project", { crds: [...new Set([sampleCrds, 
   let first: string;
   beforeAll(async () => {
     first = await packSdk(SDK_CRDS, "--package", "@acme/first");
-    const flags = ["--import-extension", ".ts", "--package-exports", "testing,controller"];
+    const flags = ["--import-extension", ".ts", "--package-exports", "testing,controller,react"];
     const second = await packSdk(sampleCrds, "--package", "second", ...flags);
     app = emptyProject({ kubeconfig: cluster.kubeconfig });
     const sample = JSON.stringify(SAMPLE);
@@ -68,6 +68,15 @@ describeWithCluster("two SDKs in one project", { crds: [...new Set([sampleCrds, 
 
   test("work from require()", async () => {
     expect(await app.run("node", "--no-experimental-require-module", "commonjs.js")).toBe("driven");
+  });
+
+  test("have hooks that work on React 18, which the user installs", async () => {
+    expect(existsSync(join(app.path, "node_modules/react")), "an SDK depends on React").toBe(false);
+    app.write({ "hooks.mjs": program("hooks.mjs") });
+    await app.run("npm", "install", "react@18", "react-dom@18");
+    expect(await app.run("node", "hooks.mjs", import.meta.resolve("happy-dom"))).toBe("loading, none, web");
+    for (const format of ["esm", "cjs"])
+      expect(app.read(`node_modules/second/dist/${format}/react/index.js`)).toMatch(/^"use client";$/m);
   });
 
   test("have types for both kinds of module", () => checkDeclarations(app));

@@ -22,7 +22,9 @@ export default async function setup(project: TestProject): Promise<() => Promise
   const tarball = await checkout.pack(scratch);
   const app = new Folder(join(scratch, "installed"));
   app.write({ "package.json": { private: true, type: "module" } });
-  await app.run("npm", "install", tarball, "jest@30.5.2");
+  // The other tests have React 19.
+  const react = ["react@18", "react-dom@18", "@types/react@18"];
+  await app.run("npm", "install", tarball, "jest@30.5.2", ...react);
   project.provide("packed", { tarball, installed: app.path, scratch });
   return () => rm(scratch, { recursive: true, force: true });
 }

@@ -61,6 +61,7 @@ export async function bundlePage(
     write: false,
     alias: {
       "kgen/runtime": join(root, "src/runtime/public.ts"),
+      "kgen/react": join(root, "src/runtime/react/index.ts"),
       "kgen/validation": join(root, "src/schema/public.ts"),
       ...options.alias,
     },

@@ -13,6 +13,7 @@ export interface OwnManifest {
   engines: { node: string };
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
+  peerDependencies: Record<string, string>;
 }
 
 export function ownManifest(): OwnManifest {

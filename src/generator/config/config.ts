@@ -100,7 +100,7 @@ export interface ClientsetTarget extends Target, SharedOptions {
   /** Further fields for the package's package.json, such as `license` and `repository`. */
   packageJson?: Readonly<Record<string, unknown>> | undefined;
   /** Further entry points for the package, each with the dependencies that it needs. Default: none. */
-  packageExports?: readonly ("testing" | "controller")[] | undefined;
+  packageExports?: readonly ("testing" | "controller" | "react")[] | undefined;
   overrides?: ClientsetOverrides | undefined;
   /** Add files to the output. Each is a plugin, or the file or package whose default export is one. */
   plugins?: readonly (string | Plugin)[] | undefined;

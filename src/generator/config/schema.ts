@@ -220,9 +220,9 @@ export const clientsetKeys = {
     "a version such as 1.2.3",
   ),
   packageJson: { type: "object", description: "Further fields for the package's package.json" },
-  packageExports: list("Further entry points for the package: testing, controller", {
+  packageExports: list("Further entry points for the package: testing, controller, react", {
     type: "string",
-    enum: ["testing", "controller"],
+    enum: ["testing", "controller", "react"],
   }),
   overrides: { ...object(overrideKeys), description: "Names and types to use instead of the generated ones" },
   plugins: list("Plugins that add files to the output: each a file or a package", {

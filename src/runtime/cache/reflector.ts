@@ -44,6 +44,7 @@ export interface ReflectorHost {
   readonly settings: Settings;
   readonly monitor: Monitor;
   onListed(): void;
+  onWatching?(): void;
   onFailure(error: unknown, source: "list" | "watch", mirror: Mirror): void;
 }
 
@@ -229,6 +230,7 @@ export class Reflector {
   #watching(watch: Watch, resourceVersion: string, timeoutSeconds: number): Watching {
     this.#host.monitor.counters.watches += 1;
     this.#requestBackoff.reset();
+    this.#host.onWatching?.();
     return { name: "Watching", watch, resourceVersion, timeoutSeconds };
   }
 

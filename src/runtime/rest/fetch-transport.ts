@@ -14,6 +14,9 @@ export interface FetchTransportOptions extends TransportOptions {
   fetch?: Fetch | undefined;
 }
 
+/** Lets `KubernetesProvider` tell that two transports are alike. A wrapper is not in it, and so is like no other. */
+export const madeFrom = new WeakMap<Transport, FetchTransportOptions>();
+
 /**
  * A transport on the standard `fetch`, for browsers, Deno, Bun and edge workers. It reads no file and no
  * environment, and leaves TLS and proxies to the platform.
@@ -24,5 +27,10 @@ export function createFetchTransport(options: FetchTransportOptions): Transport 
   const relative = page && options.server.startsWith("/");
   const server = parseServerUrl(relative ? page.origin + options.server : options.server, "https");
   const wire = fetchWire(server, options.fetch ?? ((url, init) => fetch(url, init)));
-  return new HttpTransport({ server, wire, credentials: tokenCredentials(options, server) }, options);
+  const transport = new HttpTransport(
+    { server, wire, credentials: tokenCredentials(options, server) },
+    options,
+  );
+  madeFrom.set(transport, { ...options });
+  return transport;
 }

@@ -1,8 +1,11 @@
 import { generate } from "kgen";
 import { jsonLogger, Manager } from "kgen/controller";
 import { definePlugin } from "kgen/plugin";
+import { KubernetesProvider, useList } from "kgen/react";
 import { clientFor, waitFor } from "kgen/runtime";
 import { FakeServer } from "kgen/testing";
+import { createElement } from "react";
+import { renderToString } from "react-dom/server";
 import { Widget } from "./gen/demo.example.com/v1/index.js";
 import { schemas } from "./gen/schemas.js";
 import { main as validate } from "./portable.mjs";
@@ -25,8 +28,14 @@ async function reconcile() {
   }
 }
 
+function render() {
+  const { transport } = new FakeServer({ schemas });
+  const Widgets = () => (useList(Widget).loading ? "loading" : "loaded");
+  return renderToString(createElement(KubernetesProvider, { transport }, createElement(Widgets)));
+}
+
 export async function main(server) {
   const plugins = [definePlugin({ name: "idle", generate() {} })];
   const { upToDate } = await generate({ inputs: ["widget.yaml"], output: "gen", check: true, plugins });
-  return JSON.stringify({ upToDate, size: await reconcile(), fault: await validate(server) });
+  return JSON.stringify({ upToDate, html: render(), size: await reconcile(), fault: await validate(server) });
 }

@@ -34,7 +34,7 @@ export function needsOf(specifiers: ReadonlySet<string>, hasPods: boolean): Need
       own.dependencies,
       names.filter((name) => !isOptional(name)),
     ),
-    optional: pick(own.dependencies, names.filter(isOptional)),
+    optional: { ...pick(own.peerDependencies, names), ...pick(own.dependencies, names.filter(isOptional)) },
     peers: {},
     devDependencies: pick(own.devDependencies, ["@types/node"]),
     withoutCommonJs: [...specifiers]

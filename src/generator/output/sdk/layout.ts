@@ -16,7 +16,7 @@ export const PACKAGE_FILES: readonly string[] = [
 ];
 
 /** The parts of kgen that a package carries only on request. */
-export const PACKAGE_EXPORTS = ["controller", "testing"] as const;
+export const PACKAGE_EXPORTS = ["controller", "react", "testing"] as const;
 
 export type PackageExport = (typeof PACKAGE_EXPORTS)[number];
 
@@ -29,5 +29,6 @@ export const ENTRY_POINTS: Readonly<Record<EntryPoint, { module: string; place: 
   validation: { module: "schema/public", place: `${RUNTIME_FOLDER}/validation/index` },
   cel: { module: "schema/cel/index", place: `${RUNTIME_FOLDER}/validation/cel/index` },
   controller: { module: "controller/public", place: "controller/index" },
+  react: { module: "runtime/react/index", place: "react/index" },
   testing: { module: "testing/index", place: "testing/index" },
 };

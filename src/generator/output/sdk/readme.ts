@@ -32,6 +32,7 @@ const LIBRARIES: Record<EntryPoint, string> = {
   validation: "What validators return and throw",
   cel: "What validators evaluate CEL rules with",
   controller: "`Manager`, controllers and webhooks",
+  react: "`KubernetesProvider`, `useList`, `useObject`. Needs React",
   testing: "`FakeServer`, `startTestCluster`",
 };
 
