@@ -74,7 +74,9 @@ describeWithCluster("two SDKs in one project", { crds: [...new Set([sampleCrds, 
     expect(existsSync(join(app.path, "node_modules/react")), "an SDK depends on React").toBe(false);
     app.write({ "hooks.mjs": program("hooks.mjs") });
     await app.run("npm", "install", "react@18", "react-dom@18");
-    expect(await app.run("node", "hooks.mjs", import.meta.resolve("happy-dom"))).toBe("loading, none, web");
+    expect(await app.run("node", "hooks.mjs", import.meta.resolve("happy-dom"), cluster.kubeconfig)).toBe(
+      "loading, none, web",
+    );
     for (const format of ["esm", "cjs"])
       expect(app.read(`node_modules/second/dist/${format}/react/index.js`)).toMatch(/^"use client";$/m);
   });

@@ -74,7 +74,7 @@ test("equal requests share one watch in strict mode, which ends soon after the l
   const spellings = [
     { tier: "web", zone: "a" },
     { zone: "a", tier: "web" },
-    " zone in (a), tier==web",
+    " zone in (a, a), tier==web,zone=a",
     { matchLabels: { tier: "web" }, matchExpressions: [{ key: "zone", operator: "In", values: ["a"] }] },
   ];
   const { render, element } = mount();

@@ -35,7 +35,7 @@ export function filterFor(
   labelMatcher(labelSelector);
   parseFieldSelector(fieldSelector ?? "");
   const namespace = kind.scope === "Cluster" ? "" : (options.namespace ?? defaults.namespace ?? "");
-  const namespaces = typeof namespace === "string" ? [namespace] : [...new Set(namespace)].sort();
+  const namespaces = typeof namespace === "string" ? [namespace] : distinct(namespace);
   if (namespaces.length === 0) throw new Error('the list of namespaces is empty; to watch all, pass ""');
   if (namespaces.some((name) => typeof name !== "string"))
     throw new TypeError('the list of namespaces holds something that is not a name; to watch all, pass ""');
@@ -67,13 +67,17 @@ export function identityOf(filter: Filter): string {
   const fields = parseFieldSelector(filter.fieldSelector ?? "").map((term) => JSON.stringify(term));
   return describeFilter({
     ...filter,
-    labelSelector: labels.sort().join(),
-    fieldSelector: fields.sort().join(),
+    labelSelector: distinct(labels).join(),
+    fieldSelector: distinct(fields).join(),
   });
 }
 
 function normalLabelTerm(term: string): string {
   const [, key, word, values] = /^\s*(\S+)\s+(in|notin)\s*\((.*)\)\s*$/s.exec(term) ?? [];
   if (values === undefined) return term.replace(/\s/g, "").replace("==", "=");
-  return `${key}${word === "in" ? "=" : "!="}${values.replace(/\s/g, "").split(",").sort().join("|")}`;
+  return `${key}${word === "in" ? "=" : "!="}${distinct(values.replace(/\s/g, "").split(",")).join("|")}`;
+}
+
+function distinct(texts: readonly string[]): string[] {
+  return [...new Set(texts)].sort();
 }

@@ -6,11 +6,11 @@ import { clientFor, connect } from "second/runtime";
 
 const { Window } = await import(process.argv[2]);
 globalThis.window = new Window();
-// Node 20 has none, and React reads it when it finds a window.
-globalThis.navigator ??= { userAgent: "" };
+globalThis.document = window.document;
+globalThis.navigator ??= window.navigator;
 const { hydrateRoot } = await import("react-dom/client");
 
-const transport = await connect();
+const transport = await connect({ kubeconfig: process.argv[3], env: {} });
 const labels = { shown: "yes" };
 const shown = [];
 process.on("exit", () => console.log(shown.join(", ")));
@@ -34,7 +34,7 @@ const tree = createElement(
   null,
   createElement(KubernetesProvider, { transport }, createElement(Manors)),
 );
-const element = window.document.createElement("div");
+const element = document.createElement("div");
 element.innerHTML = renderToString(tree);
 // The program ends only if unmounting ends the watches.
 const root = hydrateRoot(element, tree, { onRecoverableError: (error) => shown.push(error.message) });
