@@ -58,7 +58,8 @@ export function useObject<T extends KindTypes>(
 export function useObject(kind: KindDescriptor, options: UseObjectOptions): ObjectResult {
   const state = useLive("useObject", () => {
     checkOptions("useObject", options, ["namespace", "name"]);
-    const { namespace, name = "" } = options;
+    const { namespace } = options;
+    const name = options.name ?? "";
     if (kind.scope === "Namespaced" && !namespace)
       throw new Error(`useObject: ${kind.kind} needs a namespace`);
     return checkedFilter(kind, { namespace, fieldSelector: { "metadata.name": name } }, name);
