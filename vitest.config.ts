@@ -12,7 +12,7 @@ const STREAMS = "test/streams/cluster.test.ts";
 const LONG = [
   "test/cache/{faults,features,real-storage,shards,wait}.test.ts",
   "test/columns/server.test.ts",
-  "test/controller/{operator,shards}.test.ts",
+  "test/controller/{operator,shards,sources}.test.ts",
   "test/diff/server.test.ts",
   "test/kinds/{server,validation-tags}.test.ts",
   "test/react/server.test.ts",

@@ -35,6 +35,7 @@ export {
   type Predicate,
 } from "./reconcile/predicates.js";
 export {
+  type CacheOptions,
   type ChildOptions,
   type Controller,
   type ControllerOptions,

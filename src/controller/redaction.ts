@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { fieldOf, isObject, type JsonObject, setField } from "../core/index.js";
-import { REDACTED, spellingsOf, withoutSecretValues } from "../runtime/index.js";
+import { LAST_APPLIED, REDACTED, spellingsOf, withoutSecretValues } from "../runtime/index.js";
 
 /** Parsers quote the line at which they fail. */
 const SHORTEST_LINE = 8;
@@ -9,7 +9,6 @@ const JSON_EXCERPT = /Unexpected token '.{1,2}', .{1,60}? is not valid JSON/gs;
 /** How many of a value's first characters it is looked up by. */
 const PREFIX_LENGTH = 8;
 const DEEPEST = 32;
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export function isSecret(value: unknown): boolean {
   return fieldOf(value, "kind") === "Secret" && fieldOf(value, "apiVersion") === "v1";

@@ -3,7 +3,7 @@ export { onAbort } from "./abort.js";
 export type { EventHandler, HandlerRegistration, InformerEvent } from "./cache/events.js";
 export { SharedInformerFactory } from "./cache/factory.js";
 export { SharedInformer } from "./cache/informer.js";
-export { objectKey } from "./cache/objects.js";
+export { LAST_APPLIED, metadataOf, objectKey } from "./cache/objects.js";
 export type { InformerErrorContext, InformerFactoryOptions, InformerOptions } from "./cache/options.js";
 export { Pacer } from "./cache/pacer.js";
 export { atLeast } from "./cache/settings.js";

@@ -3,11 +3,9 @@ import type { Registry } from "prom-client";
 import {
   atLeast,
   type Clock,
-  type InformerErrorContext,
   type Shard,
   ShardRange,
-  type SharedInformer,
-  SharedInformerFactory,
+  type SharedInformerFactory,
   systemClock,
   type Transport,
 } from "../../runtime/index.js";
@@ -23,7 +21,7 @@ import type { Webhooks } from "../webhook/webhooks.js";
 import { type Check, Endpoints, isLoopback, Probe } from "./endpoints.js";
 import { type EventRecorder, EventWriter } from "./events.js";
 import { untilIdle } from "./idle.js";
-import { ShardedInformers } from "./informers.js";
+import { Clusters, ShardedInformers } from "./informers.js";
 import { LeaderElector } from "./leader-election.js";
 import { Metrics } from "./metrics.js";
 import { MetricsGuard } from "./metrics-guard.js";
@@ -58,6 +56,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   readonly #shard: ShardRange | undefined;
   readonly #metrics = new Metrics();
   readonly #ownWrites: OwnWrites;
+  readonly #clusters: Clusters;
   readonly #events: EventWriter;
   readonly #elector: LeaderElector | undefined;
   readonly #endpoints = new Endpoints();
@@ -92,14 +91,11 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     this.#syncTimeoutMs = atLeast(1, "cacheSyncTimeoutMs", options.cacheSyncTimeoutMs ?? 120_000);
     this.#shutdownTimeoutMs = atLeast(0, "shutdownTimeoutMs", options.shutdownTimeoutMs ?? 30_000);
     this.#supervisor = new Supervisor(clock, this.#shutdownTimeoutMs);
-    this.informers = new (shard ? ShardedInformers : SharedInformerFactory)(this, {
-      clock,
-      ...(clock.isFake && { silenceTimeoutMs: CENTURY_MS }),
-      onError: (error, context) =>
-        log.warn("Informer error", { ...context, error: loggable(error, context) }),
-      ...options.informers,
-      shard,
-    });
+    this.#clusters = new Clusters(
+      { transport: this.transport, given: transport, log },
+      { clock, ...(clock.isFake && { silenceTimeoutMs: CENTURY_MS }), ...options.informers, shard },
+    );
+    this.informers = this.#clusters.own;
     const host = { name, transport: this.transport, clock, log };
     this.#events = new EventWriter(host);
     this.#elector = election ? new LeaderElector(host, election === true ? {} : election, shard) : undefined;
@@ -146,12 +142,12 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
 
   /** Begins a controller: `controller().for(Kind).owns(Child).reconcile(fn)`. */
   controller(options: ControllerOptions = {}): ControllerStart {
-    const { name, transport, informers, events, log } = this;
+    const { name, transport, events, log } = this;
     const register = this.#register.bind(this);
     const host = {
       name,
       transport,
-      informers,
+      clusters: this.#clusters,
       events,
       log,
       register,
@@ -221,7 +217,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
   /** Aborts the reconcilers, waits for them, frees the lease and stops the caches. Rejects if the manager failed. */
   async stop(): Promise<void> {
     this.#supervisor.stop();
-    await (this.#ended ?? this.informers.stop());
+    await (this.#ended ?? this.#clusters.stop());
   }
 
   /** Starts, and resolves after a clean stop. Rejects if the lease is lost: the process should then end. */
@@ -307,6 +303,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       this.#readiness.add("webhook-server", () => this.#webhooks.port !== undefined);
     await this.#endpoints.listen();
     this.log.info("Starting the manager", { manager: this.name, ports: this.ports });
+    this.#clusters.startRemote();
     await this.#webhooks.start(() => syncCaches(this.informers, this.clock, this.#syncTimeoutMs, signal));
     this.#hasSynced = true;
     this.#startTasks(false);
@@ -340,7 +337,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
     this.#setLeader(false);
     // After the reconcilers, whose writes may need the webhooks, and before the caches that handlers read.
     await this.#webhooks.stop(isDrained ? this.#shutdownTimeoutMs : 0);
-    await Promise.all([this.#events.close(isDrained ? EVENT_FLUSH_MS : 0), this.informers.stop()]);
+    await Promise.all([this.#events.close(isDrained ? EVENT_FLUSH_MS : 0), this.#clusters.stop()]);
     await this.#endpoints.close();
     this.#supervisor.throwIfFailed();
     this.log.info("Stopped the manager");
@@ -359,12 +356,4 @@ function shardOf({ shard, informers = {} }: ManagerOptions): ShardRange | undefi
   const range = new ShardRange({ by: "namespace", ...shard });
   if (range.by === "namespace") return range;
   throw new TypeError("a manager shards by namespace, so that owners and children stay together");
-}
-
-/** A mapper, predicate, transform or index function that fails on a Secret may quote it. Where it failed is safe. */
-function loggable(error: unknown, { informer, key }: InformerErrorContext): unknown {
-  if (key === undefined || !informer.startsWith("secrets/v1")) return error;
-  if (!(error instanceof Error)) return "the cause is withheld, since it may quote the Secret";
-  const frame = /^ +at .*/m.exec(error.stack?.replace(error.message, "") ?? "")?.[0] ?? "";
-  return `${error.name} ${frame.trim()}; its message is withheld, since it may quote the Secret`;
 }

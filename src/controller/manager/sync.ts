@@ -1,4 +1,10 @@
-import { type Clock, messageOf, onAbort, type SharedInformerFactory } from "../../runtime/index.js";
+import {
+  type Clock,
+  isNotFound,
+  messageOf,
+  onAbort,
+  type SharedInformerFactory,
+} from "../../runtime/index.js";
 
 /** Waits through refusals, because a CRD or a role binding may be applied a moment after the operator. */
 export async function syncCaches(
@@ -19,9 +25,18 @@ export async function syncCaches(
   }
 }
 
+/** The way out, if a list failed for want of a CRD. */
+export function hintFor(informer: string, error: unknown): string | undefined {
+  if (!isNotFound(error) || informer.endsWith(" if installed")) return undefined;
+  return "install its CRD, or pass { optional: true } to run without it";
+}
+
 function timeoutError(informers: SharedInformerFactory, timeoutMs: number): Error {
   const late = informers.informers().filter((informer) => !informer.hasSynced());
   const errors = late.map((informer) => informer.stats().lastError);
-  const causes = late.map(({ name }, index) => `${name}: ${messageOf(errors[index] ?? "no answer")}`);
+  const causes = late.map(({ name }, index) => {
+    const hint = hintFor(name, errors[index]);
+    return `${name}: ${messageOf(errors[index] ?? "no answer")}${hint ? `; ${hint}` : ""}`;
+  });
   return new Error(`caches did not sync within ${timeoutMs} ms: ${causes.join("; ")}`, { cause: errors[0] });
 }

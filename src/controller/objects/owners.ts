@@ -26,6 +26,10 @@ export function controllerReference(owner: Owner): OwnerReference {
 export function ownerReference({ apiVersion, kind, metadata: { name, uid } }: Owner): OwnerReference {
   if (!uid)
     throw new TypeError(`${kind} "${name}" has no uid; an owner must be an object that the server returned`);
+  if (kind === "PartialObjectMetadata")
+    throw new TypeError(
+      `"${name}" is from a metadata-only cache; give it its own apiVersion and kind as an owner`,
+    );
   return { apiVersion, kind, name, uid };
 }
 
@@ -55,7 +59,7 @@ export function isTakenFrom(object: Dependent, owner: Owner): boolean {
   return current !== undefined && !isSameName(current, ownerReference(owner));
 }
 
-export function refuseIfTaken(object: Dependent, owner: Owner): void {
+function refuseIfTaken(object: Dependent, owner: Owner): void {
   if (!isTakenFrom(object, owner)) return;
   const current = controllerOf(object)!;
   throw new Error(`"${object.metadata.name}" is already controlled by ${current.kind} "${current.name}"`);

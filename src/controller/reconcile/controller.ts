@@ -12,6 +12,7 @@ import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.j
 import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
+import { firstAnswerOf, onKindChange } from "./kind-changes.js";
 import { handlerFor, isInShard, keyOf, nameOf, type Source } from "./sources.js";
 import { type Controller, type ReconcileTarget, TerminalError } from "./types.js";
 
@@ -101,16 +102,29 @@ export class RunningController implements Controller {
     const sources = finalization?.sourcesFrom(primary) ?? [primary];
     const registrations = [
       ...sources.map((source) => listen(source, this.#resyncPeriodMs)),
-      ...others.map((source) => listen(source)),
+      ...others.filter(({ remote }) => !remote).map((source) => listen(source)),
     ];
+    // Closing another cluster's transport stops its informers, which is no reason to stop the manager.
+    const remote = others.filter(({ remote: transport, informer }) => transport && !informer.isStopped);
+    const remoteRegistrations = remote.map((source) => listen(source));
     signal.addEventListener("abort", () => {
-      for (const registration of registrations) registration.remove();
+      for (const registration of [...registrations, ...remoteRegistrations]) registration.remove();
       for (const reconcile of this.#running.values()) reconcile.abort(signal.reason);
       this.#queue.shutDown();
     });
     // With the whole first list queued, an object and its children make one reconcile instead of several.
     await Promise.allSettled(registrations.map((registration) => registration.whenSynced()));
+    await Promise.all(remote.map(({ informer }) => firstAnswerOf(informer, this.#clock, signal)));
     if (signal.aborted) return;
+    // A new handler is shown every cached object, which takes them past the predicate as a resync does.
+    const reconcileAll = (): void => {
+      for (const source of sources.filter(({ informer }) => !informer.isStopped)) {
+        const replay = listen(source);
+        const remove = (): void => replay.remove();
+        replay.whenSynced().then(remove, remove);
+      }
+    };
+    for (const { informer } of others) onKindChange(informer, reconcileAll, signal);
     this.#state = "working";
     this.#log.info("Starting workers", { workers: this.#concurrency });
     await Promise.all(Array.from({ length: this.#concurrency }, () => this.#work(signal)));

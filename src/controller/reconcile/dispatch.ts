@@ -1,27 +1,15 @@
-import {
-  type Cached,
-  clientFor,
-  type Lister,
-  objectKey,
-  type Transport,
-  withoutStringData,
-} from "../../runtime/index.js";
-import { fieldOf, isEmpty, type KindDescriptor } from "../../core/index.js";
+import { type Cached, clientFor, objectKey, type Transport } from "../../runtime/index.js";
+import { fieldOf, type KindDescriptor } from "../../core/index.js";
 import { type ConditionLike, nextCondition } from "../objects/conditions.js";
 import { ignoreNotFound } from "../objects/finalizers.js";
-import {
-  controllerOf,
-  type Dependent,
-  isTakenFrom,
-  refuseIfTaken,
-  withController,
-} from "../objects/owners.js";
 import { isSecret, type Redactor } from "../redaction.js";
+import { Caches } from "./caches.js";
+import { type Child, Children } from "./children.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
 import { Finalization } from "./finalization.js";
 import { guardedApply } from "./guarded-apply.js";
-import { listerOverViews } from "./lister.js";
 import {
+  type CacheOptions,
   type ChildOptions,
   type ObjectName,
   type ReconcileContext,
@@ -32,7 +20,6 @@ import {
 import type { View } from "./view.js";
 
 type Attempt = Pick<RunContext, "signal" | "log" | "retries">;
-type Child = Dependent & { readonly metadata: ObjectName };
 
 /** Finds a key's object, and calls the user's function for the state that it is in. */
 export class Dispatch {
@@ -41,16 +28,15 @@ export class Dispatch {
   readonly #spec: ControllerSpec;
   readonly #fieldManager: string;
   readonly #primary: View;
-  readonly #views: readonly View[];
+  readonly #caches: Caches;
 
   constructor(host: ControllerHost, spec: ControllerSpec) {
-    const { primary, others, finalizer } = spec;
+    const { finalizer } = spec;
     this.#host = host;
     this.#spec = spec;
     this.#fieldManager = spec.fieldManager ?? `${host.name}/${spec.name}`;
-    this.#primary = host.ownWrites.viewOf(primary.kind, primary.informer);
-    const views = others.map(({ kind, informer }) => host.ownWrites.viewOf(kind, informer));
-    this.#views = [...new Set([this.#primary, ...views])];
+    this.#caches = new Caches(host, spec);
+    this.#primary = this.#caches.primary;
     this.finalization =
       finalizer && new Finalization(host, finalizer.name, this.#primary, this.#fieldManager);
   }
@@ -63,8 +49,16 @@ export class Dispatch {
   ): Promise<ReconcileResult | void> {
     const { reconciler, finalizer, whenGone } = this.#spec;
     const { finalization } = this;
-    const lister = ((kind: KindDescriptor) => this.#lister(kind, redactor)) as RunContext["lister"];
-    const run = { ...attempt, lister, transport: notingSecrets(this.#host.transport, redactor) };
+    const caches = this.#caches;
+    const lister = (kind: KindDescriptor, options: CacheOptions = {}): unknown =>
+      caches.lister(kind, options, redactor);
+    const run: RunContext = {
+      ...attempt,
+      lister: lister as RunContext["lister"],
+      isInstalled: (kind, options = {}) => caches.isInstalled(kind, options),
+      hasSynced: (kind, options = {}) => caches.hasSynced(kind, options),
+      transport: notingSecrets(this.#host.transport, redactor),
+    };
     const cached = this.#primary.get(key);
     const object = redactor.note(cached ?? (await finalization?.findUnselected(key, run)));
     if (object === undefined) return whenGone?.(name, run);
@@ -85,56 +79,26 @@ export class Dispatch {
   }
 
   #contextFor(object: Cached, isCached: boolean, run: RunContext, redactor: Redactor): ReconcileContext {
-    const { clock, events } = this.#host;
+    const { clock, events, transport } = this.#host;
     const { generation: observedGeneration } = object.metadata;
+    const { apiVersion, kind: ownerKind } = this.#primary.kind;
+    // An object from a metadata-only cache does not name its kind.
+    const owner = { apiVersion, kind: ownerKind, metadata: object.metadata };
+    const host = { transport, caches: this.#caches, fieldManager: this.#fieldManager };
+    const children = new Children(host, owner, run.signal);
     const apply = async (kind: KindDescriptor, child: Child, options: ChildOptions = {}): Promise<Cached> => {
       if (isSecret(kind)) redactor.noteSecret(child);
-      const content = isSecret(kind) ? asStoredSecret(child) : child;
-      return redactor.note(await this.#apply(object, kind, content, options, run));
+      return redactor.note(await children.apply(kind, child, options));
     };
     return {
       ...run,
       apply: apply as ReconcileContext["apply"],
+      controls: (other) => children.controls(other),
       applyStatus: (status) => this.#applyStatus(object, isCached, status, run),
       condition: (update) =>
-        nextCondition(conditionsOf(this.#latest(object) ?? object), { observedGeneration, ...update }, clock),
-      event: (type, reason, message) => events.record(object, type, reason, redactor.text(message)),
+        nextCondition(this.#conditionsOf(object), { observedGeneration, ...update }, clock),
+      event: (type, reason, message) => events.record(owner, type, reason, redactor.text(message)),
     };
-  }
-
-  async #apply(
-    owner: Cached,
-    kind: KindDescriptor,
-    child: Child,
-    { adopt = false }: ChildOptions,
-    { signal }: RunContext,
-  ): Promise<Cached> {
-    const { name } = child.metadata;
-    const namespace =
-      kind.scope === "Cluster" ? undefined : (child.metadata.namespace ?? owner.metadata.namespace);
-    if (kind.scope === "Cluster" ? owner.metadata.namespace : !namespace) {
-      const obstacle =
-        kind.scope === "Cluster" ? `cannot belong to a namespaced ${owner.kind}` : "needs a namespace";
-      throw new TerminalError(`${kind.kind} "${name}" ${obstacle}`);
-    }
-    const desired = withController({ ...child, metadata: { ...child.metadata, namespace } }, owner);
-    const views = this.#viewsOf(kind);
-    const cached = views.length > 0 ? listerOverViews(kind, views).getByKey(objectKey(desired)) : undefined;
-    const isKnown = cached !== undefined || views.some((view) => view.covers(desired as Cached));
-    const { isRefused, live } = await guardedApply({
-      client: clientFor(this.#host.transport, kind, namespace),
-      desired,
-      expected: isKnown ? { live: cached } : undefined,
-      mayWrite: (current) => !current || (controllerOf(current) ? !isTakenFrom(current, owner) : adopt),
-      fieldManager: this.#fieldManager,
-      signal,
-    });
-    if (!isRefused) return live!;
-    refuseIfTaken(live!, owner);
-    throw new Error(
-      `${kind.kind} "${name}" exists, and ${owner.kind} "${owner.metadata.name}" does not control it; ` +
-        "use another name, or take it over with { adopt: true }",
-    );
   }
 
   async #applyStatus(
@@ -152,7 +116,7 @@ export class Dispatch {
     await guardedApply({
       client: clientFor(this.#host.transport, kind, namespace),
       desired,
-      expected: live && { live },
+      expected: live && !this.#primary.isMetadataOnly ? { live } : undefined,
       // The status subresource of a custom resource does not check the uid itself.
       mayWrite: (current) => current?.metadata.uid === uid,
       fieldManager: this.#fieldManager,
@@ -166,23 +130,16 @@ export class Dispatch {
     return latest?.metadata.uid === object.metadata.uid ? latest : undefined;
   }
 
-  #viewsOf({ apiVersion, kind }: KindDescriptor): View[] {
-    return this.#views.filter((view) => view.kind.apiVersion === apiVersion && view.kind.kind === kind);
+  #conditionsOf(object: Cached): readonly ConditionLike[] | undefined {
+    if (this.#primary.isMetadataOnly)
+      throw new TerminalError(
+        "condition needs the object's status, which for does not cache with metadataOnly",
+      );
+    const { status } = (this.#latest(object) ?? object) as {
+      status?: { conditions?: readonly ConditionLike[] };
+    };
+    return status?.conditions;
   }
-
-  #lister(kind: KindDescriptor, redactor: Redactor): Lister {
-    const views = this.#viewsOf(kind);
-    if (views.length > 0) return listerOverViews(kind, views, (object) => redactor.note(object));
-    throw new TerminalError(
-      `the controller "${this.#spec.name}" caches no ${kind.kind}; name it in owns or watches`,
-    );
-  }
-}
-
-/** In the form that the server returns, so that an apply which would change nothing is recognised. */
-function asStoredSecret(child: Child): Child {
-  const secret = withoutStringData({ ...child, apiVersion: "v1", kind: "Secret" });
-  return isEmpty(fieldOf(secret, "data")) ? ({ ...secret, data: undefined } as Child) : secret;
 }
 
 function notingSecrets(transport: Transport, redactor: Redactor): Transport {
@@ -195,8 +152,4 @@ function notingSecrets(transport: Transport, redactor: Redactor): Transport {
     return response;
   };
   return { ...transport, request };
-}
-
-function conditionsOf(object: object): readonly ConditionLike[] | undefined {
-  return (object as { status?: { conditions?: readonly ConditionLike[] } }).status?.conditions;
 }

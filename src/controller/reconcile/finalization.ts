@@ -1,14 +1,13 @@
 import {
   type Cached,
   clientFor,
-  type Informer,
   objectKey,
   type ResourceClient,
   type SharedInformer,
-  type SharedInformerFactory,
   type Transport,
 } from "../../runtime/index.js";
 import { deepCopy, parseFieldSelector, parseJsonObject } from "../../core/index.js";
+import type { Clusters } from "../manager/informers.js";
 import { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "../objects/finalizers.js";
 import type { Predicate } from "./predicates.js";
 import { selectorMatcher } from "./selection.js";
@@ -21,13 +20,13 @@ const LONGEST_NAME = 63 - "-selector".length;
 
 interface Host {
   readonly transport: Transport;
-  readonly informers: SharedInformerFactory;
+  readonly clusters: Clusters;
 }
 
 /** One controller's finalizer: puts it on, finds the objects that wait for it, and takes it off. */
 export class Finalization {
   /** The metadata of the whole kind, if objects can leave the controller's selectors with the finalizer on. */
-  readonly #unselected: Informer | undefined;
+  readonly #unselected: SharedInformer | undefined;
   readonly #transport: Transport;
   readonly #name: string;
   readonly #primary: View;
@@ -36,8 +35,8 @@ export class Finalization {
   readonly #annotation: string;
   readonly #selectors: string;
 
-  constructor({ transport, informers }: Host, name: string, primary: View, fieldManager: string) {
-    const { namespaces, labelSelector, fieldSelector, shard = false } = primary.informer.filter;
+  constructor({ transport, clusters }: Host, name: string, primary: View, fieldManager: string) {
+    const { namespaces, labelSelector, fieldSelector, shard = false, optional } = primary.informer.filter;
     this.#transport = transport;
     this.#name = name;
     this.#primary = primary;
@@ -47,9 +46,10 @@ export class Finalization {
     const terms = parseFieldSelector(fieldSelector ?? "");
     const fixed = terms.filter(({ field }) => field === "metadata.name" || field === "metadata.namespace");
     if (!labelSelector && fixed.length === terms.length) return;
-    this.#unselected = informers.metadataInformerFor(primary.kind, {
+    this.#unselected = clusters.own.metadataInformerFor(primary.kind, {
       namespace: namespaces,
       shard,
+      optional,
       labelSelector: "",
       fieldSelector: fixed.map(({ field, operator, value }) => field + operator + value).join(),
     }) as SharedInformer;
@@ -83,7 +83,7 @@ export class Finalization {
     if (
       this.#unselected &&
       annotations?.[this.#annotation] !== this.#selectors &&
-      !this.#isAnothers(object)
+      !this.#isAnothers(await this.#whole(object, signal))
     ) {
       const metadata = { uid, annotations: { [this.#annotation]: this.#selectors } };
       current = await client.patch(name, { merge: { metadata } }, options).catch(ignoreNotFound);
@@ -124,6 +124,12 @@ export class Finalization {
       // Anyone may edit an annotation, and one that is no selector names no controller.
       return false;
     }
+  }
+
+  /** Another controller's selectors may name fields that a metadata-only cache lacks. */
+  async #whole(object: Cached, signal: AbortSignal): Promise<Cached> {
+    if (!this.#primary.isMetadataOnly || !object.metadata.annotations?.[this.#annotation]) return object;
+    return (await this.#client(object).get(object.metadata.name, { signal }).catch(ignoreNotFound)) ?? object;
   }
 
   #asCached(object: Cached): Cached {

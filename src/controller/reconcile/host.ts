@@ -1,6 +1,7 @@
-import type { Clock, ShardRange, SharedInformerFactory, Transport } from "../../runtime/index.js";
+import type { Clock, ShardRange, Transport } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { EventRecorder } from "../manager/events.js";
+import type { Clusters } from "../manager/informers.js";
 import type { Metrics } from "../manager/metrics.js";
 import type { OwnWrites } from "./own-writes.js";
 import type { Source } from "./sources.js";
@@ -10,7 +11,7 @@ import type { ControllerOptions, GoneHandler, Reconciler } from "./types.js";
 export interface ControllerHost {
   readonly name: string;
   readonly transport: Transport;
-  readonly informers: SharedInformerFactory;
+  readonly clusters: Clusters;
   readonly shard: ShardRange | undefined;
   readonly ownWrites: OwnWrites;
   readonly events: EventRecorder;

@@ -10,11 +10,11 @@ import { nameOf } from "./sources.js";
 import { TerminalError } from "./types.js";
 import { isOlder, type View } from "./view.js";
 
-/** Reads all of a controller's caches of one kind as one. `onRead` sees each object that it returns. */
+/** Reads all of a controller's caches of one kind as one. Each object is returned through `present`. */
 export function listerOverViews(
   kind: KindDescriptor,
   views: readonly View[],
-  onRead: (object: Cached) => unknown = () => {},
+  present: (object: Cached) => Cached,
 ): Lister {
   const isCluster = kind.scope === "Cluster";
   const newest = (key: string): Cached | undefined =>
@@ -30,8 +30,7 @@ export function listerOverViews(
   const getByKey = (key: string): Cached | undefined => {
     refuseOtherShards(nameOf(key).namespace);
     const object = newest(key);
-    if (object !== undefined) onRead(object);
-    return object;
+    return object && present(object);
   };
   const merge = (answers: Cached[][]): Cached[] => {
     let objects = answers[0]!;
@@ -40,8 +39,7 @@ export function listerOverViews(
       const current = answers.flat().filter((object) => !isNewer(newest(objectKey(object)), object));
       objects = [...new Map(current.reverse().map((object) => [objectKey(object), object])).values()];
     }
-    objects.forEach((object) => onRead(object));
-    return objects;
+    return objects.map((object) => present(object));
   };
   const list = (options: ListerOptions = {}): Cached[] => {
     refuseOtherShards(options.namespace);

@@ -3,7 +3,6 @@ import {
   type ApiResponse,
   clientFor,
   type Clock,
-  type Informer,
   isNotFound,
   objectKey,
   type Operation,
@@ -29,10 +28,10 @@ export class OwnWrites {
     this.transport = { ...inner, request: (request) => this.#send(request) };
   }
 
-  viewOf(kind: KindDescriptor, informer: Informer): View {
+  viewOf(kind: KindDescriptor, informer: SharedInformer): View {
     const known = this.#views.find((view) => view.informer === informer);
     if (known !== undefined) return known;
-    const view = new View(kind, informer as SharedInformer, this.#clock);
+    const view = new View(kind, informer, this.#clock);
     this.#views.push(view);
     return view;
   }

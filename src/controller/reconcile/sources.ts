@@ -1,12 +1,14 @@
 import {
   type Cached,
   type EventHandler,
-  type Informer,
   type InformerEvent,
   objectKey,
   type ShardRange,
+  type SharedInformer,
+  type Transport,
 } from "../../runtime/index.js";
 import type { KindDescriptor } from "../../core/index.js";
+import { appliedFor } from "../objects/applied-for.js";
 import { isSameKind } from "../objects/owners.js";
 import type { AddOptions } from "../queue/work-queue.js";
 import type { Predicate } from "./predicates.js";
@@ -18,7 +20,9 @@ const UNCHANGED = -100;
 /** An informer, and how its events become keys. */
 export interface Source {
   readonly kind: KindDescriptor;
-  readonly informer: Informer;
+  readonly informer: SharedInformer;
+  /** Undefined in the manager's own cluster. */
+  readonly remote: Transport | undefined;
   readonly predicate: Predicate | undefined;
   readonly keysOf: (object: Cached) => string[] | Promise<string[]>;
 }
@@ -55,9 +59,11 @@ export function isInShard(shard: ShardRange | undefined, namespace: string | und
 
 export function ownerKeys(object: Cached, ownerKind: KindDescriptor, everyOwner: boolean): string[] {
   const namespace = ownerKind.scope === "Namespaced" ? object.metadata.namespace : undefined;
-  return (object.metadata.ownerReferences ?? [])
+  const keys = (object.metadata.ownerReferences ?? [])
     .filter((reference) => (everyOwner || reference.controller) && isSameKind(reference, ownerKind))
     .map(({ name }) => objectKey({ metadata: { namespace, name } }));
+  const other = appliedFor(object);
+  return other && isSameKind(other, ownerKind) ? [...keys, objectKey({ metadata: other })] : keys;
 }
 
 export function keyOf(target: ReconcileTarget, kind: KindDescriptor): string {

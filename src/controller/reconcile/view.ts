@@ -4,6 +4,10 @@ import { selectorMatcher } from "./selection.js";
 
 /** A cache that lags may yet have to show an object's creation, so its deletion is remembered this long. */
 const REMEMBER_DELETION_MS = 60_000;
+/** Older than every version: a write may succeed before the cache has found that the kind is there. */
+const NOT_INSTALLED = "0";
+/** If it has not found that by now, the kind has gone again, and the write with it. */
+const NOTICE_INSTALLATION_MS = 10_000;
 
 interface Write {
   /** Undefined if the write took the object out of the cache's selectors. */
@@ -12,6 +16,7 @@ interface Write {
   readonly version: string;
   /** How far the cache had come by then. */
   readonly cacheVersion: string;
+  readonly at: number;
 }
 
 /** One cache, with the writes of this process that it has yet to hear of laid over it. */
@@ -31,6 +36,14 @@ export class View {
     this.informer = informer;
     this.#clock = clock;
     this.#isSelected = selectorMatcher(informer.filter);
+  }
+
+  get isMetadataOnly(): boolean {
+    return this.informer.filter.metadataOnly;
+  }
+
+  isOf({ apiVersion, kind }: KindDescriptor): boolean {
+    return this.kind.apiVersion === apiVersion && this.kind.kind === kind;
   }
 
   watchesNamespace(namespace: string | undefined): boolean {
@@ -69,13 +82,13 @@ export class View {
   recordWrite(stored: StoredObject): void {
     const key = objectKey(stored);
     const { namespace = "", resourceVersion: version } = stored.metadata;
-    const cacheVersion = this.informer.versionIn(namespace) ?? "";
+    const cacheVersion = this.#versionIn(namespace);
     const isCovered = this.covers(stored);
     if (this.get(key) === undefined && !isCovered) return;
     if (!isOlder(this.#pending(key)?.version ?? cacheVersion, version)) return;
     const object = isCovered ? this.informer.asCached(deepCopy(stored)) : undefined;
     this.#writes.delete(key);
-    this.#writes.set(key, { object, namespace, version, cacheVersion });
+    this.#writes.set(key, { object, namespace, version, cacheVersion, at: this.#clock.now() });
   }
 
   recordDeletion(key: string, uid: string): void {
@@ -90,9 +103,14 @@ export class View {
   }
 
   /** A cache goes back in time when etcd is restored, and the write is then lost. */
-  #isPending({ namespace, version, cacheVersion }: Write): boolean {
-    const now = this.informer.versionIn(namespace) ?? "";
+  #isPending({ namespace, version, cacheVersion, at }: Write): boolean {
+    const now = this.#versionIn(namespace);
+    if (now === NOT_INSTALLED && this.#clock.now() - at > NOTICE_INSTALLATION_MS) return false;
     return isOlder(now, version) && !isOlder(now, cacheVersion);
+  }
+
+  #versionIn(namespace: string): string {
+    return this.informer.versionIn(namespace) ?? (this.informer.isInstalled() ? "" : NOT_INSTALLED);
   }
 
   #dropCaughtUp(): void {

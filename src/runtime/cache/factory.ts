@@ -100,7 +100,7 @@ export class SharedInformerFactory implements AsyncDisposable {
   }
 
   #shared(kind: KindDescriptor, metadataOnly: boolean, options: InformerOptions = {}): SharedInformer {
-    checkOptions(`informer of ${kind.plural}`, options, INFORMER_OPTIONS);
+    checkOptions(`informer of ${kind.plural}`, options, [...INFORMER_OPTIONS, "optional"]);
     const filter = filterFor(kind, metadataOnly, options, this.#options);
     const identity = identityOf(filter);
     const known = this.#informers.get(identity);

@@ -16,6 +16,7 @@ type Kind = Pick<KindDescriptor, "group" | "version" | "plural" | "scope" | "api
 export interface Filter {
   readonly kind: Kind;
   readonly metadataOnly: boolean;
+  readonly optional: boolean;
   /** Sorted and never empty. `""` stands alone, for all namespaces or the cluster scope. */
   readonly namespaces: readonly string[];
   readonly labelSelector: string | undefined;
@@ -43,6 +44,7 @@ export function filterFor(
   return {
     kind,
     metadataOnly,
+    optional: options.optional ?? false,
     namespaces: namespaces[0] === "" ? [""] : namespaces,
     labelSelector,
     fieldSelector,
@@ -57,7 +59,8 @@ export function describeFilter(filter: Filter): string {
     (namespaces[0] ? ` in ${namespaces.join(",")}` : "") +
     (labelSelector ? ` with labels ${labelSelector}` : "") +
     (fieldSelector ? ` with fields ${fieldSelector}` : "") +
-    (shard ? ` in shard ${shard.index} of ${shard.count} by ${shard.by}` : "")
+    (shard ? ` in shard ${shard.index} of ${shard.count} by ${shard.by}` : "") +
+    (filter.optional ? " if installed" : "")
   );
 }
 

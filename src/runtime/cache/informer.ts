@@ -9,7 +9,7 @@ import { ListWatch } from "./list-watch.js";
 import { listerOver } from "./lister.js";
 import { Mirror } from "./mirror.js";
 import { Monitor } from "./monitor.js";
-import { deepFreeze } from "./objects.js";
+import { deepFreeze, metadataOf } from "./objects.js";
 import type { InformerErrorListener, InformerStartOptions, Transform } from "./options.js";
 import { Reflector, type ReflectorHost } from "./reflector.js";
 import type { Settings } from "./settings.js";
@@ -43,6 +43,7 @@ export class SharedInformer implements Informer {
   readonly #feeds: readonly Feed[];
   readonly #subscriptions = new Set<Subscription>();
   readonly #models = new RecentModels();
+  readonly #listListeners = new Set<() => void>();
   readonly #waiters = new SyncWaiters();
   readonly #onStop: () => void;
   #transform: Transform | undefined;
@@ -110,6 +111,20 @@ export class SharedInformer implements Informer {
     return this.#feeds.every((feed) => feed.mirror.hasSynced);
   }
 
+  isInstalled(): boolean {
+    return !this.#feeds.some((feed) => feed.mirror.isMissing);
+  }
+
+  get isStopped(): boolean {
+    return this.#isStopped;
+  }
+
+  /** Calls the listener after each list that leaves the cache synced, until the returned function is called. */
+  onList(listener: () => void): () => void {
+    this.#listListeners.add(listener);
+    return () => void this.#listListeners.delete(listener);
+  }
+
   stats(): InformerStats {
     return {
       ...this.#monitor.counters,
@@ -165,7 +180,7 @@ export class SharedInformer implements Informer {
 
   /** What the cache would hold for this object, which it may change and freeze. */
   asCached(object: StoredObject): StoredObject {
-    return this.#admit(object);
+    return this.#admit(this.filter.metadataOnly ? metadataOf(object) : object);
   }
 
   /** The values under which one of the user's indexes would file this object. */
@@ -206,6 +221,7 @@ export class SharedInformer implements Informer {
   #onListed(): void {
     if (!this.hasSynced()) return;
     for (const subscription of this.#subscriptions) subscription.onChange();
+    for (const listener of this.#listListeners) listener();
     this.#waiters.resolve();
     this.#snapshots.noteListed();
   }

@@ -1,11 +1,13 @@
 import { resourcePath } from "../client/paths.js";
 import type { Clock } from "../clock.js";
 import { type ListMeta, parseJson, type Status, type StoredObject } from "../../core/index.js";
-import { ApiError, describeOperation } from "../rest/errors.js";
+import { ApiError, describeOperation, isNotFound } from "../rest/errors.js";
 import type { Operation, Query, Transport } from "../rest/transport.js";
 import { type Connection, type ConnectionOptions, Connector } from "./connection.js";
 import type { Filter } from "./filter.js";
+import { metadataOf } from "./objects.js";
 import { Pacer } from "./pacer.js";
+import { isLeftOut } from "./served.js";
 import { Watch, type WatchEvent } from "./watch.js";
 
 const EVENT_TYPES: readonly unknown[] = ["ADDED", "MODIFIED", "DELETED"];
@@ -18,12 +20,14 @@ export interface Call extends ConnectionOptions {
 
 /** The two requests of one list-and-watch. */
 export class ListWatch {
+  readonly #transport: Transport;
   readonly #connector: Connector;
   readonly #filter: Filter;
   readonly #namespace: string;
   readonly #path: string;
 
   constructor(transport: Transport, clock: Clock, filter: Filter, namespace: string) {
+    this.#transport = transport;
     this.#connector = new Connector(transport, clock);
     this.#filter = filter;
     this.#namespace = namespace;
@@ -34,6 +38,15 @@ export class ListWatch {
   get usuallyHasWatchCache(): boolean {
     const { group, plural } = this.#filter.kind;
     return plural !== "events" || (group !== "" && group !== "events.k8s.io");
+  }
+
+  /** Whether the failure may only mean that an optional kind is not installed. */
+  mayBeMissing(error: unknown): boolean {
+    return this.#filter.optional && isNotFound(error);
+  }
+
+  isMissing(signal: AbortSignal, timeoutMs: number): Promise<boolean> {
+    return isLeftOut(this.#transport, this.#filter.kind, { signal, timeoutMs });
   }
 
   /** Reads one page. */
@@ -101,9 +114,7 @@ export class ListWatch {
     const object = item as StoredObject | null | undefined;
     if (typeof object?.metadata?.name !== "string") throw this.#fault(verb, "holds an object with no name");
     // A server that cannot trim objects sends them whole.
-    if (this.#filter.metadataOnly) {
-      return { apiVersion: "meta.k8s.io/v1", kind: "PartialObjectMetadata", metadata: object.metadata };
-    }
+    if (this.#filter.metadataOnly) return metadataOf(object);
     object.apiVersion ||= this.#filter.kind.apiVersion;
     object.kind ||= this.#filter.kind.kind;
     return object;

@@ -23,6 +23,8 @@ export interface PendingList {
 export class Mirror {
   /** The version up to which the store shows the server. It goes down after a restore of etcd. */
   resourceVersion: string | undefined;
+  /** The server lacks the kind, which is optional. */
+  isMissing = false;
   readonly #host: MirrorHost;
   readonly #namespace: string;
   #partition: Partition | undefined;

@@ -1,4 +1,7 @@
-import { isContainer, type StoredObject } from "../../core/index.js";
+import { type DeepReadonly, isContainer, type StoredObject } from "../../core/index.js";
+
+/** Where `kubectl apply` keeps a copy of the whole object, a Secret's data included. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 interface Named {
   readonly metadata: { readonly name: string; readonly namespace?: string | undefined };
@@ -15,6 +18,16 @@ export function dropManagedFields<Item extends { readonly metadata: object }>(ob
   // Not `delete`, after which V8 keeps the object in a larger and slower form.
   const { managedFields: _dropped, ...metadata } = object.metadata;
   return { ...object, metadata };
+}
+
+/** The object as a metadata-only cache holds it. */
+export function metadataOf(object: DeepReadonly<StoredObject>): StoredObject {
+  let { metadata } = object as StoredObject;
+  if (metadata.annotations?.[LAST_APPLIED] !== undefined) {
+    const { [LAST_APPLIED]: _dropped, ...annotations } = metadata.annotations;
+    metadata = { ...metadata, annotations };
+  }
+  return { apiVersion: "meta.k8s.io/v1", kind: "PartialObjectMetadata", metadata };
 }
 
 export function isSameVersion({ metadata: a }: StoredObject, { metadata: b }: StoredObject): boolean {

@@ -14,6 +14,8 @@ export interface InformerOptions<T extends KindTypes = KindTypes> {
   fieldSelector?: FieldSelector<T["fields"]> | undefined;
   /** False caches the objects of all shards. Default: the factory's. */
   shard?: Shard | false | undefined;
+  /** Syncs as empty while the server lacks the kind, and follows its CRD as it comes and goes. Default: false. */
+  optional?: boolean | undefined;
   /** Runs after the factory's. The informer is shared, so it has one transform, set before it starts. */
   transform?: Transform<T["stored"]> | undefined;
 }

@@ -39,6 +39,8 @@ const VERY_SHORT_WATCH_MS = 900;
 const VERY_SHORT_WATCHES_BEFORE_RELIST = 3;
 /** A watch that lasted this long shows that the trouble before it is over. */
 const HEALTHY_WATCH_MS = 5000;
+/** Watching for the CRD instead would need a role on all CRDs. */
+const INSTALLATION_POLL_MS = 2000;
 
 export interface ReflectorHost {
   readonly settings: Settings;
@@ -89,8 +91,10 @@ export class Reflector {
       try {
         this.#state = await this.#step(this.#state);
       } catch (error) {
-        this.#report(error, "list");
-        this.#state = backingOff(this.#requestBackoff, error, NEEDS_LIST);
+        this.#state = await this.#awaitInstallation(error).catch((failure: unknown) => {
+          this.#report(failure, "list");
+          return backingOff(this.#requestBackoff, failure, NEEDS_LIST);
+        });
       }
     }
   }
@@ -126,9 +130,19 @@ export class Reflector {
     });
   }
 
+  /** Throws the list's error again, unless it means that an optional kind is not installed. */
+  async #awaitInstallation(error: unknown): Promise<ReflectorState> {
+    if (!this.#source.mayBeMissing(error)) throw error;
+    if (!this.#mirror.isMissing) {
+      if (!(await this.#source.isMissing(this.#signal, this.#host.settings.silenceTimeoutMs))) throw error;
+      this.#commit(this.#beginList(), undefined, true);
+    }
+    return { name: "BackingOff", delayMs: INSTALLATION_POLL_MS, next: NEEDS_LIST };
+  }
+
   // No list names a resourceVersion: each is a consistent read, so the cache never goes back in time.
   async #startList(): Promise<ReflectorState> {
-    if (!this.#host.settings.streamingLists) return this.#firstPage();
+    if (!this.#host.settings.streamingLists || this.#mirror.isMissing) return this.#firstPage();
     const query = {
       sendInitialEvents: true,
       resourceVersionMatch: "NotOlderThan",
@@ -198,8 +212,9 @@ export class Reflector {
     }
   }
 
-  #commit(list: PendingList, resourceVersion: string | undefined): void {
+  #commit(list: PendingList, resourceVersion: string | undefined, isMissing = false): void {
     const { monitor, settings } = this.#host;
+    this.#mirror.isMissing = isMissing;
     list.commit(resourceVersion);
     this.#restore.noteListed();
     this.#requestBackoff.reset();
@@ -279,8 +294,9 @@ export class Reflector {
   }
 
   #afterWatch(error: unknown, resourceVersion: string, isVeryShort = false): ReflectorState {
-    // An expired version is routine, and the relist is its cure.
-    if (error !== undefined && !isExpired(error)) this.#report(error, "watch");
+    // An expired version is routine, as is the removal of an optional kind, and the relist deals with both.
+    if (error !== undefined && !isExpired(error) && !this.#source.mayBeMissing(error))
+      this.#report(error, "watch");
     if (this.#needsList(error, resourceVersion)) {
       this.#veryShortWatches = 0;
       return backingOff(this.#relistBackoff, error, NEEDS_LIST);

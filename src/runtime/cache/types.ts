@@ -98,6 +98,8 @@ export interface Informer<T extends KindTypes = KindTypes> extends AsyncIterable
   onError(listener: InformerErrorListener): () => void;
   /** The first list is stored, even if it was empty. */
   hasSynced(): boolean;
+  /** False while an `optional` informer finds that the server lacks its kind. */
+  isInstalled(): boolean;
   stats(): InformerStats;
   /** Like the factory's `start`, for this informer alone. Call it on a running informer to await its sync. */
   start(options?: InformerStartOptions): Promise<void>;
