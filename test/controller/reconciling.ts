@@ -46,10 +46,10 @@ export function describeReconciling(connect: () => Transport): void {
       stream: (request: ApiRequest) =>
         direct.stream(request).then((stream) => ({ ...stream, body: held(stream.body) })),
     } as Transport;
-    const newManager = () => {
+    const newManager = (options = {}) => {
       const write = (...entry: unknown[]) => void logs.push(entry);
       const logger = { debug: write, info: write, warn: write, error: write };
-      const manager = new Manager(transport, { name: "test", logger, informers: { namespace } });
+      const manager = new Manager(transport, { name: "test", logger, informers: { namespace }, ...options });
       onTestFinished(() => (watches.open(), manager.stop()));
       return manager;
     };
@@ -246,8 +246,8 @@ export function describeReconciling(connect: () => Transport): void {
     async function setUpFinalizing() {
       const tools = await setUp();
       const cleaned: string[] = [];
-      const start = async (source: object, label = "") => {
-        const manager = tools.newManager();
+      const start = async (source: object, label = "", options = {}) => {
+        const manager = tools.newManager(options);
         manager
           .controller()
           .for(Manor, source)
@@ -296,6 +296,23 @@ export function describeReconciling(connect: () => Transport): void {
       await start({ labelSelector: "tier=web" });
       await gone("a");
       expect(cleaned).toEqual(["a nginx"]);
+    });
+
+    test("cleans up what only its old selector matches, and not what another Lease's does", async () => {
+      const { start, createHeld, manors, cleaned, gone, logs } = await setUpFinalizing();
+      for (const [name, tier] of [
+        ["ours", "old"],
+        ["theirs", "db"],
+      ] as const) {
+        const manager = await start({ labelSelector: { tier } }, "", { leaderElection: { name } });
+        await createHeld(name, tier);
+        await manager.stop();
+        await manors.delete(name);
+      }
+      await start({ labelSelector: "tier=new" }, "", { leaderElection: { name: "ours" } });
+      await gone("ours");
+      await eventually(() => expect(inspect(logs)).toContain("Leaving the clean-up"));
+      expect(cleaned).toEqual(["ours nginx"]);
     });
 
     test("leaves an object to the controller that shares the finalizer and selects it", async () => {

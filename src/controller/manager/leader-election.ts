@@ -33,6 +33,8 @@ export interface LeaderElectionOptions {
  */
 export class LeaderElector {
   readonly name: string;
+  /** `namespace/name`, the same for every shard. */
+  readonly lease: string;
   readonly #retryMs: number;
   readonly #deadlineMs: number;
   /** How long a leader may act on one renewal. */
@@ -67,6 +69,7 @@ export class LeaderElector {
     }
     this.#allowedMs = Math.min(this.#retryMs + this.#deadlineMs, (this.#deadlineMs + durationMs) / 2);
     this.#releases = options.releaseOnStop ?? true;
+    this.lease = `${namespace}/${name}`;
     this.#clock = clock;
     this.#shardCount = shard?.count ?? 0;
 

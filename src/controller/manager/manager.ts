@@ -152,6 +152,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       log,
       register,
       shard: this.#shard,
+      lease: this.#elector?.lease,
       ownWrites: this.#ownWrites,
       clock: this.clock,
       metrics: this.#metrics,

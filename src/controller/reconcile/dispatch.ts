@@ -37,8 +37,10 @@ export class Dispatch {
     this.#fieldManager = spec.fieldManager ?? `${host.name}/${spec.name}`;
     this.#caches = new Caches(host, spec);
     this.#primary = this.#caches.primary;
+    const controller = host.lease && spec.leaderOnly !== false ? `${host.lease}/${spec.name}` : undefined;
     this.finalization =
-      finalizer && new Finalization(host, finalizer.name, this.#primary, this.#fieldManager);
+      finalizer &&
+      new Finalization(host, finalizer.name, this.#primary, { fieldManager: this.#fieldManager, controller });
   }
 
   async run(

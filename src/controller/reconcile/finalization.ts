@@ -10,7 +10,7 @@ import { deepCopy, parseFieldSelector, parseJsonObject } from "../../core/index.
 import type { Clusters } from "../manager/informers.js";
 import { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "../objects/finalizers.js";
 import type { Predicate } from "./predicates.js";
-import { selectorMatcher } from "./selection.js";
+import { selectorMatcher, type Selectors } from "./selection.js";
 import type { Source } from "./sources.js";
 import type { RunContext } from "./types.js";
 import type { View } from "./view.js";
@@ -23,6 +23,14 @@ interface Host {
   readonly clusters: Clusters;
 }
 
+interface Identity {
+  readonly fieldManager: string;
+  /** Its Lease and its name, if it runs only on a leader. */
+  readonly controller: string | undefined;
+}
+
+type Recorded = Selectors & Partial<Pick<Identity, "controller">>;
+
 /** One controller's finalizer: puts it on, finds the objects that wait for it, and takes it off. */
 export class Finalization {
   /** The metadata of the whole kind, if objects can leave the controller's selectors with the finalizer on. */
@@ -33,16 +41,24 @@ export class Finalization {
   readonly #fieldManager: string;
   /** Controllers with different selectors may share a finalizer, so each object records whose it is. */
   readonly #annotation: string;
-  readonly #selectors: string;
+  readonly #selectors: Selectors;
+  /** Two deployments may differ in nothing but their selectors. Only a Lease shows that they are one. */
+  readonly #controller: string | undefined;
 
-  constructor({ transport, clusters }: Host, name: string, primary: View, fieldManager: string) {
+  constructor(
+    { transport, clusters }: Host,
+    name: string,
+    primary: View,
+    { fieldManager, controller }: Identity,
+  ) {
     const { namespaces, labelSelector, fieldSelector, shard = false, optional } = primary.informer.filter;
     this.#transport = transport;
     this.#name = name;
     this.#primary = primary;
     this.#fieldManager = fieldManager;
     this.#annotation = name.replace(/[^/]*$/, (last) => `${last.slice(0, LONGEST_NAME)}-selector`);
-    this.#selectors = JSON.stringify({ labelSelector, fieldSelector });
+    this.#selectors = { labelSelector, fieldSelector };
+    this.#controller = controller;
     const terms = parseFieldSelector(fieldSelector ?? "");
     const fixed = terms.filter(({ field }) => field === "metadata.name" || field === "metadata.namespace");
     if (!labelSelector && fixed.length === terms.length) return;
@@ -78,14 +94,15 @@ export class Finalization {
   async hold(object: Cached, { signal }: RunContext): Promise<Cached | undefined> {
     const client = this.#client(object);
     const options = { signal, fieldManager: this.#fieldManager };
-    const { name, uid, annotations } = object.metadata;
+    const { name, uid } = object.metadata;
     let current: Cached | undefined = object;
     if (
       this.#unselected &&
-      annotations?.[this.#annotation] !== this.#selectors &&
+      !this.#isRecordedOn(object) &&
       !this.#isAnothers(await this.#whole(object, signal))
     ) {
-      const metadata = { uid, annotations: { [this.#annotation]: this.#selectors } };
+      const record = JSON.stringify({ ...this.#selectors, controller: this.#controller });
+      const metadata = { uid, annotations: { [this.#annotation]: record } };
       current = await client.patch(name, { merge: { metadata } }, options).catch(ignoreNotFound);
     }
     const held = current && (await addFinalizer(client, current, this.#name, options));
@@ -114,12 +131,28 @@ export class Finalization {
     return known && this.isAwaitedBy(known) ? known : undefined;
   }
 
+  #recordOn(object: Cached): Recorded | undefined {
+    return parseJsonObject(object.metadata.annotations?.[this.#annotation] ?? "");
+  }
+
+  /** Another's name beside the same selectors stays, or the two would overwrite each other for ever. */
+  #isRecordedOn(object: Cached): boolean {
+    const recorded = this.#recordOn(object);
+    if (recorded === undefined || !this.#hasOwnSelectors(recorded)) return false;
+    return this.#controller === undefined || recorded.controller !== undefined;
+  }
+
+  #hasOwnSelectors({ labelSelector, fieldSelector }: Selectors): boolean {
+    return labelSelector === this.#selectors.labelSelector && fieldSelector === this.#selectors.fieldSelector;
+  }
+
   /** Whether a controller with other selectors has held the object, and still selects it. */
   #isAnothers(object: Cached): boolean {
-    const recorded = object.metadata.annotations?.[this.#annotation] ?? "";
-    const selectors = recorded === this.#selectors ? undefined : parseJsonObject(recorded);
+    const recorded = this.#recordOn(object);
+    if (recorded === undefined || this.#hasOwnSelectors(recorded)) return false;
+    if (this.#controller !== undefined && recorded.controller === this.#controller) return false;
     try {
-      return selectors !== undefined && selectorMatcher(selectors)(object);
+      return selectorMatcher(recorded)(object);
     } catch {
       // Anyone may edit an annotation, and one that is no selector names no controller.
       return false;

@@ -13,6 +13,8 @@ export interface ControllerHost {
   readonly transport: Transport;
   readonly clusters: Clusters;
   readonly shard: ShardRange | undefined;
+  /** The namespace and name of the manager's Lease, which all its shards and replicas share. */
+  readonly lease: string | undefined;
   readonly ownWrites: OwnWrites;
   readonly events: EventRecorder;
   readonly metrics: Metrics;
