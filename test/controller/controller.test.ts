@@ -274,7 +274,10 @@ describe("apply and applyStatus", () => {
     await manager.start();
     await create("a").then(quiesce);
     await create("b").then(quiesce);
-    expect(logs.at(-1)).toMatchObject({ name: "b", error: '"shared" is already controlled by Manor "a"' });
+    expect(logs.at(-1)).toMatchObject({
+      name: "b",
+      error: 'Service "shared" is already controlled by Manor "a"',
+    });
     expect(server.requestsTo({ verb: "apply" }).map(({ query }) => query["fieldManager"])).toEqual([
       "test/manor",
     ]);

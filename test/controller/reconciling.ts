@@ -315,6 +315,21 @@ export function describeReconciling(connect: () => Transport): void {
       expect(cleaned).toEqual(["ours nginx"]);
     });
 
+    test("takes over the record of a controller with the same selectors, once", async () => {
+      const { start, createHeld, manors } = await setUpFinalizing();
+      const startAs = (name: string) => start({ labelSelector: "tier" }, "", { leaderElection: { name } });
+      const recorded = async () => (await manors.get("a")).metadata.annotations?.[`${FINALIZER}-selector`];
+      const first = await startAs("first");
+      await createHeld("a", "web");
+      await first.stop();
+      await startAs("second");
+      await eventually(async () => expect(await recorded()).toContain("/second/manor"));
+      await startAs("third");
+      await eventually(async () => expect(await recorded()).toContain("/third/manor"));
+      await createHeld("b", "web");
+      expect(await recorded()).toContain("/third/manor");
+    });
+
     test("leaves an object to the controller that shares the finalizer and selects it", async () => {
       const { start, createHeld, manors, cleaned, gone, logs } = await setUpFinalizing();
       await start({ labelSelector: "tier=web" }, "web: ");

@@ -32,6 +32,7 @@ const metadataOnly = [
 ];
 
 const whole = [
+  "const apart: Reconciler<ManorTypes> = () => {}; start.owns(Service).reconcile(apart);",
   "trimmed.watches(Service, (service) => void service.spec, { metadataOnly: false, predicate: ({ object }) => Boolean(object.spec) });",
   "trimmed.owns(Service).reconcile((manor, { lister }) => void [manor.spec, lister(Service).list()[0]?.spec]);",
   "trimmed.owns(Deployment).reconcile((_, { lister }) => void lister(Deployment, { metadataOnly: false }).list()[0]?.spec);",
@@ -52,6 +53,7 @@ test("a metadata-only source shows the compiler nothing but metadata", async () 
     scratch(),
     prelude,
     Object.fromEntries(all.map((code) => [code, code])),
+    { compilerOptions: { types: ["node"], skipLibCheck: true } },
   );
   for (const code of [...reading("metadata"), ...whole]) expect(errors[code], code).toEqual([]);
   for (const code of reading("spec")) expect(errors[code]!.join(), code).toContain("'spec' does not exist");

@@ -85,7 +85,7 @@ export function startBuilding(host: BuilderHost, options: ControllerOptions): Co
   const start = {
     for: (kind: KindDescriptor, source: SourceOptions = {}) => new Builder(host, options, kind, source),
   };
-  return start as unknown as ControllerStart;
+  return start as ControllerStart;
 }
 
 const SOURCE_OPTIONS = [

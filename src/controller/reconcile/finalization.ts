@@ -44,6 +44,8 @@ export class Finalization {
   readonly #selectors: Selectors;
   /** Two deployments may differ in nothing but their selectors. Only a Lease shows that they are one. */
   readonly #controller: string | undefined;
+  /** By uid. Each only once, or two controllers with the same selectors would overwrite each other for ever. */
+  readonly #takenOver = new Set<string>();
 
   constructor(
     { transport, clusters }: Host,
@@ -104,6 +106,7 @@ export class Finalization {
       const record = JSON.stringify({ ...this.#selectors, controller: this.#controller });
       const metadata = { uid, annotations: { [this.#annotation]: record } };
       current = await client.patch(name, { merge: { metadata } }, options).catch(ignoreNotFound);
+      if (this.#recordOn(object) !== undefined) this.#takenOver.add(uid);
     }
     const held = current && (await addFinalizer(client, current, this.#name, options));
     if (held === undefined || held.metadata.deletionTimestamp) return undefined;
@@ -113,6 +116,7 @@ export class Finalization {
   async release(object: Cached, { signal }: RunContext): Promise<void> {
     const options = { signal, fieldManager: this.#fieldManager };
     await removeFinalizer(this.#client(object), object, this.#name, options);
+    this.#takenOver.delete(object.metadata.uid);
   }
 
   /** Reads an object that waits for the finalizer outside the controller's selectors. */
@@ -135,11 +139,10 @@ export class Finalization {
     return parseJsonObject(object.metadata.annotations?.[this.#annotation] ?? "");
   }
 
-  /** Another's name beside the same selectors stays, or the two would overwrite each other for ever. */
   #isRecordedOn(object: Cached): boolean {
     const recorded = this.#recordOn(object);
     if (recorded === undefined || !this.#hasOwnSelectors(recorded)) return false;
-    return this.#controller === undefined || recorded.controller !== undefined;
+    return recorded.controller === this.#controller || this.#takenOver.has(object.metadata.uid);
   }
 
   #hasOwnSelectors({ labelSelector, fieldSelector }: Selectors): boolean {

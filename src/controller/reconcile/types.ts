@@ -51,7 +51,9 @@ type NameOf<T extends KindTypes> = T extends unknown
   ? `${T["object"]["apiVersion"]} ${T["object"]["kind"]}`
   : never;
 
-export interface RunContext<in out Trimmed extends KindTypes = never> {
+export interface RunContext<Trimmed extends KindTypes = never> {
+  /** Never has a value. It keeps this context from a function whose types promise it whole objects. */
+  readonly "~metadataOnly"?: NameOf<Trimmed>;
   /** Aborts when the manager stops, the lease is lost or `timeoutMs` passes. Hand it to every request. */
   readonly signal: AbortSignal;
   /** Adds the controller, the object's name and a `reconcileID` to each entry. */
