@@ -1,5 +1,5 @@
 import { jsonLogger, Manager, type ManagerOptions } from "kgen/controller";
-import { clientFor, type KindDescriptor } from "kgen/runtime";
+import { clientFor, type KindDescriptor, type Transport } from "kgen/runtime";
 import { FakeServer } from "kgen/testing";
 import { onTestFinished, vi } from "vitest";
 import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
@@ -17,6 +17,36 @@ function coreKind(kind: string, scope: "Namespaced" | "Cluster"): KindDescriptor
 export const Secret = coreKind("Secret", "Namespaced");
 export const ConfigMap = coreKind("ConfigMap", "Namespaced");
 export const Namespace = coreKind("Namespace", "Cluster");
+
+/** A kind whose CRD a test installs and removes. */
+export function siloKind(direct: Transport, group: string) {
+  const names = { kind: "Silo", plural: "silos", singular: "silo", listKind: "SiloList" };
+  const Silo: KindDescriptor<any> = {
+    ...Manor,
+    ...names,
+    group,
+    apiVersion: `${group}/v1`,
+    subresources: {},
+  };
+  const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+  const version = {
+    name: "v1",
+    served: true,
+    storage: true,
+    schema: { openAPIV3Schema: { type: "object" } },
+  };
+  const body = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `silos.${group}` },
+    spec: { group, names, scope: "Namespaced", versions: [version] },
+  };
+  return {
+    Silo,
+    install: () => direct.request({ method: "POST", path, body }),
+    remove: () => direct.request({ method: "DELETE", path: `${path}/silos.${group}` }),
+  };
+}
 
 /** Waits for an assertion to hold. */
 export function eventually<T>(check: () => T | Promise<T>, interval = 5): Promise<T> {

@@ -8,7 +8,6 @@ import {
   clientFor,
   dropManagedFields,
   isNotFound,
-  type KindDescriptor,
   NetworkError,
   type Transport,
 } from "kgen/runtime";
@@ -16,7 +15,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { Manor } from "../../generated-samples/operator/gen/farm.example.com/v1/index.js";
 import { createNamespace, describeWithCluster, useCluster } from "../support/cluster.js";
 import { SAMPLE } from "../support/operator.js";
-import { ConfigMap, eventually, gate, Namespace, Secret } from "./harness.js";
+import { ConfigMap, eventually, gate, Namespace, Secret, siloKind } from "./harness.js";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const FINALIZER = "example.com/mine";
@@ -229,38 +228,9 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
   });
 
   describe("optional", () => {
-    function newKind(direct: Transport, group: string) {
-      const names = { kind: "Silo", plural: "silos", singular: "silo", listKind: "SiloList" };
-      const Silo: KindDescriptor<any> = {
-        ...Manor,
-        ...names,
-        group,
-        apiVersion: `${group}/v1`,
-        subresources: {},
-      };
-      const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-      const version = {
-        name: "v1",
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: "object" } },
-      };
-      const body = {
-        apiVersion: "apiextensions.k8s.io/v1",
-        kind: "CustomResourceDefinition",
-        metadata: { name: `silos.${group}` },
-        spec: { group, names, scope: "Namespaced", versions: [version] },
-      };
-      return {
-        Silo,
-        install: () => direct.request({ method: "POST", path, body }),
-        remove: () => direct.request({ method: "DELETE", path: `${path}/silos.${group}` }),
-      };
-    }
-
     test("follows a CRD that comes, goes and comes again", async () => {
       const { newManager, create, direct, namespace, complaints } = await setUp();
-      const { Silo, install, remove } = newKind(direct, `${namespace}.example.com`);
+      const { Silo, install, remove } = siloKind(direct, `${namespace}.example.com`);
       await create("web");
       const manager = newManager({ healthAddress: "127.0.0.1:0" });
       let state: unknown;
@@ -300,7 +270,7 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
 
     test("shows an own write that came before the cache found the CRD", async () => {
       const { run, create, direct, namespace, tap } = await setUp();
-      const { Silo, install } = newKind(direct, `${namespace}.example.com`);
+      const { Silo, install } = siloKind(direct, `${namespace}.example.com`);
       await create("web");
       const { apply, lister } = await (
         await run((builder) => builder.owns(Silo, { optional: true }))
@@ -337,7 +307,7 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
 
     test("is named by the error of a source that lacks it, even beside one that has it", async () => {
       const { run, direct, complaints } = await setUp();
-      const { Silo } = newKind(direct, "never.example.com");
+      const { Silo } = siloKind(direct, "never.example.com");
       const declare = (builder: any) => builder.owns(Silo).owns(Silo, { optional: true });
       await expect(run(declare, { cacheSyncTimeoutMs: 1500 })).rejects.toThrow("{ optional: true }");
       expect(complaints[0].hint).toContain("{ optional: true }");

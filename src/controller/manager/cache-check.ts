@@ -20,8 +20,9 @@ export async function isCurrent(informer: SharedInformer, signal: AbortSignal): 
       lister.getByKey(objectKey(object))?.metadata.resourceVersion === object.metadata.resourceVersion;
     return watching && objects === stored.length && stored.every(isCached);
   } catch (error) {
-    // The kind is not installed.
-    if (isNotFound(error)) return informer.stats().objects === 0;
+    // The kind is not installed, which an optional cache must have found out too.
+    if (isNotFound(error))
+      return informer.filter.optional ? !informer.isInstalled() : informer.stats().objects === 0;
     throw error;
   }
 }

@@ -20,12 +20,6 @@ interface Host {
   readonly log: Logger;
 }
 
-export interface ClusterInformer {
-  readonly informer: SharedInformer;
-  readonly transport: Transport;
-  readonly isRemote: boolean;
-}
-
 /** All of a manager's informers: a factory for its own cluster, and one for each other transport that a source names. */
 export class Clusters {
   readonly own: SharedInformerFactory;
@@ -55,23 +49,21 @@ export class Clusters {
     return factory;
   }
 
-  informers(): ClusterInformer[] {
-    return [[this.#host.transport, this.own] as const, ...this.#remote].flatMap(([transport, factory]) =>
-      factory.informers().map((informer) => ({
-        informer: informer as SharedInformer,
-        transport,
-        isRemote: factory !== this.own,
-      })),
-    );
+  informers(): SharedInformer[] {
+    return this.#factories().flatMap((factory) => factory.informers() as SharedInformer[]);
   }
 
   /** Nothing waits for these. They log their failures, and try again for as long as the manager runs. */
   startRemote(): void {
-    for (const { informer, isRemote } of this.informers()) if (isRemote) informer.run();
+    for (const informer of this.informers()) if (this.#remote.has(informer.transport)) informer.run();
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.own, ...this.#remote.values()].map((factory) => factory.stop()));
+    await Promise.all(this.#factories().map((factory) => factory.stop()));
+  }
+
+  #factories(): SharedInformerFactory[] {
+    return [this.own, ...this.#remote.values()];
   }
 }
 

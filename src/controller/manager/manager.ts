@@ -208,7 +208,7 @@ export class Manager implements AsyncDisposable, WebhookRegistry {
       transport: this.transport,
       controllers: [...this.#controllers.values()],
       stopping,
-      caches: () => this.informers.informers() as SharedInformer[],
+      caches: () => this.#clusters.informers(),
       work: () => this.#work(),
     };
     await untilIdle(host, options);

@@ -114,7 +114,7 @@ export class RunningController implements Controller {
     });
     // With the whole first list queued, an object and its children make one reconcile instead of several.
     await Promise.allSettled(registrations.map((registration) => registration.whenSynced()));
-    await Promise.all(remote.map(({ informer }) => firstAnswerOf(informer, this.#clock, signal)));
+    await Promise.all(remote.map(({ informer }) => firstAnswerOf(informer, signal)));
     if (signal.aborted) return;
     // A new handler is shown every cached object, which takes them past the predicate as a resync does.
     const reconcileAll = (): void => {

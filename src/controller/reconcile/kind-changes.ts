@@ -1,14 +1,11 @@
 // The caches that may have no objects to show: those of optional kinds, and those of other clusters.
-import { type Clock, onAbort, type SharedInformer } from "../../runtime/index.js";
+import { onAbort, type SharedInformer, systemClock } from "../../runtime/index.js";
 
+/** In real time, since it waits for the network, and a test's clock may stand still. */
 const FIRST_ANSWER_MS = 3000;
 
 /** Gives a healthy cluster the time to sync, so that the first reconciles need not fail for want of its cache. */
-export async function firstAnswerOf(
-  informer: SharedInformer,
-  clock: Clock,
-  signal: AbortSignal,
-): Promise<void> {
+export async function firstAnswerOf(informer: SharedInformer, signal: AbortSignal): Promise<void> {
   if (informer.hasSynced() || informer.stats().errors > 0 || signal.aborted) return;
   let cancels: (() => void)[] = [];
   await new Promise<void>((resolve) => {
@@ -16,7 +13,7 @@ export async function firstAnswerOf(
     cancels = [
       informer.onList(done),
       informer.onError(done),
-      clock.after(FIRST_ANSWER_MS, done),
+      systemClock.after(FIRST_ANSWER_MS, done),
       onAbort(signal, done),
     ];
   });
