@@ -247,8 +247,7 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
         .owns(Silo, { optional: true })
         .reconcile(async (_, given) => {
           const { isInstalled, apply, lister } = (context = given);
-          // The server refuses new objects while it removes their CRD.
-          if (isInstalled(Silo)) await apply(Silo, { metadata: { name: "a" } }).catch(() => {});
+          if (isInstalled(Silo)) await apply(Silo, { metadata: { name: "a" } });
           state = [isInstalled(Silo), namesOf(lister(Silo).list())];
         });
       await manager.start();
@@ -261,11 +260,12 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
       ]);
       await install();
       await eventually(() => expect([state, reconciled > 0]).toEqual([[true, ["a"]], true]));
-      expect(complaints).toEqual([]);
       await remove();
       await eventually(() => expect(state).toEqual([false, []]));
       await install();
       await eventually(() => expect(state).toEqual([true, ["a"]]));
+      // Discovery may list the kind for a moment after it has gone, which the cache reports.
+      expect(complaints.filter(({ source }) => source !== "list")).toEqual([]);
     });
 
     test("shows an own write that came before the cache found the CRD", async () => {

@@ -1,5 +1,12 @@
 import { checkOptions, type KindDescriptor } from "../../core/index.js";
-import { type Cached, type Lister, metadataOf, objectKey, type Transport } from "../../runtime/index.js";
+import {
+  type Cached,
+  type Lister,
+  metadataOf,
+  objectKey,
+  type SharedInformer,
+  type Transport,
+} from "../../runtime/index.js";
 import type { Redactor } from "../redaction.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
 import { listerOverViews } from "./lister.js";
@@ -45,9 +52,9 @@ export class Caches {
     return this.#chosen(kind, options).every(({ informer }) => informer.hasSynced());
   }
 
-  /** Whether a cache has found that the manager's own cluster lacks the kind. */
-  isMissing(kind: KindDescriptor): boolean {
-    return this.#viewsOf(kind, undefined).some(({ informer }) => !informer.isInstalled());
+  /** An informer that follows the kind's CRD in the manager's own cluster. */
+  optionalOf(kind: KindDescriptor): SharedInformer | undefined {
+    return this.#viewsOf(kind, undefined).find(({ informer }) => informer.filter.optional)?.informer;
   }
 
   /** The whole object or its absence in the manager's own cluster, if the caches know and agree. */

@@ -1,13 +1,5 @@
 import { checkOptions, fieldOf, isEmpty, type KindDescriptor } from "../../core/index.js";
-import {
-  ApiError,
-  type Cached,
-  clientFor,
-  isNotFound,
-  objectKey,
-  type Transport,
-  withoutStringData,
-} from "../../runtime/index.js";
+import { type Cached, clientFor, objectKey, type Transport, withoutStringData } from "../../runtime/index.js";
 import {
   APPLIED_FOR,
   type AppliedFor,
@@ -26,6 +18,7 @@ import {
 import { isSecret } from "../redaction.js";
 import type { Caches } from "./caches.js";
 import { guardedApply } from "./guarded-apply.js";
+import { explainFailedApply } from "./kind-changes.js";
 import { type ChildOptions, type ObjectName, TerminalError } from "./types.js";
 
 export type Child = Dependent & { readonly metadata: ObjectName };
@@ -77,7 +70,7 @@ export class Children {
     const expected = caches.expected(kind, desired as Cached);
     const send = (): ReturnType<typeof guardedApply> =>
       guardedApply({ client, desired, expected, mayWrite, fieldManager, signal: this.#signal }).catch(
-        (error: unknown) => Promise.reject(caches.isMissing(kind) ? notInstalled(kind, error) : error),
+        (error: unknown) => Promise.reject(explainFailedApply(caches.optionalOf(kind), error)),
       );
     let { isRefused, live } = await send();
     if (isRefused && adopt && (await this.#isGone(appliedFor(live!)))) {
@@ -154,10 +147,4 @@ export class Children {
 function asStoredSecret(child: Child): Child {
   const secret = withoutStringData({ ...child, apiVersion: "v1", kind: "Secret" });
   return isEmpty(fieldOf(secret, "data")) ? ({ ...secret, data: undefined } as Child) : secret;
-}
-
-function notInstalled({ kind }: KindDescriptor, error: unknown): unknown {
-  if (!isNotFound(error)) return error;
-  const message = `${kind} is not installed; check isInstalled first`;
-  return new ApiError({ ...error.status, message }, error.operation);
 }

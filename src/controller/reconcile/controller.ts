@@ -12,7 +12,7 @@ import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.j
 import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
-import { firstAnswerOf, onKindChange } from "./kind-changes.js";
+import { firstAnswerOf, isCausedByRemoval, onKindChange } from "./kind-changes.js";
 import { handlerFor, isInShard, keyOf, nameOf, type Source } from "./sources.js";
 import { type Controller, type ReconcileTarget, TerminalError } from "./types.js";
 
@@ -172,7 +172,7 @@ export class RunningController implements Controller {
       return requeueAfterMs === undefined ? "success" : "requeue_after";
     } catch (error) {
       if (stop.aborted) return void log.debug("Reconcile interrupted", { error });
-      log.error("Reconciler error", { error });
+      log[isCausedByRemoval(error) ? "debug" : "error"]("Reconciler error", { error });
       if (error instanceof TerminalError) {
         this.#forget(key);
         return "terminal";
