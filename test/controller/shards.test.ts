@@ -157,10 +157,8 @@ describe("a sharded manager", () => {
     expect(() => newManager({ shard: { index: 2, count: 2 } })).toThrow("from 0 to 1");
     expect(() => newManager({ shard: { ...shard, by: "uid" } as any })).toThrow("shards by namespace");
     expect(() => newManager({ informers: { shard } as any })).toThrow("not in informers");
-    const builder = newManager()
-      .controller()
-      .for(Manor, { shard } as any);
-    expect(() => builder.reconcile(() => {})).toThrow("give shard to its manager");
+    const start = newManager().controller();
+    expect(() => start.for(Manor, { shard } as any)).toThrow("give shard to its manager");
   });
 });
 

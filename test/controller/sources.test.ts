@@ -474,6 +474,22 @@ describeWithCluster("on two real servers", { crds: join(SAMPLE, "config/crd") },
       expect(heir.controls(await heir.apply(Secret, secret("a"), { ...free, adopt: true }))).toBe(true);
     });
 
+    test("does not take a child of a namesake in another namespace", async () => {
+      const { run, create, direct } = await setUp();
+      const [namespace] = await Promise.all([createNamespace(direct), create("web")]);
+      const namesake = await clientFor(direct, Manor, namespace).create({
+        metadata: { name: "web" },
+        spec: { image: "a" },
+      });
+      const theirs = await clientFor(direct, Secret, namespace).create(withController(secret("a"), namesake));
+      const { apply, controls } = await (await run(declare)).contextOf("web");
+      const options = { ...free, adopt: true };
+      await expect(apply(Secret, secret("a", "ours", { namespace }), options)).rejects.toThrow(
+        "already controlled",
+      );
+      expect([controls(theirs), controls(await apply(Secret, secret("b")))]).toEqual([false, true]);
+    });
+
     test("switches a child between owned and not", async () => {
       const { run, create, secrets } = await setUp();
       const manor = await create("web");

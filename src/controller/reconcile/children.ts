@@ -1,4 +1,4 @@
-import { checkOptions, fieldOf, isEmpty, type KindDescriptor } from "../../core/index.js";
+import { checkOptions, fieldOf, isEmpty, isEqual, type KindDescriptor } from "../../core/index.js";
 import { type Cached, clientFor, objectKey, type Transport, withoutStringData } from "../../runtime/index.js";
 import {
   APPLIED_FOR,
@@ -10,6 +10,7 @@ import {
 import {
   controllerOf,
   type Dependent,
+  isControlledBy,
   isSameKind,
   isTakenFrom,
   type Owner,
@@ -42,10 +43,7 @@ export class Children {
   }
 
   controls(object: Dependent): boolean {
-    if (controllerOf(object) === undefined) return this.#isAppliedForOwner(object);
-    const { namespace } = this.#owner.metadata;
-    // A reference names no namespace, and means its object's own.
-    return !isTakenFrom(object, this.#owner) && (!namespace || object.metadata.namespace === namespace);
+    return controllerOf(object) ? isControlledBy(object, this.#owner) : this.#isAppliedForOwner(object);
   }
 
   async apply(kind: KindDescriptor, child: Child, options: ChildOptions): Promise<Cached> {
@@ -55,17 +53,16 @@ export class Children {
     const desired = this.#desired(kind, child, isOwned);
     const client = clientFor(transport, kind, desired.metadata.namespace);
     const wanted = controllerOf(desired);
-    let abandoned: Cached | undefined;
+    let abandoned: AppliedFor | undefined;
     const mayWrite = (live: Cached | undefined): boolean => {
       if (live === undefined) return true;
       const controller = controllerOf(live);
       // Two controllers of one object may share a child, but neither may take it from that object for the other.
-      if (controller && this.controls(live)) return isOwned || adopt || this.#hasApplied(live);
+      if (this.#namesOwner(live)) return isOwned || adopt || this.#hasApplied(live);
       if (controller && controller.uid !== wanted?.uid) return false;
-      if (appliedFor(live) === undefined) return adopt;
-      return (
-        this.#isAppliedForOwner(live) || live.metadata.resourceVersion === abandoned?.metadata.resourceVersion
-      );
+      const other = appliedFor(live);
+      if (other === undefined) return adopt;
+      return this.#isAppliedForOwner(live) || isEqual(other, abandoned);
     };
     const expected = caches.expected(kind, desired as Cached);
     const send = (): ReturnType<typeof guardedApply> =>
@@ -74,7 +71,7 @@ export class Children {
       );
     let { isRefused, live } = await send();
     if (isRefused && adopt && (await this.#isGone(appliedFor(live!)))) {
-      abandoned = live;
+      abandoned = appliedFor(live!);
       ({ isRefused, live } = await send());
     }
     if (isRefused) throw new Error(this.#refusal(kind, live!));
@@ -104,6 +101,13 @@ export class Children {
     );
   }
 
+  /** Whether its controller is the owner, or an earlier one of that name. A reference means its object's namespace. */
+  #namesOwner(live: Cached): boolean {
+    const { namespace } = this.#owner.metadata;
+    if (namespace && live.metadata.namespace !== namespace) return false;
+    return controllerOf(live) !== undefined && !isTakenFrom(live, this.#owner);
+  }
+
   #isAppliedForOwner(object: Dependent): boolean {
     return isAppliedFor(object, this.#owner, this.#host.fieldManager);
   }
@@ -127,7 +131,7 @@ export class Children {
   #refusal({ kind }: KindDescriptor, live: Cached): string {
     const subject = `${kind} "${live.metadata.name}"`;
     const [controller, other] = [controllerOf(live), appliedFor(live)];
-    if (controller && this.controls(live))
+    if (this.#namesOwner(live))
       return `${subject} was not applied by this controller; free it from its owner with { adopt: true }`;
     if (controller) return `${subject} is already controlled by ${controller.kind} "${controller.name}"`;
     if (other) {
