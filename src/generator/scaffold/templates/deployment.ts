@@ -2,6 +2,7 @@ import { emitKustomization } from "../../emit/kustomization.js";
 import { renderHeader } from "../../output/header.js";
 import type { ScaffoldFile } from "../files.js";
 import type { Operator } from "../project.js";
+import { DOCKERFILE } from "./image.js";
 import type { ProjectSettings } from "./project.js";
 
 const CERT_SECRET = "webhook-cert";
@@ -34,24 +35,6 @@ resources:
   # \`npm run generate\` keeps a list of the files in each of these.
   - crd
   - webhook
-`;
-
-const DOCKERFILE = `FROM node:24-slim AS build
-WORKDIR /app
-COPY package*.json ./
-COPY vendor ./vendor
-RUN if [ -f package-lock.json ]; then npm ci; else npm install; fi
-COPY tsconfig*.json ./
-COPY src ./src
-RUN npm run build && npm prune --omit=dev
-
-FROM node:24-slim
-WORKDIR /app
-COPY --from=build /app/package.json ./
-COPY --from=build /app/node_modules ./node_modules
-COPY --from=build /app/dist ./dist
-USER 1000:1000
-ENTRYPOINT ["node", "--enable-source-maps", "dist/main.js"]
 `;
 
 // The name is quoted wherever it stands alone, or YAML would read one such as `on` as a boolean.

@@ -1,5 +1,6 @@
 import type { OwnManifest } from "../../common/installation.js";
 import type { ScaffoldFile } from "../files.js";
+import { BUNDLER_CONFIG } from "./image.js";
 import { kgenConfig } from "./config.js";
 import { WEBHOOK_LOADER } from "./webhook.js";
 
@@ -15,7 +16,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
   return [
     { path: "package.json", content: packageJson(settings) },
     { path: "tsconfig.json", content: TSCONFIG },
-    { path: "tsconfig.build.json", content: BUILD_TSCONFIG },
+    { path: "rolldown.config.js", content: BUNDLER_CONFIG },
     { path: "kgen.config.ts", content: kgenConfig(settings.name, settings.domain) },
     { path: "src/main.ts", content: main(settings) },
     { path: "src/controllers/index.ts", content: CONTROLLERS },
@@ -28,7 +29,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
 
 function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
   // The versions that this kgen is tested with.
-  const tools = ["@types/node", "typescript", "vitest"].map((tool) => [tool, kgen.devDependencies[tool]]);
+  const tools = ["@types/node", "rolldown", "typescript", "vitest"].map((tool) => [tool, kgen.devDependencies[tool]]);
   const manifest = {
     name,
     version: "0.1.0",
@@ -40,7 +41,7 @@ function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
       generate: "kgen generate",
       typecheck: "tsc -p tsconfig.json",
       test: "vitest run --passWithNoTests",
-      build: `node -e "fs.rmSync('dist', { recursive: true, force: true })" && tsc -p tsconfig.build.json`,
+      build: "tsc -p tsconfig.json && rolldown -c",
       prestart: "npm run build",
       start: "node --enable-source-maps dist/main.js",
       predev: "npm run build",
@@ -64,14 +65,6 @@ const TSCONFIG = `{
     "noEmit": true
   },
   "include": ["api", "src", "kgen.config.ts"]
-}
-`;
-
-const BUILD_TSCONFIG = `{
-  "extends": "./tsconfig.json",
-  "compilerOptions": { "noEmit": false, "rootDir": "src", "outDir": "dist", "sourceMap": true, "inlineSources": true },
-  "include": ["src"],
-  "exclude": ["src/**/*.test.ts"]
 }
 `;
 
@@ -136,8 +129,8 @@ const CONTROLLERS = `import { readdirSync } from "node:fs";
 import type { Manager } from "kgen/controller";
 
 /**
- * Calls \`addController\` of every \`*.controller.ts\` below this folder, so that \`kgen create api\` has no list
- * to edit. To bundle the operator, import them here by name instead.
+ * Calls \`addController\` of every \`*.controller.ts\` below this folder, so that \`kgen create\` has no list
+ * to edit. In the bundle, each is an entry point of its own.
  */
 export async function addControllers(manager: Manager): Promise<void> {
   const folder = new URL(".", import.meta.url);
@@ -185,6 +178,7 @@ A Kubernetes operator for the APIs under \`${domain}\`, built with kgen.
 \`\`\`sh
 npm install
 npx kgen create api --group farm --version v1 --kind Manor # once for each kind
+npx kgen create controller --group apps --version v1 --kind Deployment # for a kind of someone else's
 npx kgen create webhook --group farm --version v1 --kind Manor --defaulting --validation # if it needs them
 npm run generate # after changing api/ or a marker
 npm run typecheck
@@ -216,6 +210,7 @@ kubectl apply -k config
 - \`api/\` holds the kinds, as annotated types, \`src/controllers/\` their reconcilers, and \`src/webhooks/\` their webhooks.
 - \`src/gen/\`, \`config/crd/\`, \`config/rbac/\` and \`config/webhook/manifests.yaml\` are generated.
   \`npx kgen generate --check\` fails if they are stale.
+- \`npm run build\` bundles the operator and its packages into \`dist/\`, which is all that the image holds besides Node.
 - \`${tarball}\` is the kgen that made this project. Commit it: kgen is on no registry.
 - The manual is in \`node_modules/kgen/docs/\`; start with \`scaffolding.md\`.
 `;

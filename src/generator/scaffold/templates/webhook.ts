@@ -25,7 +25,7 @@ import type { WebhookRegistry } from "kgen/controller";
 
 /**
  * Calls \`addWebhook\` of every \`*.webhook.ts\` below this folder, so that \`kgen create webhook\` has no list
- * to edit. To bundle the operator, import them here by name instead.
+ * to edit. In a bundle, each must be an entry point of its own.
  */
 export async function addWebhooks(registry: WebhookRegistry): Promise<void> {
   const folder = new URL(".", import.meta.url);
