@@ -1,21 +1,8 @@
 import { expect, test } from "vitest";
-import { format1Project, newProject } from "./support.js";
+import { expectToCompileAndPass, format1Project, newProject } from "./support.js";
 
 const ALL = { defaulting: true, validation: true, conversion: true };
 const TYPES = "api/farm/v1/manor.types.ts";
-
-async function expectToCompileAndPass(app: ReturnType<typeof newProject>, tests: number) {
-  expect(await app.tool("typescript/bin/tsc")).toMatchObject({ code: 0, stdout: "" });
-  const { stdout, stderr } = await app.tool(
-    "vitest/vitest.mjs",
-    "run",
-    "src/webhooks",
-    "--maxWorkers=1",
-    "--no-isolate",
-    "--testTimeout=100000",
-  );
-  expect(stdout + stderr).toMatch(new RegExp(`Tests +${tests} passed`));
-}
 
 test("a project of the first release gets webhooks by a few edits, and kgen changes no file of it", async () => {
   const app = format1Project();
@@ -99,7 +86,7 @@ test("a project of the first release gets webhooks by a few edits, and kgen chan
   expect(steps).toEqual([expect.stringContaining('"batch/v1"')]);
   app.edit("kgen.config.ts", '"core/v1"', '"core/v1", "batch/v1"');
   await app.generate();
-  await expectToCompileAndPass(app, 9);
+  await expectToCompileAndPass(app, "src/webhooks", 9);
 });
 
 test("a new project needs no edit, and converts a kind only once it has a converter", async () => {
@@ -126,7 +113,7 @@ test("a new project needs no edit, and converts a kind only once it has a conver
   expect(await app.generate()).toEqual([]);
   expect(app.yaml("config/crd/farm.example.com_objects.yaml")[0].spec.conversion.strategy).toBe("Webhook");
   expect(app.yaml("config/crd/farm.example.com_manors.yaml")[0].spec).not.toHaveProperty("conversion");
-  await expectToCompileAndPass(app, 6);
+  await expectToCompileAndPass(app, "src/webhooks", 6);
 });
 
 test.each([

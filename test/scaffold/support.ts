@@ -1,8 +1,13 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadAll } from "js-yaml";
+import { expect } from "vitest";
 import { Diagnostics, formatDiagnostic } from "../../src/generator/common/diagnostics.js";
 import { createApi, type CreateApiOptions } from "../../src/generator/scaffold/create-api.js";
+import {
+  createController,
+  type CreateControllerOptions,
+} from "../../src/generator/scaffold/create-controller.js";
 import { createWebhook, type CreateWebhookOptions } from "../../src/generator/scaffold/create-webhook.js";
 import { deploymentFiles } from "../../src/generator/scaffold/templates/deployment.js";
 import { projectFiles } from "../../src/generator/scaffold/templates/project.js";
@@ -22,6 +27,13 @@ export function operator(files: Record<string, string> = {}) {
     createApi(options: Partial<CreateApiOptions> = {}) {
       const diagnostics = new Diagnostics();
       return { ...createApi(where, { ...defaults, ...options }, diagnostics), errors: errorsOf(diagnostics) };
+    },
+    /** `name` is as in `apps/v1/Deployment`. */
+    async createController(name: string, options: Partial<CreateControllerOptions> = {}) {
+      const diagnostics = new Diagnostics();
+      const [group = "", version = "", kind = ""] = name.split("/");
+      const all = { cwd: app.cwd, group, version, kind, generate: false, ...options };
+      return { ...(await createController(where, all, diagnostics)), errors: errorsOf(diagnostics) };
     },
     async createWebhook(options: Partial<CreateWebhookOptions>) {
       const diagnostics = new Diagnostics();
@@ -51,6 +63,18 @@ export function operator(files: Record<string, string> = {}) {
       });
     },
   };
+}
+
+/** `filter` chooses among the project's test files. */
+export async function expectToCompileAndPass(
+  app: ReturnType<typeof operator>,
+  filter: string,
+  tests: number,
+) {
+  expect(await app.tool("typescript/bin/tsc")).toMatchObject({ code: 0, stdout: "" });
+  const flags = ["--maxWorkers=1", "--no-isolate", "--testTimeout=100000"];
+  const { stdout, stderr } = await app.tool("vitest/vitest.mjs", "run", filter, ...flags);
+  expect(stdout + stderr).toMatch(new RegExp(`Tests +${tests} passed`));
 }
 
 /** What `kgen init` writes, less the tarball, which is slow to pack. */

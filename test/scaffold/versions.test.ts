@@ -33,7 +33,10 @@ describeWithCluster("on a real server", {}, (cluster) => {
     await request("POST", path("v1"), { ...header, spec });
 
     const before = app.read(TYPES);
-    expect(app.createApi({ version: "v2" })).toMatchObject({ copyOf: "v1", errors: "" });
+    expect(app.createApi({ version: "v2" })).toMatchObject({
+      note: expect.stringContaining("is a copy of v1"),
+      errors: "",
+    });
     expect(await app.generate(crdTarget())).toEqual([]);
     expect(app.read(TYPES)).toBe(before);
     await cluster.installCrds(app.path("config/crd"));
@@ -242,7 +245,10 @@ export interface Unused { run(): void }
       "/** +kubebuilder:storageversion\n * +kubebuilder:deprecatedversion */",
     );
     app.edit(v2, "size?", "replicas?");
-    expect(app.createApi({ version: "v3" })).toMatchObject({ copyOf: "v2", errors: "" });
+    expect(app.createApi({ version: "v3" })).toMatchObject({
+      note: expect.stringContaining("is a copy of v2"),
+      errors: "",
+    });
     await app.generate(crdTarget({ allowUnconverted: true }));
     expect(storageOf(app)).toEqual(["v2"]);
     const v3 = app.yaml(CRD)[0].spec.versions.at(-1);

@@ -9,6 +9,7 @@ export interface LogEntry {
   level?: string;
   msg: string;
   error?: string;
+  stacktrace?: string;
   ports?: { health: number };
 }
 

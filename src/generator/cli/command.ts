@@ -7,6 +7,8 @@ export interface Flag {
   choices?: readonly string[] | undefined;
   /** Whether `-` is a value of it. */
   readsStdin?: boolean;
+  /** Whether `""` is a value of it. */
+  mayBeEmpty?: boolean;
   /** The heading that --help lists it under. */
   group?: string;
 }

@@ -15,13 +15,15 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   validate: async () => (await import("./commands/validate.js")).validate,
   init: async () => (await import("./commands/init.js")).init,
   "create api": async () => (await import("./commands/create-api.js")).createApi,
+  "create controller": async () => (await import("./commands/create-controller.js")).createController,
   "create webhook": async () => (await import("./commands/create-webhook.js")).createWebhook,
   completion: async () => (await import("./commands/completion.js")).completion,
 };
 
 /** What the commands that share a first word do. */
 export const GROUPS: Readonly<Record<string, string>> = {
-  create: "Add a kind (create api) or its webhooks (create webhook) to an operator project",
+  create:
+    "Add a kind (create api), a controller (create controller) or webhooks (create webhook) to an operator project",
 };
 
 export function commandIn(args: readonly string[]): string | undefined {

@@ -62,10 +62,10 @@ function withoutTruthValue(word: string, switches: readonly string[]): string {
   return switches.includes(name) ? `--${value === "true" ? "" : "no-"}${name}` : word;
 }
 
-function valueOf(given: unknown[], { type, name, readsStdin }: NamedFlag): FlagValue {
+function valueOf(given: unknown[], { type, name, readsStdin, mayBeEmpty }: NamedFlag): FlagValue {
   if (type === "boolean") return given.at(-1) === true;
   const texts = given.map(String);
-  if (texts.includes("") || (texts.includes("-") && !readsStdin))
+  if ((texts.includes("") && !mayBeEmpty) || (texts.includes("-") && !readsStdin))
     throw new UsageError(`--${name} needs a value`);
   if (type === "list") return texts.flatMap((text) => text.split(",").map((item) => item.trim()));
   if (texts.length > 1) throw new UsageError(`--${name} was given twice`);

@@ -36,6 +36,10 @@ export class Diagnostics {
     this.#byText.set(formatDiagnostic(diagnostic), diagnostic);
   }
 
+  addErrorsOf(other: Diagnostics): void {
+    for (const diagnostic of other.all) if (diagnostic.severity === "error") this.add(diagnostic);
+  }
+
   get all(): Diagnostic[] {
     return [...this.#byText.values()];
   }

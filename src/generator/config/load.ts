@@ -62,15 +62,24 @@ async function readConfig(
   file: string,
   diagnostics: Diagnostics,
 ): Promise<Document | undefined> {
-  const fail = (message: string): undefined => {
-    diagnostics.error({ location: { file }, message });
-  };
-  const extension = extname(path).toLowerCase();
-  if (!EXTENSIONS.includes(extension))
-    return fail(`a config's name must end in one of ${EXTENSIONS.join(", ")}`);
+  if (!EXTENSIONS.includes(extname(path).toLowerCase())) {
+    const message = `a config's name must end in one of ${EXTENSIONS.join(", ")}`;
+    return void diagnostics.error({ location: { file }, message });
+  }
   const text = readText(path, file, "the config", diagnostics);
-  if (text === undefined) return undefined;
-  if (SCRIPT_EXTENSIONS.includes(extension)) return evaluateScript(path, file, text, diagnostics);
+  return text === undefined ? undefined : configIn(text, path, file, diagnostics);
+}
+
+/** What the config at `path` would be with this text, unchecked. `file` is its name in messages. */
+export async function configIn(
+  text: string,
+  path: string,
+  file: string,
+  diagnostics: Diagnostics,
+): Promise<Document | undefined> {
+  const fail = (message: string): undefined => void diagnostics.error({ location: { file }, message });
+  if (SCRIPT_EXTENSIONS.includes(extname(path).toLowerCase()))
+    return evaluateScript(path, file, text, diagnostics);
   const [document, ...others] = parseDocuments({ name: file, text }, diagnostics);
   if (diagnostics.hasErrors) return undefined;
   if (others.length > 0) return fail("a config is one YAML document, but this file has several");

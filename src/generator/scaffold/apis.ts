@@ -57,7 +57,7 @@ export function readVersions(
   const request = { cwd, purpose: "crds", allowUnresolved: true, allowIgnoredMarkers: true } as const;
   const read = readTypeScriptPackages(folders, request, found);
   const model = resolveModel(read.model);
-  for (const diagnostic of found.all) if (diagnostic.severity === "error") diagnostics.add(diagnostic);
+  diagnostics.addErrorsOf(found);
   const kinds = model.kinds
     .filter((version) => version.kind === kind)
     .map((version) => ({ ...version, folder: dirname(resolve(cwd, version.location.file)) }));

@@ -13,7 +13,7 @@ import {
   type Source,
 } from "./apis.js";
 import { copyVersion } from "./copy-version.js";
-import { checkFree, createFiles } from "./files.js";
+import { checkFree, type Created, createFiles } from "./files.js";
 import type { Project } from "./project.js";
 import {
   type Api,
@@ -38,16 +38,10 @@ export interface CreateApiOptions {
   controller?: boolean | undefined;
 }
 
-export interface CreatedApi {
-  files: string[];
-  /** The stored version, if the kind had one before. The new version is a copy of it. */
-  copyOf?: string | undefined;
-}
-
 type Stored = KindVersions["kinds"][number];
 
 /** Adds a kind to a project. It only ever creates files: the project finds its APIs and controllers by folder. */
-export function createApi(project: Project, options: CreateApiOptions, diagnostics: Diagnostics): CreatedApi {
+export function createApi(project: Project, options: CreateApiOptions, diagnostics: Diagnostics): Created {
   const destination = { root: project.root, cwd: options.cwd };
   const sources = readSources(project);
   const shortGroup = shortGroupOf(options.group, project);
@@ -64,7 +58,12 @@ export function createApi(project: Project, options: CreateApiOptions, diagnosti
   checkFree(files, destination, "choose another kind or version, or move the files away", diagnostics);
   if (!diagnostics.hasErrors) checkClashes(api, sources, stored, options.cwd, diagnostics);
   if (diagnostics.hasErrors) return { files: [] };
-  return { files: createFiles(files, destination, diagnostics), copyOf: stored?.version };
+  return { files: createFiles(files, destination, diagnostics), note: stored && noteOnCopy(api, stored) };
+}
+
+function noteOnCopy({ shortGroup, version, kind }: Api, stored: Stored): string {
+  const command = `kgen create webhook --group ${shortGroup} --version ${stored.version} --kind ${kind} --conversion`;
+  return `${version} is a copy of ${stored.version}, which is still the stored version. Before their fields differ, run:\n  ${command}`;
 }
 
 function storedVersionOf({ kinds }: KindVersions, diagnostics: Diagnostics): Stored | undefined {

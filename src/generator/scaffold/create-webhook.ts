@@ -5,10 +5,11 @@ import { lossesBetween } from "../emit/crd/pruning.js";
 import type { Diagnostics, Problem } from "../common/diagnostics.js";
 import type { Kind, Schema } from "../sources/model.js";
 import { readTextFile } from "../common/text-file.js";
-import { checkFree, createFiles, type ScaffoldFile } from "./files.js";
+import { checkFree, type Created, createFiles, type ScaffoldFile } from "./files.js";
 import type { Project } from "./project.js";
 import { configSteps, readSetup } from "./setup.js";
-import { findSubject, type FoundSubject, type KindName } from "./subject.js";
+import type { KindName } from "./find-kind.js";
+import { findSubject, type FoundSubject } from "./subject.js";
 import { webhookServingFiles } from "./templates/deployment.js";
 import {
   conversionFiles,
@@ -26,20 +27,14 @@ export interface CreateWebhookOptions extends KindName {
   conversion?: boolean | undefined;
 }
 
-export interface CreatedWebhook {
-  files: string[];
-  /** What the user must still do. */
-  steps: string[];
-}
-
-const NOTHING: CreatedWebhook = { files: [], steps: [] };
+const NOTHING = { files: [], steps: [] };
 
 /** Adds a kind's webhooks to a project. It only ever creates files, and says what it would have had to edit. */
 export async function createWebhook(
   project: Project,
   options: CreateWebhookOptions,
   diagnostics: Diagnostics,
-): Promise<CreatedWebhook> {
+): Promise<Created & { steps: string[] }> {
   const { cwd, defaulting = false, validation = false, conversion = false } = options;
   const subject = findSubject(project, options, diagnostics);
   const setup = await readSetup(project, cwd, diagnostics);

@@ -33,7 +33,7 @@ export async function readSetup(
   return { operator: { name, namespace }, config, configName: basename(path), hasWebhooks };
 }
 
-/** What the config lacks for a kind's webhooks. kgen edits no file of the user's, so it tells them instead. */
+/** What the config lacks for a kind's webhooks. `create webhook` edits no file, so it tells the user instead. */
 export function configSteps({ config, configName }: Setup, kind: Kind, conversion: boolean): string[] {
   const add = (where: string, entry: string): string =>
     `In ${configName}, add "${entry}" to ${where}, then run \`npm run generate\`.`;
@@ -47,7 +47,7 @@ export function configSteps({ config, configName }: Setup, kind: Kind, conversio
   return steps;
 }
 
-function isChosen(kind: Kind, include: readonly string[]): boolean {
+export function isChosen(kind: Kind, include: readonly string[]): boolean {
   const model = { kinds: [kind], types: new Map() };
   return include.length > 0 && filterModel(model, { include }, new Diagnostics()).kinds.length > 0;
 }

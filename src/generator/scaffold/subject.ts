@@ -1,46 +1,19 @@
 // The kind that `kgen create webhook` is asked about: one of the project's, or one of Kubernetes' own.
-import { structuralSchema } from "../emit/crd/structural.js";
-import { Diagnostics } from "../common/diagnostics.js";
+import type { Diagnostics } from "../common/diagnostics.js";
 import type { Kind, Model, Schema } from "../sources/model.js";
 import { addBuiltinTypes, builtinPackages, NEWEST_KUBERNETES, newestOf } from "../../schema/index.js";
-import { parseDocuments } from "../sources/documents/parse.js";
 import { resolveModel } from "../sources/resolved-model.js";
-import { readSample, readSources, readVersions, shortGroupOf } from "./apis.js";
-import { exampleOf } from "./example.js";
+import { readSources, readVersions, shortGroupOf } from "./apis.js";
+import { exampleFor, schemaOf } from "./example.js";
+import { type KindName, kindsNamed } from "./find-kind.js";
 import type { Project } from "./project.js";
 import type { Subject } from "./templates/webhook.js";
 import { kindsOfBuiltin } from "../sources/builtin/kinds.js";
-
-export interface KindName {
-  group: string;
-  version: string;
-  kind: string;
-}
 
 export interface FoundSubject extends Subject {
   /** Every version of the kind, with its structural schema. */
   versions: Map<Kind, Schema>;
 }
-
-const POD_SPEC = { containers: [{ name: "app", image: "nginx" }] };
-const POD_TEMPLATE = { metadata: { labels: { app: "sample" } }, spec: POD_SPEC };
-const WORKLOAD = { spec: { selector: { matchLabels: { app: "sample" } }, template: POD_TEMPLATE } };
-const JOB = { spec: { template: { spec: { ...POD_SPEC, restartPolicy: "Never" } } } };
-
-/** For the built-in kinds of which the server asks more than their schemas do. */
-const BUILTIN_SAMPLES: Readonly<Record<string, object>> = {
-  Pod: { spec: POD_SPEC },
-  Deployment: WORKLOAD,
-  StatefulSet: WORKLOAD,
-  DaemonSet: WORKLOAD,
-  ReplicaSet: WORKLOAD,
-  Job: JOB,
-  CronJob: { spec: { schedule: "0 * * * *", jobTemplate: JOB } },
-  Service: { spec: { ports: [{ port: 80 }] } },
-  PersistentVolumeClaim: {
-    spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
-  },
-};
 
 export function findSubject(
   project: Project,
@@ -59,30 +32,21 @@ export function findSubject(
       fix: `run \`kgen create api --group ${name.group} --version ${name.version} --kind ${name.kind}\` first`,
     });
   }
-  const schemaOf = (version: Kind): Schema => structuralSchema(version, model, {}, new Diagnostics());
-  const text = readSample(project, shortGroup, kind) ?? "";
-  const [document] = parseDocuments({ name: "sample", text }, new Diagnostics());
-  const sample = document?.value ?? (kind.builtin ? BUILTIN_SAMPLES[kind.kind] : undefined);
   return {
     kind,
     shortGroup,
     domain: project.domain,
-    example: exampleOf(schemaOf(kind), sample),
-    versions: new Map(model.kinds.map((version) => [version, schemaOf(version)])),
+    example: exampleFor(project, kind, model),
+    versions: new Map(model.kinds.map((version) => [version, schemaOf(version, model)])),
   };
 }
 
-/** Takes `networking` for `networking.k8s.io`, as Kubebuilder does. */
-function builtinModel({ group, version, kind }: KindName): Model {
-  const kinds = builtinPackages()
-    .filter(
-      (found) =>
-        [group, `${group}.k8s.io`].includes(found.group || "core") ||
-        found.group === `${group}.authorization.k8s.io`,
-    )
-    .filter((found) => found.version === version)
-    .flatMap((found) => kindsOfBuiltin(found, newestOf(found.servedIn)))
-    .filter((found) => found.kind === kind);
+function builtinModel(name: KindName): Model {
+  const packages = builtinPackages().filter(({ version }) => version === name.version);
+  const kinds = kindsNamed(
+    packages.flatMap((found) => kindsOfBuiltin(found, newestOf(found.servedIn))),
+    name,
+  );
   const types: Model["types"] = new Map();
   addBuiltinTypes(
     types,

@@ -9,6 +9,7 @@ import { hasCluster } from "../../support/cluster.js";
 import { Folder } from "../../support/folder.js";
 import { kubeconfigOf, kubectl } from "../../support/operator.js";
 import { emptyProject, tarball } from "../projects.js";
+import { addFailingController, checkFailure, checkImage } from "./bundle.js";
 import { checkDevScript } from "./dev-script.js";
 import { buildByHand } from "./dockerfile.js";
 import { Replica, until } from "../../support/replica.js";
@@ -43,6 +44,7 @@ test.skipIf(!hasCluster)(
 
     const { folder, entrypoint } = await buildByHand(project, scratch);
     rmSync(join(project.path, "node_modules"), { recursive: true });
+    checkImage(folder);
     await checkEntrypoint(folder, entrypoint);
     const kubeconfig = await kubeconfigOf(cluster, NAMESPACE, NAME);
     await expect(kubectl(cluster, `--kubeconfig=${kubeconfig}`, "get", "configmaps")).rejects.toThrow(
@@ -60,9 +62,12 @@ test.skipIf(!hasCluster)(
     expect(await deployment.targetOf("metrics", 8443)).toBe(8443);
     await checkMetrics(cluster, ports["metrics"] ?? 0);
     await kubectl(cluster, "delete", "manors.v1.ranch.example.com,barns.ranch.example.com", "--all");
+    expect(replica.complaints).toEqual([]);
+    await kubectl(cluster, "label", "deployment", NAME, "-n", NAMESPACE, "fail=now");
+    await checkFailure(project, replica);
     expect(await replica.end("SIGTERM")).toBe(0);
     release();
-    expect(replica.complaints).toEqual([]);
+    expect(replica.complaints).toHaveLength(1);
     await kubectl(cluster, "delete", "--wait=false", "-k", config());
   },
 );
@@ -82,6 +87,7 @@ async function scaffold(scratch: string): Promise<Folder> {
 
 async function develop(project: Folder): Promise<void> {
   await project.run("npm", "install");
+  await addFailingController(project);
   for (const line of [
     "create api --group ranch --version v1 --kind Barn --no-namespaced --no-generate",
     "create api --group ranch --version v2 --kind Manor --no-generate",
@@ -91,7 +97,7 @@ async function develop(project: Folder): Promise<void> {
     expect(await project.run("npx", "kgen", ...line.split(" "))).not.toMatch(/left for you/);
   }
   await project.run("npm", "run", "typecheck");
-  expect(await project.run("npm", "test")).toMatch(/Tests +7 passed/);
+  expect(await project.run("npm", "test")).toMatch(/Tests +10 passed/);
 }
 
 async function checkEntrypoint(image: Folder, [node = "", ...args]: readonly string[]): Promise<void> {

@@ -13,6 +13,7 @@ interface Pod {
   spec: {
     containers: [
       {
+        command?: string[];
         args: string[];
         ports: { name: string; containerPort: number }[];
         volumeMounts: { name: string; mountPath: string }[];
@@ -79,6 +80,7 @@ export class LocalDeployment {
     const volume = volumes.find(({ secret }) => secret.secretName === secretName);
     const mount = containers[0].volumeMounts.find(({ name }) => name === volume?.name);
     if (!mount) throw new Error(`the pod does not mount the secret ${secretName}`);
+    expect(containers[0].command, "it would replace the image's entry point").toBeUndefined();
     return containers[0].args.map((arg) => arg.replace(mount.mountPath, this.#scratch.path));
   }
 

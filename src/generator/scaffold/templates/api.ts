@@ -43,8 +43,13 @@ export function samplePathOf(api: Pick<Api, "shortGroup" | "version" | "kind">):
   return `config/samples/${api.shortGroup}_${api.version}_${api.kind.toLowerCase()}.yaml`;
 }
 
+/** From the project's root, without `.ts`. */
+export function controllerStemOf({ shortGroup, kind }: Pick<Api, "shortGroup" | "kind">): string {
+  return `src/controllers/${shortGroup}/${fileStemOf(kind)}.controller`;
+}
+
 export function controllerFiles(api: Api, isPlaceholder: boolean): ScaffoldFile[] {
-  const stem = `src/controllers/${api.shortGroup}/${fileStemOf(api.kind)}.controller`;
+  const stem = controllerStemOf(api);
   // The example and its test use the placeholder's fields, which a copied version may not have.
   if (!isPlaceholder) return [{ path: `${stem}.ts`, content: controller(api, BARE_RECONCILER) }];
   return [
@@ -143,35 +148,56 @@ export function addController(manager: Manager): void {
 `;
 }
 
-function controllerTest({ group, version, kind, namespaced }: Api): string {
-  return `import { jsonLogger, Manager } from "kgen/controller";
+function controllerTest({ group, version, kind, plural, namespaced }: Api): string {
+  return `import { jsonLogger, type JsonLoggerOptions, Manager } from "kgen/controller";
 import { clientFor } from "kgen/runtime";
-import { FakeServer } from "kgen/testing";
+import { FakeClock, FakeServer } from "kgen/testing";
 import { expect, onTestFinished, test } from "vitest";
 import * as ${version} from "../../gen/${group}/${version}/index.js";
 import { schemas } from "../../gen/schemas.js";
 import { addController } from "./${fileStemOf(kind)}.controller.js";
 
-test("${kind} becomes ready, and its status follows its spec", async () => {
-  const server = new FakeServer({ schemas });
-  const manager = new Manager(server.transport, { name: "test", logger: jsonLogger({ level: "warn" }) });
+/** The controller, on a fake server and a clock that moves only when a test says so. */
+async function setUp(logging: JsonLoggerOptions = { level: "warn" }) {
+  const clock = new FakeClock();
+  const server = new FakeServer({ schemas, clock });
+  const manager = new Manager(server.transport, { name: "test", clock, logger: jsonLogger(logging) });
   onTestFinished(() => manager.stop());
   addController(manager);
   await manager.start();
   const client = clientFor(server.transport, ${version}.${kind}${namespaced ? ', "default"' : ""});
-  const status = async () => (await client.get("sample")).status;
+  return { clock, server, manager, client };
+}
 
+test("${kind} becomes ready, and its status follows its spec", async () => {
+  const { manager, client } = await setUp();
   await client.create({ metadata: { name: "sample" }, spec: {} });
-  await expect.poll(status, { timeout: 4000 }).toMatchObject({
+  await manager.idle();
+  expect((await client.get("sample")).status).toMatchObject({
     observedGeneration: 1,
     conditions: [{ type: "Ready", status: "True", message: "The size is 1" }],
   });
 
   await client.patch("sample", { merge: { spec: { size: 3 } } });
-  await expect.poll(status, { timeout: 4000 }).toMatchObject({
+  await manager.idle();
+  expect((await client.get("sample")).status).toMatchObject({
     observedGeneration: 2,
     conditions: [{ message: "The size is 3" }],
   });
+});
+
+test("${kind} becomes ready after an outage", async () => {
+  const { clock, server, client } = await setUp({ level: "silent" });
+  const recover = server.intercept({ verb: "apply", resource: "${plural}" }, () => {
+    throw new Error("the server is down");
+  });
+  await client.create({ metadata: { name: "sample" }, spec: {} });
+  await clock.advance(10_000);
+  expect((await client.get("sample")).status).toBeUndefined();
+
+  recover();
+  await clock.advance(60_000);
+  expect((await client.get("sample")).status).toMatchObject({ observedGeneration: 1 });
 });
 `;
 }

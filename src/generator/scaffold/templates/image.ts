@@ -5,7 +5,7 @@ WORKDIR /app
 COPY package*.json ./
 COPY vendor ./vendor
 RUN if [ -f package-lock.json ]; then npm ci; else npm install; fi
-COPY tsconfig.json rolldown.config.js ./
+COPY tsconfig*.json rolldown.config.js ./
 COPY src ./src
 RUN npm run build
 

@@ -16,6 +16,7 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
   return [
     { path: "package.json", content: packageJson(settings) },
     { path: "tsconfig.json", content: TSCONFIG },
+    { path: "tsconfig.build.json", content: BUILD_TSCONFIG },
     { path: "rolldown.config.js", content: BUNDLER_CONFIG },
     { path: "kgen.config.ts", content: kgenConfig(settings.name, settings.domain) },
     { path: "src/main.ts", content: main(settings) },
@@ -29,7 +30,10 @@ export function projectFiles(settings: ProjectSettings): ScaffoldFile[] {
 
 function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
   // The versions that this kgen is tested with.
-  const tools = ["@types/node", "rolldown", "typescript", "vitest"].map((tool) => [tool, kgen.devDependencies[tool]]);
+  const tools = ["@types/node", "rolldown", "typescript", "vitest"].map((tool) => [
+    tool,
+    kgen.devDependencies[tool],
+  ]);
   const manifest = {
     name,
     version: "0.1.0",
@@ -41,7 +45,7 @@ function packageJson({ name, domain, tarball, kgen }: ProjectSettings): string {
       generate: "kgen generate",
       typecheck: "tsc -p tsconfig.json",
       test: "vitest run --passWithNoTests",
-      build: "tsc -p tsconfig.json && rolldown -c",
+      build: "tsc -p tsconfig.build.json && rolldown -c",
       prestart: "npm run build",
       start: "node --enable-source-maps dist/main.js",
       predev: "npm run build",
@@ -65,6 +69,13 @@ const TSCONFIG = `{
     "noEmit": true
   },
   "include": ["api", "src", "kgen.config.ts"]
+}
+`;
+
+const BUILD_TSCONFIG = `{
+  "extends": "./tsconfig.json",
+  "include": ["src"],
+  "exclude": ["src/**/*.test.ts"]
 }
 `;
 
@@ -145,12 +156,14 @@ export async function addControllers(manager: Manager): Promise<void> {
 const DEV = `// Runs the operator and its webhooks against a real API server on this machine, which goes when this ends.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { startTestCluster } from "kgen/testing";
 
+const hasCrds = (folder) => existsSync(folder) && readdirSync(folder).some((name) => name.endsWith(".yaml"));
 const configurations = "config/webhook/manifests.yaml";
 const cluster = await startTestCluster({
-  crds: "config/crd",
+  // Add the CRDs of any other kind that a controller watches.
+  crds: ["config/crd", "vendor/crds"].filter(hasCrds),
   webhooks: existsSync(configurations) ? configurations : true,
 });
 const flags = [
