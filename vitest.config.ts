@@ -15,6 +15,7 @@ const LONG = [
   "test/controller/{operator,shards,sources}.test.ts",
   "test/diff/server.test.ts",
   "test/kinds/{server,validation-tags}.test.ts",
+  "test/manifests/{apply-set,wait}.test.ts",
   "test/react/server.test.ts",
   "test/scaffold/{create-controller,edit-config}.test.ts",
   "test/testing/{cluster,controllers-and-webhooks,differential}.test.ts",

@@ -12,6 +12,7 @@ export type {
   Verb,
 } from "./descriptor.js";
 export { DNS_1035_LABEL, DNS_LABEL, DNS_PART, DNS_SUBDOMAIN } from "./dns-names.js";
+export { parseGoDuration } from "./duration.js";
 export { getBigInt, setBigInt, setExact, withBigInts } from "./exact-integers.js";
 export {
   distinct,
@@ -85,7 +86,17 @@ export type {
   StoredNamespacedMeta,
   StoredObject,
 } from "./meta.js";
-export { type Amount, formatQuantity, MILLI, nanosOf, parseQuantity, readQuantity } from "./quantity.js";
+export {
+  type Amount,
+  formatQuantity,
+  MILLI,
+  NANO,
+  nanosOf,
+  parseBoundedQuantity,
+  type ParsedQuantity,
+  parseQuantity,
+  readQuantity,
+} from "./quantity.js";
 export type { CelRule, Schema } from "./schema.js";
 export type {
   ApplyConfiguration,

@@ -13,12 +13,12 @@ export interface ParsedQuantity extends Amount {
   readonly notation: "binary" | "decimal" | "exponent";
 }
 
-const NANO = -9;
+export const NANO = -9;
 export const MILLI = -3;
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const LARGEST_BINARY = 2n ** 63n - 1n;
-/** Of a built-in kind's quantity, and of its exponent. Arithmetic beyond that could take minutes. */
+/** Of a quantity outside CEL, and of its exponent. Arithmetic beyond that could take minutes. */
 const MOST_DIGITS = 1000;
 
 const tenTo = (exponent: number): bigint => 10n ** BigInt(exponent);
@@ -67,13 +67,19 @@ function rescale(digits: bigint, places: number, powerOfTen = tenTo): bigint {
   return (digits < 0n ? digits - unit + 1n : digits + unit - 1n) / unit;
 }
 
+/** Like `parseQuantity`, for callers that do not count the work. */
+export function parseBoundedQuantity(text: string): ParsedQuantity | string {
+  if (text.length > MOST_DIGITS) return `it is longer than ${MOST_DIGITS} characters`;
+  const exponent = Number(/[eE][+-]?(\d+)/.exec(text)?.[1] ?? 0);
+  return exponent > MOST_DIGITS ? `its exponent is beyond ${MOST_DIGITS}` : parseQuantity(text, tenTo);
+}
+
 /** A field of a built-in kind, which may be a number or have spaces around it. Undefined if it is no quantity. */
 export function readQuantity(value: string | number | bigint): ParsedQuantity | undefined {
   const text = String(value);
-  const exponent = Number(/[eE][+-]?(\d+)/.exec(text)?.[1] ?? 0);
   // The server trims the field before it reads JSON's escapes, so a tab or a line break stays.
-  if (text.length > MOST_DIGITS || exponent > MOST_DIGITS || /[\t-\r]/.test(text)) return undefined;
-  const quantity = parseQuantity(text.trim(), tenTo);
+  if (/[\t-\r]/.test(text)) return undefined;
+  const quantity = parseBoundedQuantity(text.trim());
   return typeof quantity === "string" ? undefined : quantity;
 }
 

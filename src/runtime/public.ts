@@ -184,12 +184,6 @@ export type { ProxyOptions } from "./streams/proxy.js";
 export type { RemoteProcess, SpawnOptions } from "./streams/remote-process.js";
 
 // Kinds without generated code.
-export {
-  type ApplyAllOptions,
-  type ApplyError,
-  type ApplyFailure,
-  isApplyError,
-} from "./dynamic/apply-all.js";
 export { Discovery, type DiscoveryOptions, type ServerVersion } from "./dynamic/discovery.js";
 export { DynamicClient } from "./dynamic/dynamic-client.js";
 export { DynamicInformerFactory } from "./dynamic/informers.js";
@@ -206,7 +200,26 @@ export type {
 export { isNoMatch, type NoMatchError, RESTMapper } from "./dynamic/rest-mapper.js";
 export type { Table, TableColumn, TableOptions, TableRow } from "./dynamic/table.js";
 export { type StoredUnstructured, Unstructured, type UnstructuredTypes } from "./dynamic/unstructured.js";
+
+// Installing manifests.
+export type { ApplyResult } from "./manifests/apply-all.js";
+export {
+  type ApplyError,
+  type ApplyFailure,
+  isApplyError,
+  isNotReady,
+  isPruneError,
+  type NotReadyError,
+  type PruneError,
+} from "./manifests/errors.js";
+export type { ObjectName } from "./manifests/object-name.js";
+export type { ApplyAllOptions, ApplyProgress, PruneOptions } from "./manifests/options.js";
+export { statusOf } from "./manifests/status.js";
+export type { ObjectStatus } from "./manifests/status-fields.js";
 export { parseManifests } from "./yaml/manifests.js";
+
+// Quantities and durations.
+export { durationMs, type Quantity, quantity, type QuantityInput } from "./values.js";
 
 // For generated code. Users have committed code that imports these, so they stay as they are.
 export { deepCopyFor, type Embedded, type Inherited, type StoredNamespacedMeta } from "../core/index.js";

@@ -1,3 +1,4 @@
+import { parseGoDuration } from "../core/index.js";
 import {
   hasStrayColon,
   isCidr,
@@ -79,14 +80,9 @@ function isDateTime(text: string): boolean {
   return isDate(date) && /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:.\d+)?(?:z|[+-]\d\d:\d\d)$/.test(time);
 }
 
-/** Such as `1h30m`. */
-export function isGoDuration(text: string): boolean {
-  return /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+)$/.test(text);
-}
-
 /** Go's syntax, or any text with a count and a unit in it (`3 days`). */
 function isDuration(text: string): boolean {
-  if (isGoDuration(text)) return true;
+  if (parseGoDuration(text) !== undefined) return true;
   const unit = /^(?:(?:[nuµm]?s|m|hr?|d|wk?)$|nano|micro|milli|sec|min|hour|day|week)/i;
   return [...text.matchAll(/\d[ \t\n\f\r]*([A-Za-zµ]+)/g)].some(([, word = ""]) => unit.test(word));
 }

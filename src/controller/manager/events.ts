@@ -1,6 +1,6 @@
 import {
   type Clock,
-  DynamicClient,
+  dynamicResourceClient,
   isAlreadyExists,
   isNetworkError,
   isTransportClosed,
@@ -27,7 +27,7 @@ export interface EventRecorder {
 
 /** Writes `core/v1` events one at a time, as client-go's broadcaster does. */
 export class EventWriter implements EventRecorder {
-  readonly #client: DynamicClient;
+  readonly #transport: Transport;
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #correlator: Correlator;
@@ -47,7 +47,7 @@ export class EventWriter implements EventRecorder {
     clock: Clock;
     log: Logger;
   }) {
-    this.#client = new DynamicClient(transport);
+    this.#transport = transport;
     this.#clock = clock;
     this.#log = log;
     this.#correlator = new Correlator(name, clock);
@@ -101,7 +101,7 @@ export class EventWriter implements EventRecorder {
 
   async #write(event: CoreEvent): Promise<void> {
     const { metadata, count, lastTimestamp, message } = event;
-    const events = this.#client.resource(EVENTS, metadata.namespace);
+    const events = dynamicResourceClient(this.#transport, EVENTS, metadata.namespace);
     const options = { signal: this.#closed.signal };
     const repeat = { merge: { count, lastTimestamp, message } };
     // Events expire, by default after an hour, so a known one may have to be made again.

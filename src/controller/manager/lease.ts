@@ -1,6 +1,6 @@
 import {
   type Clock,
-  DynamicClient,
+  dynamicResourceClient,
   type DynamicResourceClient,
   type RequestOptions,
   type Transport,
@@ -29,7 +29,7 @@ export class LeaseClient {
   readonly #timeoutMs: number;
 
   constructor(transport: Transport, namespace: string, name: string, timeoutMs: number) {
-    this.#leases = new DynamicClient(transport).resource(LEASES, namespace);
+    this.#leases = dynamicResourceClient(transport, LEASES, namespace);
     this.#name = name;
     this.#timeoutMs = timeoutMs;
   }

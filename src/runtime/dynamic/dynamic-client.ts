@@ -1,11 +1,11 @@
 import { checkTransport } from "../client/endpoint.js";
+import { applyAll, type ApplyResult } from "../manifests/apply-all.js";
+import type { ApplyAllOptions } from "../manifests/options.js";
 import type { Transport } from "../rest/transport.js";
-import { applyAll, type ApplyAllOptions } from "./apply-all.js";
 import { Discovery } from "./discovery.js";
 import type { ResourceReference } from "./reference.js";
 import { dynamicResourceClient, type DynamicResourceClient } from "./resource-client.js";
 import { RESTMapper } from "./rest-mapper.js";
-import type { StoredUnstructured } from "./unstructured.js";
 
 /** Clients for kinds that are known only at run time. */
 export class DynamicClient {
@@ -31,9 +31,9 @@ export class DynamicClient {
   /**
    * Applies manifests of any kinds, server-side: CRDs and namespaces first, then, once the CRDs are served, the
    * rest in order. Resolves to the objects in the order given. If any fails, the others are still applied, and
-   * it rejects with an `ApplyError`.
+   * it rejects with an `ApplyError`. Otherwise it goes on to `wait` and then to `prune`, if asked.
    */
-  applyAll(manifests: Iterable<unknown>, options: ApplyAllOptions = {}): Promise<StoredUnstructured[]> {
+  applyAll(manifests: Iterable<unknown>, options: ApplyAllOptions = {}): Promise<ApplyResult> {
     return applyAll(this, manifests, options);
   }
 }

@@ -1,5 +1,5 @@
 // A CronJob's schedule and time zone.
-import { isGoDuration } from "../formats.js";
+import { parseGoDuration } from "../../core/index.js";
 import type { NameRule } from "../names.js";
 
 interface Field {
@@ -22,7 +22,8 @@ const SHORTHANDS = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@m
 export const scheduleRule: NameRule = (schedule) => {
   if (schedule.includes("TZ")) return "cannot use TZ or CRON_TZ in schedule, use timeZone field instead";
   if (schedule.startsWith("@")) {
-    const isKnown = SHORTHANDS.includes(schedule) || isGoDuration(/^@every (.*)$/.exec(schedule)?.[1] ?? "");
+    const period = /^@every (.*)$/.exec(schedule)?.[1] ?? "";
+    const isKnown = SHORTHANDS.includes(schedule) || parseGoDuration(period) !== undefined;
     return isKnown ? undefined : `must be ${SHORTHANDS.join(", ")}, or @every and a duration such as 1h30m`;
   }
   const parts = schedule.match(/\S+/g) ?? [];

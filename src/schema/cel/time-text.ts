@@ -1,33 +1,10 @@
 // Durations and timestamps, to and from text, to the nanosecond.
-import { parseRfc3339 } from "../../core/index.js";
+import { parseGoDuration, parseRfc3339 } from "../../core/index.js";
 import { Duration, SECOND, Timestamp } from "./values.js";
 
-const UNITS = new Map([
-  ["ns", 1n],
-  ["us", 1000n],
-  ["µs", 1000n],
-  ["μs", 1000n],
-  ["ms", 1_000_000n],
-  ["s", SECOND],
-  ["m", 60n * SECOND],
-  ["h", 3600n * SECOND],
-]);
-
-/** Go's syntax, such as `-1h30.5m`. */
 export function parseDuration(text: string): Duration | undefined {
-  const unsigned = text.replace(/^[+-]/, "");
-  if (unsigned === "0") return new Duration(0n);
-  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]+)/y;
-  let total = 0n;
-  do {
-    const [, whole = "", fraction = "", name = ""] = term.exec(unsigned) ?? [];
-    const unit = UNITS.get(name);
-    if (unit === undefined) return undefined;
-    const digits = fraction.slice(0, 18);
-    total += BigInt(whole) * unit + BigInt(Math.trunc(Number(digits) * (Number(unit) / 10 ** digits.length)));
-  } while (term.lastIndex < unsigned.length);
-  if (text.startsWith("-")) total = -total;
-  return BigInt.asIntN(64, total) === total ? new Duration(total) : undefined;
+  const nanoseconds = parseGoDuration(text);
+  return nanoseconds === undefined ? undefined : new Duration(nanoseconds);
 }
 
 export function formatDuration({ nanoseconds }: Duration): string {

@@ -1,5 +1,5 @@
-import { typeName } from "./nested.js";
-import type { Unstructured } from "./unstructured.js";
+import { typeName } from "../dynamic/nested.js";
+import type { Unstructured } from "../dynamic/unstructured.js";
 
 export type NamedManifest = Unstructured & { metadata: { name: string } };
 
@@ -39,7 +39,11 @@ export function isCrd({ apiVersion, kind }: Unstructured): boolean {
   return kind === "CustomResourceDefinition" && apiVersion.startsWith("apiextensions.k8s.io/");
 }
 
+export function isNamespace({ apiVersion, kind }: Unstructured): boolean {
+  return kind === "Namespace" && apiVersion === "v1";
+}
+
 /** Other objects may need these to exist. */
 export function goesFirst(manifest: Unstructured): boolean {
-  return isCrd(manifest) || (manifest.apiVersion === "v1" && manifest.kind === "Namespace");
+  return isCrd(manifest) || isNamespace(manifest);
 }

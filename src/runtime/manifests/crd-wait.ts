@@ -1,8 +1,8 @@
 import { sleep, systemClock } from "../clock.js";
 import type { Transport } from "../rest/transport.js";
-import { dynamicResourceClient } from "./resource-client.js";
-import { isNoMatch, type RESTMapper } from "./rest-mapper.js";
-import type { StoredUnstructured } from "./unstructured.js";
+import { dynamicResourceClient } from "../dynamic/resource-client.js";
+import { isNoMatch, type RESTMapper } from "../dynamic/rest-mapper.js";
+import type { StoredUnstructured } from "../dynamic/unstructured.js";
 
 const CRDS = { group: "apiextensions.k8s.io", version: "v1", resource: "customresourcedefinitions" };
 const FIRST_POLL_MS = 20;
