@@ -35,14 +35,23 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
       return converge(cluster, operator);
     };
     const costs = await takeTurns(rounds, { own: turn("kgen", own), peer: turn("controller-runtime", peer) });
-    const row = (measure: string, unit: string, pick: (cost: Cost) => number): Comparison => ({
+    const row = (
+      measure: string,
+      unit: string,
+      pick: (cost: Cost) => number,
+      atMost: number,
+    ): Comparison => ({
       measure: `${measure} until ${MANORS.toLocaleString("en-US")} Manors converge`,
       unit,
       kgen: median(costs.own.map(pick)),
       peer: "controller-runtime",
       peerValue: median(costs.peer.map(pick)),
+      atMost,
     });
-    return [row("CPU", "s", ({ cpuMs }) => cpuMs / 1000), row("Requests", "", ({ requests }) => requests)];
+    return [
+      row("CPU", "s", ({ cpuMs }) => cpuMs / 1000, 1.2),
+      row("Requests", "", ({ requests }) => requests, 1),
+    ];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
