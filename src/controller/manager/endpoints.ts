@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
+import type { IncomingMessage, RequestListener, Server } from "node:http";
 import { type AddressInfo, isIPv4 } from "node:net";
 import { messageOf } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
@@ -19,6 +19,9 @@ export interface Reply {
 export type Route = (url: URL, request: IncomingMessage) => Promise<Reply> | undefined;
 
 export type ServerFactory = (listener: RequestListener) => Server | Promise<Server>;
+
+/** An import of node:http reads all its exports, and from Node 22 one of them loads undici. */
+const createServer: ServerFactory = (listener) => process.getBuiltinModule("node:http").createServer(listener);
 
 /** The checks behind `/healthz` or `/readyz`. */
 export class Probe {

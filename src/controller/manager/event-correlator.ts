@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { type Clock, TokenBucket } from "../../runtime/index.js";
 import { timestamp } from "../objects/conditions.js";
 import type { Owner } from "../objects/owners.js";
@@ -98,7 +98,9 @@ function eventName(objectName: string): string {
     .toLowerCase()
     .replaceAll(/[^a-z0-9]+/g, "-")
     .replaceAll(/^-|-$/g, "");
-  return `${stem || "event"}.${randomBytes(8).toString("hex")}`;
+  // A UUID is drawn from a buffer, where randomBytes asks OpenSSL each time. Its ends are wholly random.
+  const uuid = randomUUID();
+  return `${stem || "event"}.${uuid.slice(0, 8)}${uuid.slice(-8)}`;
 }
 
 /** Reads a map that forgets what was used longest ago. */

@@ -34,31 +34,34 @@ export function isApplied(desired: object, live: DeepReadonly<StoredObject>, app
 
 function owns(desired: unknown, live: unknown, fields: Fields): boolean {
   // No members means that the value is owned whole.
-  if (membersOf(fields).length === 0) return isStoredAs(desired, live);
+  if (countMembers(fields) === 0) return isStoredAs(desired, live);
   if (Array.isArray(desired)) return Array.isArray(live) && ownsList(desired, live, fields);
   return isObject(desired) && isObject(live) && ownsObject(desired, live, fields);
 }
 
 function ownsObject(desired: Fields, live: Fields, fields: Fields): boolean {
-  const isWanted = (member: string): boolean =>
-    member.startsWith("f:") && fieldOf(desired, member.slice(2)) !== undefined;
-  return (
-    membersOf(fields).every(isWanted) &&
-    definedKeys(desired).every((name) => {
-      const inner = fields[`f:${name}`];
+  let unwanted = countMembers(fields);
+  for (const name of Object.keys(desired)) {
+    const value = desired[name];
+    if (value === undefined) continue;
+    const inner = fields[`f:${name}`];
+    const stored = fieldOf(live, name);
+    if (inner === undefined) {
       // A keyed list without items leaves no trace.
-      if (inner === undefined) return isEmptyList(desired[name]) && isStoredAs([], fieldOf(live, name));
-      return owns(desired[name], fieldOf(live, name), asFields(inner));
-    })
-  );
+      if (!isEmptyList(value) || !isStoredAs([], stored)) return false;
+    } else {
+      if (!owns(value, stored, asFields(inner))) return false;
+      unwanted -= 1;
+    }
+  }
+  return unwanted === 0;
 }
 
 /** Others may own further items, but ours must stand in the order that we gave them. */
 function ownsList(desired: readonly unknown[], live: readonly unknown[], fields: Fields): boolean {
-  const members = membersOf(fields).map((member) => ({
-    member,
-    key: JSON.parse(member.slice(2)) as unknown,
-  }));
+  const members = Object.keys(fields)
+    .filter((member) => member !== ".")
+    .map((member) => ({ member, key: JSON.parse(member.slice(2)) as unknown }));
   const ours = live.flatMap((item) => {
     const found = members.find(({ member, key }) =>
       member.startsWith("k:") ? hasKey(item, key) : isStoredAs(item, key),
@@ -78,6 +81,7 @@ function hasKey(item: unknown, key: unknown): boolean {
 
 /** Unlike `isEqual`, this takes an absent list for an empty one, since built-in kinds leave those out. */
 function isStoredAs(desired: unknown, live: unknown): boolean {
+  if (typeof desired === "string") return desired === live;
   const pairs: [unknown, unknown][] = [[desired, live]];
   for (const [given, stored] of pairs) {
     if (Array.isArray(given)) {
@@ -97,8 +101,8 @@ function isStoredAs(desired: unknown, live: unknown): boolean {
   return true;
 }
 
-function membersOf(fields: Fields): string[] {
-  return Object.keys(fields).filter((member) => member !== ".");
+function countMembers(fields: Fields): number {
+  return Object.keys(fields).length - Number("." in fields);
 }
 
 function isEmptyList(value: unknown): boolean {

@@ -7,6 +7,9 @@ import { codedError, sameTls, type TlsMaterial } from "../wire.js";
 import { builtin } from "./builtins.js";
 import { Dialer, type Route } from "./dialer.js";
 
+/** The agent files its connections by server, and a pool has only one. */
+const SERVER = "server";
+
 /** What a request needs of its connection. */
 export interface Needs {
   tls: TlsMaterial;
@@ -35,12 +38,13 @@ export class Pool {
     this.#route = route;
     this.#clock = clock;
     const agent = new (builtin("node:http").Agent)({ keepAlive: true, scheduling: "lifo" });
-    // These two are the methods that Node documents for replacing.
+    // These are the methods that Node documents for replacing.
     this.#agent = Object.assign(agent, {
       createConnection: ({ needs }: { needs: Needs }, done: (error: unknown, socket?: Socket) => void) => {
         this.dial(needs.tls, needs.call).then((socket) => done(null, socket), done);
       },
       keepSocketAlive: (socket: Socket) => this.#keep(socket),
+      getName: () => SERVER,
     });
   }
 
@@ -74,7 +78,7 @@ export class Pool {
   }
 
   #idle(): Socket[] {
-    return Object.values(this.#agent.freeSockets).flatMap((sockets) => sockets ?? []);
+    return [...(this.#agent.freeSockets[SERVER] ?? [])];
   }
 
   #markStreaming(socket: Socket): void {
