@@ -21,7 +21,8 @@ export type Route = (url: URL, request: IncomingMessage) => Promise<Reply> | und
 export type ServerFactory = (listener: RequestListener) => Server | Promise<Server>;
 
 /** An import of node:http reads all its exports, and from Node 22 one of them loads undici. */
-const createServer: ServerFactory = (listener) => process.getBuiltinModule("node:http").createServer(listener);
+const createServer: ServerFactory = (listener) =>
+  process.getBuiltinModule("node:http").createServer(listener);
 
 /** The checks behind `/healthz` or `/readyz`. */
 export class Probe {

@@ -45,6 +45,7 @@ export class OwnWrites {
       (view) =>
         view.kind.group === group && view.kind.plural === resource && view.watchesNamespace(namespace),
     );
+    if (views.length === 0) return this.#inner.request(request);
     const key = objectKey({ metadata: { namespace, name } });
     const writes = views.map((view) => ({ view, request, operation, key, before: view.get(key) }));
     try {

@@ -11,7 +11,7 @@ const NOTICE_INSTALLATION_MS = 10_000;
 
 interface Write {
   /** Undefined if the write took the object out of the cache's selectors. */
-  readonly object: Cached | undefined;
+  readonly read: (() => Cached) | undefined;
   readonly namespace: string;
   readonly version: string;
   /** How far the cache had come by then. */
@@ -63,7 +63,7 @@ export class View {
   get(key: string): Cached | undefined {
     this.#dropCaughtUp();
     const write = this.#pending(key);
-    const object = write === undefined ? this.informer.lister().getByKey(key) : write.object;
+    const object = write === undefined ? this.informer.lister().getByKey(key) : write.read?.();
     return object && this.#deletions.has(object.metadata.uid) ? undefined : object;
   }
 
@@ -73,7 +73,7 @@ export class View {
     if (this.#writes.size === 0 && this.#deletions.size === 0) return answer;
     const objects = answer.filter((object) => this.#pending(objectKey(object)) === undefined);
     for (const write of this.#writes.values()) {
-      if (write.object && matches(write.object) && this.#isPending(write)) objects.push(write.object);
+      if (write.read && this.#isPending(write) && matches(write.read())) objects.push(write.read());
     }
     return objects.filter(({ metadata }) => !this.#deletions.has(metadata.uid));
   }
@@ -84,17 +84,24 @@ export class View {
     const { namespace = "", resourceVersion: version } = stored.metadata;
     const cacheVersion = this.#versionIn(namespace);
     const isCovered = this.covers(stored);
-    if (this.get(key) === undefined && !isCovered) return;
+    this.#dropCaughtUp();
+    if (!isCovered && this.get(key) === undefined) return;
     if (!isOlder(this.#pending(key)?.version ?? cacheVersion, version)) return;
-    const object = isCovered ? this.informer.asCached(deepCopy(stored)) : undefined;
+    const read = isCovered ? this.#readerOf(deepCopy(stored)) : undefined;
     this.#writes.delete(key);
-    this.#writes.set(key, { object, namespace, version, cacheVersion, at: this.#clock.now() });
+    this.#writes.set(key, { read, namespace, version, cacheVersion, at: this.#clock.now() });
   }
 
   recordDeletion(key: string, uid: string): void {
     this.#dropCaughtUp();
     this.#lists = this.informer.stats().lists;
     this.#deletions.set(uid, { key, at: this.#clock.now() });
+  }
+
+  /** The cache hears of most writes before anyone reads them. */
+  #readerOf(copy: StoredObject): () => Cached {
+    let cached: Cached | undefined;
+    return () => (cached ??= this.informer.asCached(copy));
   }
 
   #pending(key: string): Write | undefined {

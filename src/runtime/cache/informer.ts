@@ -180,7 +180,7 @@ export class SharedInformer implements Informer {
 
   /** What the cache would hold for this object, which it may change and freeze. */
   asCached(object: StoredObject): StoredObject {
-    return this.#admit(this.filter.metadataOnly ? metadataOf(object) : object);
+    return this.#admit(this.filter.metadataOnly ? metadataOf(object) : object, undefined, false);
   }
 
   /** The values under which one of the user's indexes would file this object. */
@@ -199,13 +199,13 @@ export class SharedInformer implements Informer {
     return new Subscription(this.#subscriptions, this.#store, this.#settings, options);
   }
 
-  #admit(received: StoredObject, relative?: StoredObject): StoredObject {
+  #admit(received: StoredObject, relative?: StoredObject, mayShare = true): StoredObject {
     const { transform, freeze } = this.#settings;
     let object = transform === undefined ? received : applyTransform(transform, received, this.#monitor);
     if (this.#transform !== undefined) object = applyTransform(this.#transform, object, this.#monitor);
     if (!freeze) return object;
     // Only what is frozen is shared, so no change to one object can show in another.
-    if (keepsPlainData(transform) && keepsPlainData(this.#transform)) {
+    if (mayShare && keepsPlainData(transform) && keepsPlainData(this.#transform)) {
       const model = relative ?? this.#models.modelFor(object);
       if (model) shareEqualParts(object, model);
     }
