@@ -31,14 +31,13 @@ const OTHER_SPACE = /[^\S \t\r\n]/;
 /** Undefined when the selector selects everything. A string goes to the server as it is. */
 export function formatLabelSelector(selector: LabelSelector | undefined): string | undefined {
   if (selector === undefined || typeof selector === "string") return selector || undefined;
-  return requirementsOf(selector, readObject).map(formatRequirement).sort().join(",") || undefined;
+  return naming(selector, () => termsOf(selector).sort().join(",") || undefined);
 }
 
 /** Compiles a selector into a test with the server's meaning. Throws if the selector is invalid. */
 export function labelMatcher(selector: LabelSelector | undefined): (labels: Labels | undefined) => boolean {
-  if (selector === undefined) return () => true;
-  const requirements =
-    typeof selector === "string" ? requirementsOf(selector, parseText) : requirementsOf(selector, readObject);
+  const text = formatLabelSelector(selector) ?? "";
+  const requirements = naming(selector, () => parseText(text));
   const tests = requirements.map((requirement) => ({ ...requirement, set: new Set(requirement.values) }));
   return (labels) => tests.every((test) => satisfies(labels, test));
 }
@@ -73,22 +72,9 @@ function isInt64(text: string): boolean {
   return /^[+-]?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
 }
 
-function formatRequirement({ key, operator, values }: Requirement): string {
-  if (operator === "exists") return key;
-  if (operator === "!") return `!${key}`;
-  if (values.length === 1) return `${key}${operator === "in" ? "=" : "!="}${values.join()}`;
-  return `${key} ${operator} (${[...values].sort().join(",")})`;
-}
-
-/** The reader is a parameter so that a client, which only formats, bundles no parser. */
-function requirementsOf<Selector>(
-  selector: Selector,
-  read: (selector: Selector) => Requirement[],
-): Requirement[] {
+function naming<Result>(selector: unknown, read: () => Result): Result {
   try {
-    const requirements = read(selector);
-    requirements.forEach(checkRequirement);
-    return requirements;
+    return read();
   } catch (cause) {
     throw new Error(`invalid label selector ${JSON.stringify(selector)}: ${(cause as Error).message}`, {
       cause,
@@ -96,22 +82,20 @@ function requirementsOf<Selector>(
   }
 }
 
-function readObject(selector: Labels | StructuredLabelSelector): Requirement[] {
+function termsOf(selector: Labels | StructuredLabelSelector): string[] {
   const entries = entriesOf(selector, "it");
-  const requirements = entries.flatMap(([key, value]: [string, unknown]): Requirement[] => {
+  const terms = entries.flatMap(([key, value]) => {
     // A label may itself be called matchLabels, and then its value is a string.
-    if (typeof value !== "string" && key === "matchLabels") {
-      return entriesOf(value ?? {}, key).map(([label, text]) => equality(label, text as string));
+    if (typeof value !== "string") {
+      if (key === "matchLabels") return entriesOf(value ?? {}, key).map(equality);
+      if (key === "matchExpressions") return ((value ?? []) as LabelSelectorRequirement[]).map(formatTerm);
     }
-    if (typeof value !== "string" && key === "matchExpressions") {
-      return ((value ?? []) as LabelSelectorRequirement[]).map(readExpression);
-    }
-    return [equality(key, value as string)];
+    return equality([key, value]);
   });
   // One half of the structured form may be undefined, as long as the other selects something.
-  const [missing] = entries.find(([, value]) => value == null) ?? [];
-  if (missing !== undefined && requirements.length === 0) throw new Error(`${missing} has no value`);
-  return requirements;
+  const missing = entries.find(([, value]) => value == null);
+  if (missing && terms.length === 0) throw new Error(`${missing[0]} has no value`);
+  return terms;
 }
 
 /** A `Map` has no fields, and so would select everything. */
@@ -120,21 +104,23 @@ function entriesOf(value: unknown, name: string): [string, unknown][] {
   return Object.entries(value);
 }
 
-function equality(key: string, value: string): Requirement {
-  return { key, operator: "in", values: [value] };
+function equality([key, value]: [string, unknown]): string {
+  return formatTerm({ key, operator: "In", values: [value as string] });
 }
 
-function readExpression({ key, operator, values }: LabelSelectorRequirement): Requirement {
-  if (operator === "In" || operator === "NotIn") {
-    if (!Array.isArray(values) || values.length === 0)
-      throw new Error(`${operator} needs at least one value`);
-    return { key, operator: operator === "In" ? "in" : "notin", values };
+function formatTerm({ key, operator, values }: LabelSelectorRequirement): string {
+  if (operator === "Exists" || operator === "DoesNotExist") {
+    if (values?.length) throw new Error(`${operator} takes no values`);
+    checkLabels(key, []);
+    return operator === "Exists" ? key : `!${key}`;
   }
-  if (operator !== "Exists" && operator !== "DoesNotExist") {
+  if (operator !== "In" && operator !== "NotIn")
     throw new Error(`the operator is ${JSON.stringify(operator)}, not In, NotIn, Exists or DoesNotExist`);
-  }
-  if (values?.length) throw new Error(`${operator} takes no values`);
-  return { key, operator: operator === "Exists" ? "exists" : "!", values: [] };
+  if (!Array.isArray(values) || values.length === 0) throw new Error(`${operator} needs at least one value`);
+  checkLabels(key, values);
+  return values.length === 1
+    ? `${key}${operator === "In" ? "=" : "!="}${values[0]}`
+    : `${key} ${operator.toLowerCase()} (${[...(values as string[])].sort().join(",")})`;
 }
 
 function parseText(text: string): Requirement[] {
@@ -142,7 +128,9 @@ function parseText(text: string): Requirement[] {
   if (space !== undefined)
     throw new Error(`it holds U+${space.padStart(4, "0")}, which is not a plain space`);
   if (text.trim() === "") return [];
-  return labelTerms(text).map((term) => parseTerm(term.trim()));
+  const requirements = labelTerms(text).map((term) => parseTerm(term.trim()));
+  for (const { key, values } of requirements) checkLabels(key, values);
+  return requirements;
 }
 
 function parseTerm(term: string): Requirement {
@@ -161,7 +149,7 @@ function parseTerm(term: string): Requirement {
   return { key, operator: word === "in" ? "in" : "notin", values };
 }
 
-function checkRequirement({ key, values }: Requirement): void {
+function checkLabels(key: string, values: readonly unknown[]): void {
   const slash = key.indexOf("/");
   if (!NAME.test(key.slice(slash + 1)) || (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash)))) {
     throw new Error(`${JSON.stringify(key)} is not a label key`);

@@ -37,7 +37,7 @@ export {
   NetworkError,
 } from "./rest/errors.js";
 export { rootOf, subjectOf } from "./rest/failures.js";
-export { basic } from "./rest/headers.js";
+export { basicFromUrl } from "./rest/headers.js";
 export { NodeWire } from "./rest/node/node-wire.js";
 export { chooseProxy } from "./rest/node/proxy-choice.js";
 export { type Environment, withoutUndefined } from "./rest/options.js";
@@ -48,7 +48,7 @@ export {
   withoutSecretValues,
 } from "./rest/secret-values.js";
 export { reasonForCode } from "./rest/status-reasons.js";
-export { TokenBucket } from "./rest/token-bucket.js";
+export { type TokenBucket, tokenBucket } from "./rest/token-bucket.js";
 export type {
   ApiRequest,
   ApiResponse,
@@ -61,7 +61,6 @@ export type {
   Transport,
   UpgradeRequest,
 } from "./rest/transport.js";
-export { userInfoOf } from "./rest/url.js";
 export type { WireRequest } from "./rest/wire.js";
 export { countLines, decodeText, EncodingError, withPlainLines } from "./text.js";
 export { type Parsed, parseDocument } from "./yaml/document.js";

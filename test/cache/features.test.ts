@@ -48,7 +48,7 @@ for (const watchCache of [true, false]) {
       expect(errors).toEqual([]);
     });
 
-    test("a browser lists in pages, since it would read only the first gzip member of a stream", async () => {
+    test("a browser lists in pages", async () => {
       vi.stubGlobal("navigator", { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/156.0.0.0" });
       onTestFinished(() => void vi.unstubAllGlobals());
       const { factory, create, proxy } = await throughProxy(cluster, { streamingLists: true });

@@ -3,7 +3,7 @@ import net from "node:net";
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { createFetchTransport, DynamicClient, isConfigError, isNetworkError, isTimeout } from "kgen/runtime";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { chooseProxy } from "../../src/runtime/rest/node/proxy-choice.js";
 import { CertificateAuthority } from "../../src/testing/cluster/certificates.js";
 import { ManualClock } from "../support/manual-clock.js";
@@ -325,6 +325,30 @@ describe("proxies", () => {
     const proxy = chooseProxy(new URL(server), undefined, { HTTPS_PROXY: "127.0.0.1:3128", NO_PROXY });
     expect(proxy?.href).toBe(proxied ? "http://127.0.0.1:3128/" : undefined);
   });
+});
+
+test("outside a page, a transport for a path can be made and sends nothing", async () => {
+  const fetch = vi.fn();
+  for (const server of ["/", "/k8s"]) {
+    const request = createFetchTransport({ server, token: "t", fetch }).request({
+      method: "GET",
+      path: "/version",
+    });
+    await expect(request).rejects.toMatchObject({
+      name: "ConfigError",
+      message: expect.stringContaining("not a path"),
+    });
+  }
+  expect(fetch).not.toHaveBeenCalled();
+});
+
+test("a login in the server's URL is sent as its bytes", async () => {
+  const mock = await serve();
+  const server = mock.url.replace("//", "//mé:p%40ss%@");
+  for (const transport of [createFetchTransport({ server }), await open({ server })])
+    await transport.request({ method: "GET", path: "/version" });
+  const expected = `Basic ${Buffer.from("mé:p@ss%").toString("base64")}`;
+  expect(mock.requests.map(({ headers }) => headers.authorization)).toEqual([expected, expected]);
 });
 
 test("fetch refuses to merge two impersonated groups into one", async () => {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Clock, TokenBucket } from "../../runtime/index.js";
+import { type Clock, type TokenBucket, tokenBucket } from "../../runtime/index.js";
 import { timestamp } from "../objects/conditions.js";
 import type { Owner } from "../objects/owners.js";
 
@@ -57,12 +57,11 @@ export class Correlator {
       count: 0,
     }));
     series.count += 1;
-    const budget = recall(
-      this.#budgets,
-      `${uid} ${type}`,
-      () => new TokenBucket(this.#clock, REFILL_MS, BURST),
-    );
-    if (!budget.take()) return undefined;
+    const budget = recall(this.#budgets, `${uid} ${type}`, () => tokenBucket(this.#clock, REFILL_MS, BURST));
+    if (budget.reserve() > 0) {
+      budget.refund();
+      return undefined;
+    }
     return {
       apiVersion: "v1",
       kind: "Event",

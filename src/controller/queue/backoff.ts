@@ -1,4 +1,4 @@
-import { atLeast, type Clock, TokenBucket } from "../../runtime/index.js";
+import { atLeast, type Clock, type TokenBucket, tokenBucket } from "../../runtime/index.js";
 
 /** A retry waits for the longer of its key's own backoff and its turn in a bucket that all keys share. */
 export interface RetryOptions {
@@ -23,7 +23,7 @@ export class Backoff<Key> {
     this.#initialMs = atLeast(1, "retry.initialMs", initialMs);
     this.#maxMs = atLeast(initialMs, "retry.maxMs", maxMs);
     const refillMs = 1000 / atLeast(0.001, "retry.qps", qps);
-    this.#bucket = new TokenBucket(clock, refillMs, atLeast(1, "retry.burst", burst));
+    this.#bucket = tokenBucket(clock, refillMs, atLeast(1, "retry.burst", burst));
   }
 
   /** Counts a failure, and returns how long to wait. */

@@ -1,7 +1,7 @@
 import { onAbort } from "../abort.js";
 import type { Clock } from "../clock.js";
 import { describeOperation, isApiError, isTimeout, NetworkError } from "../rest/errors.js";
-import type { ApiRequest, Operation, Transport } from "../rest/transport.js";
+import type { ApiRequest, ApiStream, Operation, Transport } from "../rest/transport.js";
 import { Pacer } from "./pacer.js";
 import { startWatchdog, type Watchdog } from "./watchdog.js";
 
@@ -9,6 +9,9 @@ import { startWatchdog, type Watchdog } from "./watchdog.js";
 const PIECE_BYTES = 120 * 1024;
 /** The part of the silence timeout after which a probe goes out. Its answer has the rest to arrive in. */
 const PROBE_AFTER = 0.7;
+/** How long a watch keeps one of a page's few connections while others wait. */
+const TURN_MS = 500;
+const NEWLINE = 0x0a;
 
 export interface ConnectionOptions {
   readonly signal: AbortSignal;
@@ -36,23 +39,39 @@ export class Connector {
   ): Promise<Connection> {
     // Whatever silenced the last connection has probably silenced the idle ones too.
     const newConnection = this.#latest?.hasTimedOut ?? false;
+    if (newConnection && (globalThis as { location?: object }).location)
+      await this.#useUpIdle(options.signal);
     const connection = new Connection(this.#transport, this.#clock, request.operation, options);
     this.#latest = connection;
     await connection.send({ ...request, newConnection });
     return connection;
+  }
+
+  /** A page cannot close its six idle connections, but it loses each on which a request times out. */
+  #useUpIdle(signal: AbortSignal): Promise<unknown> {
+    // The browser's cache would make equal URLs wait for each other.
+    const paths = [1, 2, 3, 4, 5, 6].map((number) => `/version?${number}`);
+    return Promise.allSettled(
+      paths.map((path) =>
+        this.#transport.request({ method: "GET", path, signal, timeoutMs: 1000, urgent: true }),
+      ),
+    );
   }
 }
 
 /** One answer of the server, which is given up when it falls silent. */
 export class Connection {
   hasTimedOut = false;
+  hasGivenWay = false;
   readonly #transport: Transport;
   readonly #clock: Clock;
   readonly #operation: Operation;
   readonly #options: ConnectionOptions;
   readonly #control = new AbortController();
   readonly #unfollow: () => void;
-  #body: AsyncIterable<Uint8Array> | readonly Uint8Array[] = [];
+  #stream!: ApiStream;
+  #isInLongEvent = false;
+  #stopTurn: (() => void) | undefined;
   #silence: Watchdog | undefined;
   #idleness: Watchdog | undefined;
   #openProbes = 0;
@@ -70,7 +89,7 @@ export class Connection {
     const { silenceTimeoutMs: timeoutMs, onContact } = this.#options;
     try {
       const { signal } = this.#control;
-      this.#body = (await this.#transport.stream({ ...request, signal, timeoutMs, urgent: true })).body;
+      this.#stream = await this.#transport.stream({ ...request, signal, timeoutMs, urgent: true });
     } catch (error) {
       const cause = this.#causeOf(error);
       this.#close();
@@ -85,7 +104,8 @@ export class Connection {
     const { signal } = this.#control;
     const pacer = new Pacer();
     try {
-      for await (const chunk of this.#body) {
+      for await (const chunk of this.#stream.body) {
+        if (this.#stopTurn) this.#isInLongEvent = !chunk.includes(NEWLINE);
         pacer.resume();
         this.#options.onContact();
         for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
@@ -103,6 +123,18 @@ export class Connection {
     } finally {
       this.#close();
     }
+  }
+
+  /** Aborts the watch once another wants its connection, though not inside an event that outlasts every turn. */
+  takeTurns(): void {
+    const isWanted = this.#stream["~isWanted"];
+    this.#stopTurn =
+      isWanted &&
+      this.#clock.after(TURN_MS, () => {
+        this.hasGivenWay = isWanted() && !this.#isInLongEvent;
+        if (this.hasGivenWay) this.#control.abort();
+        else this.takeTurns();
+      });
   }
 
   limitSilence(timeoutMs: number): void {
@@ -164,6 +196,7 @@ export class Connection {
     if (this.#openProbes > 0) this.#control.abort();
     this.stopProbing();
     this.#silence?.stop();
+    this.#stopTurn?.();
     this.#unfollow();
   }
 }

@@ -66,6 +66,7 @@ export class Reflector {
   readonly #relistBackoff: Backoff;
   #state: ReflectorState = NEEDS_LIST;
   #veryShortWatches = 0;
+  #hasGivenWay = false;
   #listSilenceMs: number;
 
   constructor(host: ReflectorHost, source: ListWatch, mirror: Mirror, signal: AbortSignal) {
@@ -80,8 +81,10 @@ export class Reflector {
     this.#listSilenceMs = host.settings.silenceTimeoutMs;
   }
 
+  /** Waiting for its next turn at a connection counts too. */
   get isWatching(): boolean {
-    return this.#state.name === "Watching";
+    const { name } = this.#state;
+    return name === "Watching" || (name === "NeedsWatch" && this.#hasGivenWay);
   }
 
   /** Never rejects, and resolves only once the signal has aborted. */
@@ -235,6 +238,7 @@ export class Reflector {
       this.#restore.noteWatching();
       return this.#watching(watch, resourceVersion, timeoutSeconds);
     } catch (error) {
+      this.#hasGivenWay = false;
       // A server that refuses is not away, and an overloaded one should be spared a list.
       if (isTooManyRequests(error) || isUnauthorized(error)) this.#restore.noteRefused();
       else this.#restore.noteLost();
@@ -257,6 +261,7 @@ export class Reflector {
     let hadBookmark = false;
     let error: unknown;
     if (!this.#timeouts.expectsBookmarks) watch.connection.probeFor(timeoutSeconds * 1000);
+    watch.connection.takeTurns();
     try {
       await watch.readUntil(({ type, object }) => {
         if (type === "BOOKMARK") this.#restore.compare(resourceVersion, object.metadata.resourceVersion);
@@ -283,9 +288,12 @@ export class Reflector {
       const endsBySilence = this.#timeouts.expectsBookmarks && !this.#timeouts.isShort(timeoutSeconds);
       if (!(endsBySilence && isNetworkError(failure) && isTimeout(failure))) error = failure;
     }
+    this.#hasGivenWay = watch.connection.hasGivenWay;
+    if (this.#hasGivenWay) error = undefined;
     if (error !== undefined) this.#restore.noteLost();
     const lastedMs = settings.clock.now() - startedAt;
-    const isVeryShort = lastedMs < VERY_SHORT_WATCH_MS && resourceVersion === state.resourceVersion;
+    const isVeryShort =
+      !this.#hasGivenWay && lastedMs < VERY_SHORT_WATCH_MS && resourceVersion === state.resourceVersion;
     this.#veryShortWatches = isVeryShort ? this.#veryShortWatches + 1 : 0;
     if (lastedMs >= HEALTHY_WATCH_MS || !(isVeryShort || this.#needsList(error, resourceVersion))) {
       this.#relistBackoff.reset();

@@ -27,7 +27,7 @@ export function settingsFrom(options: InformerFactoryOptions): Settings {
     resyncPeriodMs: atLeast(0, "resyncPeriodMs", options.resyncPeriodMs ?? 0),
     maxBacklog: atLeast(0, "maxBacklog", options.maxBacklog ?? 10_000),
     slowHandlerMs: atLeast(0, "slowHandlerMs", options.slowHandlerMs ?? 30_000),
-    streamingLists: (options.streamingLists ?? true) && readsEveryGzipMember(),
+    streamingLists: (options.streamingLists ?? true) && suitsStreamingLists(),
     pageSize: Math.ceil(atLeast(0, "pageSize", options.pageSize ?? 500)),
     silenceTimeoutMs: atLeast(2000, "silenceTimeoutMs", options.silenceTimeoutMs ?? 25_000),
     initialBackoffMs: atLeast(1, "backoff.initialMs", options.backoff?.initialMs ?? 250),
@@ -38,10 +38,10 @@ export function settingsFrom(options: InformerFactoryOptions): Settings {
 }
 
 /**
- * From Kubernetes 1.37, a streaming list and the watch that it becomes are a series of gzip members. Chromium drops
- * all but the first without an error, and a page cannot decline gzip, so the cache would stop changing.
+ * Under Node, Deno and Bun. In a browser, pages are compressed, which a WebSocket is not, and need not wait for one
+ * to open. Elsewhere, `fetch` may read only the first gzip member of a streaming list, and from 1.37 it has many.
  */
-function readsEveryGzipMember(): boolean {
+function suitsStreamingLists(): boolean {
   // Node 20 has no navigator. Electron's pages and some edge workers have Node's modules, but not its fetch.
   const agent = (globalThis as { navigator?: { userAgent?: string } }).navigator?.userAgent ?? "Node.js/";
   return hasBuiltins() && /^(?:Node\.js|Deno|Bun)\//.test(agent);

@@ -31,11 +31,11 @@ export function clientFor<T extends KindTypes>(
 export function clientFor(transport: Transport, descriptor: KindDescriptor, namespace?: string): object {
   const endpoint = new Endpoint(transport, descriptor, namespace);
   const client = new GenericClient(endpoint);
-  const methods: Record<string, unknown> = { ...descriptor.connections?.(transport, descriptor, namespace) };
-  for (const [name, method] of Object.entries(descriptor.methods ?? {}))
-    methods[name] = bindMethod(endpoint, name, method);
-  for (const [name, value] of Object.entries(methods)) {
+  const add = (name: string, value: unknown): object =>
     Object.defineProperty(client, name, { value, configurable: true, writable: true });
-  }
+  for (const entry of Object.entries(descriptor.connections?.(transport, descriptor, namespace) ?? {}))
+    add(...entry);
+  for (const [name, method] of Object.entries(descriptor.methods ?? {}))
+    add(name, bindMethod(endpoint, name, method));
   return client;
 }

@@ -1,6 +1,6 @@
 import { checkOptions, isContainer, type KindDescriptor, parseJsonObject } from "../../core/index.js";
 import { describeOperation } from "../rest/errors.js";
-import type { ApiRequest, ApiStream, HttpMethod, Query, Transport } from "../rest/transport.js";
+import type { ApiRequest, HttpMethod, Operation, Query, Transport } from "../rest/transport.js";
 import type { RequestOptions } from "./options.js";
 import { resourcePath } from "./paths.js";
 
@@ -38,9 +38,9 @@ export const ENDPOINT: unique symbol = /* @__PURE__ */ Symbol.for("kgen.endpoint
 
 /** One kind in one namespace: turns calls into requests. */
 export class Endpoint {
-  readonly transport: Transport;
-  readonly descriptor: KindDescriptor;
-  readonly namespace: string | undefined;
+  declare readonly transport: Transport;
+  declare readonly descriptor: KindDescriptor;
+  declare readonly namespace: string | undefined;
 
   constructor(transport: Transport, descriptor: KindDescriptor, namespace: string | undefined) {
     checkTransport(transport, "clientFor(await connect(), kind)");
@@ -61,25 +61,19 @@ export class Endpoint {
     throw this.refusal(call, "the reply is not a JSON object; is this a Kubernetes API server?");
   }
 
-  async open(call: Call, options: RequestOptions): Promise<{ body: ApiStream["body"]; request: ApiRequest }> {
-    const request = this.request(call, options);
-    return { body: (await this.transport.stream(request)).body, request };
-  }
-
   /** An error for a call that is not worth sending, worded like the server's refusals. */
   refusal(call: Pick<Call, "verb" | "name">, cause: string): Error {
-    return new Error(`${this.#subject(call.verb, call.name)}: ${cause}`);
+    return new Error(`${describeOperation(this.#operation(call.verb, call.name))}: ${cause}`);
   }
 
   /** Every method that users call starts with this, so that no option is silently passed over. */
   checkOptions(method: string, options: unknown, known: readonly string[]): void {
-    checkOptions(this.#subject(method), options, known);
+    checkOptions(describeOperation(this.#operation(method)), options, known);
   }
 
   request(call: Call, { signal, timeoutMs, urgent }: RequestOptions): ApiRequest {
     const { verb, name, subresource, ...content } = call;
-    const { group, version, plural: resource } = this.descriptor;
-    const operation = { verb, group, version, resource, subresource, namespace: this.namespace, name };
+    const operation = { ...this.#operation(verb, name), subresource, namespace: this.namespace };
     return {
       method: METHODS[verb],
       path: this.#path(call),
@@ -91,9 +85,9 @@ export class Endpoint {
     };
   }
 
-  #subject(verb: string, name?: string): string {
+  #operation(verb: string, name?: string): Operation {
     const { plural: resource, group, version } = this.descriptor;
-    return describeOperation({ verb, group, version, resource, name });
+    return { verb, group, version, resource, name };
   }
 
   #path(call: Call): string {

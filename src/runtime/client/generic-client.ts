@@ -215,7 +215,20 @@ export class GenericClient {
   ): Promise<StoredObject> {
     this.#check("modify", options, MODIFY_OPTIONS);
     for (let attempt = 1; ; attempt++) {
-      const body = await this.#edited(await this.#endpoint.send({ verb: "get", name }, options), edit);
+      const current = await this.#endpoint.send<StoredObject>({ verb: "get", name }, options);
+      const { resourceVersion } = current.metadata;
+      const returned = await edit(current);
+      const edited: Body = isContainer(returned) ? returned : current;
+      if (!edited.metadata) {
+        throw this.#endpoint.refusal(
+          { verb: "update", name },
+          "modify's callback returned an object without metadata",
+        );
+      }
+      // Whatever the callback did, the write is conditional on what it was shown.
+      const body = this.#complete(
+        withName({ ...edited, metadata: { ...edited.metadata, resourceVersion } }, name),
+      );
       try {
         return await sendWrite(this.#endpoint, { verb: "update", name, subresource, body }, options);
       } catch (error) {
@@ -224,20 +237,6 @@ export class GenericClient {
       // Full jitter, or writers that collided once would collide again.
       await sleep(systemClock, Math.random() * Math.min(10 * 2 ** attempt, 1000), options.signal);
     }
-  }
-
-  async #edited(current: StoredObject, edit: UntypedEdit): Promise<Body> {
-    const { name, resourceVersion } = current.metadata;
-    const returned = await edit(current);
-    const edited: Body = isContainer(returned) ? returned : current;
-    if (edited.metadata === undefined) {
-      throw this.#endpoint.refusal(
-        { verb: "update", name },
-        "modify's callback returned an object without metadata",
-      );
-    }
-    // Whatever the callback did, the write is conditional on what it was shown.
-    return this.#complete(withName({ ...edited, metadata: { ...edited.metadata, resourceVersion } }, name));
   }
 }
 

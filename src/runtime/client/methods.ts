@@ -1,7 +1,14 @@
 import type { MethodDescriptor } from "../../core/index.js";
 import type { Endpoint } from "./endpoint.js";
 import { interruptible } from "./interruptible.js";
-import { APPLY_OPTIONS, GET_OPTIONS, LIST_OPTIONS, REQUEST_OPTIONS, WRITE_OPTIONS } from "./option-names.js";
+import {
+  APPLY_OPTIONS,
+  GET_OPTIONS,
+  LIST_OPTIONS,
+  pick,
+  REQUEST_OPTIONS,
+  WRITE_OPTIONS,
+} from "./option-names.js";
 import { type ApplyOptions, type ListOptions, listQuery, type RequestOptions } from "./options.js";
 import { type Body, sendApply, sendPatch, sendWrite, withName, withTypeMeta } from "./writes.js";
 
@@ -21,7 +28,7 @@ export interface LogOptions extends RequestOptions {
   limitBytes?: number | undefined;
 }
 
-const LOG_OPTIONS = [
+const LOG_PARAMETERS = [
   "container",
   "follow",
   "previous",
@@ -30,8 +37,7 @@ const LOG_OPTIONS = [
   "timestamps",
   "tailLines",
   "limitBytes",
-  ...REQUEST_OPTIONS,
-];
+] as const;
 
 /** Text in chunks as it arrives. A chunk may end in the middle of a line, but never of a character. */
 export type TextStream = AsyncGenerator<string, void, undefined>;
@@ -42,7 +48,7 @@ const KNOWN_OPTIONS: Partial<Record<MethodDescriptor["verb"], readonly string[]>
   get: GET_OPTIONS,
   list: LIST_OPTIONS,
   apply: APPLY_OPTIONS,
-  stream: LOG_OPTIONS,
+  stream: [...LOG_PARAMETERS, ...REQUEST_OPTIONS],
 };
 
 type AnyOptions = ListOptions & ApplyOptions;
@@ -58,6 +64,7 @@ export function bindMethod(
 ): UntypedMethod {
   const check = (options: unknown): void =>
     endpoint.checkOptions(method, options, KNOWN_OPTIONS[verb] ?? WRITE_OPTIONS);
+  const isRead = verb === "get" || verb === "list";
   if (verb === "stream") {
     return (name: string, options: LogOptions = {}) =>
       interruptible(options?.signal, (signal) => {
@@ -73,8 +80,7 @@ export function bindMethod(
     check(options);
     const isOnCollection = !subresource && (verb === "list" || verb === "create");
     const target = isOnCollection ? {} : { name: name ?? object.metadata?.name, subresource };
-    if (verb === "get" || verb === "list")
-      return endpoint.send({ verb, ...target, query: listQuery(options) }, options);
+    if (isRead) return endpoint.send({ verb, ...target, query: listQuery(options) }, options);
     if (verb === "patch") return sendPatch(endpoint, target, object, options);
     const typed = input ? withTypeMeta(object, input) : object;
     const body = input && name ? withName(typed, name) : typed;
@@ -83,7 +89,7 @@ export function bindMethod(
       : sendWrite(endpoint, { verb, ...target, body }, options);
   };
   if (verb === "list" && !subresource) return (options?: AnyOptions) => send(undefined, options);
-  if (verb === "get" || verb === "list") return (name: string, options?: AnyOptions) => send(name, options);
+  if (isRead) return (name: string, options?: AnyOptions) => send(name, options);
   if (verb === "patch" || subresource)
     return (name = "", object?: Body, options?: AnyOptions) => send(name, options, object);
   return (object: Body, options?: AnyOptions) => send(undefined, options, object);
@@ -93,15 +99,16 @@ async function* streamText(
   endpoint: Endpoint,
   name: string,
   subresource: string | undefined,
-  { signal, timeoutMs, urgent, ...query }: LogOptions,
+  options: LogOptions,
 ): TextStream {
+  const query = pick(options, LOG_PARAMETERS);
   const call = { verb: "get", name, subresource, query, headers: { accept: "*/*" } } as const;
-  const { body } = await endpoint.open(call, { signal, timeoutMs, urgent });
+  const { body } = await endpoint.transport.stream(endpoint.request(call, options));
   const decoder = new TextDecoder();
   for await (const chunk of body) {
     const text = decoder.decode(chunk, { stream: true });
-    if (text !== "") yield text;
+    if (text) yield text;
   }
   const rest = decoder.decode();
-  if (rest !== "") yield rest;
+  if (rest) yield rest;
 }

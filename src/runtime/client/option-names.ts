@@ -3,22 +3,24 @@
 export const REQUEST_OPTIONS = ["signal", "timeoutMs", "urgent"] as const;
 export const SELECTORS = ["labelSelector", "fieldSelector"] as const;
 
-export const GET_OPTIONS = ["resourceVersion", ...REQUEST_OPTIONS] as const;
-export const LIST_OPTIONS = [
-  ...SELECTORS,
-  "limit",
-  "continue",
-  "timeoutSeconds",
-  "resourceVersionMatch",
-  ...GET_OPTIONS,
-] as const;
-export const WATCH_OPTIONS = [
-  ...SELECTORS,
+/** These go to the server as they are given. */
+export const WATCH_PARAMETERS = [
   "timeoutSeconds",
   "allowWatchBookmarks",
   "sendInitialEvents",
-  ...GET_OPTIONS,
+  "resourceVersion",
 ] as const;
+export const PAGE_PARAMETERS = ["limit", "continue", "timeoutSeconds"] as const;
+export const VERSION_PARAMETERS = ["resourceVersionMatch", "resourceVersion"] as const;
+
+export const GET_OPTIONS = ["resourceVersion", ...REQUEST_OPTIONS] as const;
+export const LIST_OPTIONS = [
+  ...SELECTORS,
+  ...PAGE_PARAMETERS,
+  ...VERSION_PARAMETERS,
+  ...REQUEST_OPTIONS,
+] as const;
+export const WATCH_OPTIONS = [...SELECTORS, ...WATCH_PARAMETERS, ...REQUEST_OPTIONS] as const;
 export const WRITE_OPTIONS = ["dryRun", "fieldManager", "fieldValidation", ...REQUEST_OPTIONS] as const;
 export const PATCH_OPTIONS = ["subresource", ...WRITE_OPTIONS] as const;
 export const APPLY_OPTIONS = ["force", ...WRITE_OPTIONS] as const;
@@ -30,3 +32,10 @@ export const DELETE_OPTIONS = [
   "propagationPolicy",
   ...REQUEST_OPTIONS,
 ] as const;
+
+export function pick<Options, Name extends keyof Options>(
+  options: Options,
+  names: readonly Name[],
+): Pick<Options, Name> {
+  return Object.fromEntries(names.map((name) => [name, options[name]])) as Pick<Options, Name>;
+}

@@ -6,6 +6,7 @@ import {
   type LabelSelector,
 } from "../../core/index.js";
 import type { Query } from "../rest/transport.js";
+import { PAGE_PARAMETERS, pick, VERSION_PARAMETERS, WATCH_PARAMETERS } from "./option-names.js";
 
 export interface RequestOptions {
   signal?: AbortSignal | undefined;
@@ -95,22 +96,20 @@ export function selectorQuery({ labelSelector, fieldSelector }: SelectorOptions)
 }
 
 export function listQuery(options: ListOptions): Query {
-  const { limit, timeoutSeconds, resourceVersion, resourceVersionMatch } = options;
-  // The token carries the first page's resourceVersion, and the server refuses a second one.
-  const start = options.continue ? { continue: options.continue } : { resourceVersion, resourceVersionMatch };
-  return { ...selectorQuery(options), limit, ...start, timeoutSeconds };
+  return {
+    ...selectorQuery(options),
+    ...pick(options, PAGE_PARAMETERS),
+    // The token carries the first page's resourceVersion, and the server refuses a second one.
+    ...(!options.continue && pick(options, VERSION_PARAMETERS)),
+  };
 }
 
 export function watchQuery(options: Partial<BookmarkWatchOptions>): Query {
-  const { resourceVersion, timeoutSeconds, allowWatchBookmarks, sendInitialEvents } = options;
   return {
     watch: true,
     ...selectorQuery(options),
-    resourceVersion,
-    timeoutSeconds,
-    allowWatchBookmarks,
-    sendInitialEvents,
-    resourceVersionMatch: sendInitialEvents === undefined ? undefined : "NotOlderThan",
+    ...pick(options, WATCH_PARAMETERS),
+    resourceVersionMatch: options.sendInitialEvents === undefined ? undefined : "NotOlderThan",
   };
 }
 

@@ -7,11 +7,12 @@ export interface ResourceAddress {
 
 /** Escapes one URL segment. Refuses, as client-go does, what a server or proxy could read as several. */
 function pathSegment(role: string, text: string): string {
-  if (!text) throw new Error(`the ${role} may not be empty`);
-  if (typeof text !== "string") throw new Error(`the ${role} must be a string`);
-  if (text === "." || text === "..") throw new Error(`the ${role} may not be "${text}"`);
+  const refusal = (fault: string): Error => new Error(`the ${role} ${fault}`);
+  if (!text) throw refusal("may not be empty");
+  if (typeof text !== "string") throw refusal("must be a string");
+  if (text === "." || text === "..") throw refusal(`may not be "${text}"`);
   const separator = /[/%]/.exec(text);
-  if (separator) throw new Error(`the ${role} ${JSON.stringify(text)} may not contain "${separator[0]}"`);
+  if (separator) throw refusal(`${JSON.stringify(text)} may not contain "${separator[0]}"`);
   return encodeURIComponent(text);
 }
 

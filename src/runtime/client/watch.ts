@@ -8,12 +8,13 @@ export async function* watchEvents<Event>(
   endpoint: Endpoint,
   options: Partial<BookmarkWatchOptions>,
 ): AsyncGenerator<Event, void, undefined> {
-  const { body, request } = await endpoint.open({ verb: "watch", query: watchQuery(options) }, options);
+  const request = endpoint.request({ verb: "watch", query: watchQuery(options) }, options);
+  const { body } = await endpoint.transport.stream(request);
   try {
     for await (const lines of readLineBatches(body, request.operation)) {
       for (const line of lines) {
         options.signal?.throwIfAborted();
-        if (line.trim() === "") continue;
+        if (!line.trim()) continue;
         const { type, object } = (parseJsonObject(line) ?? {}) as { type?: unknown; object?: unknown };
         if (typeof type !== "string" || !object)
           throw endpoint.refusal({ verb: "watch" }, "the server sent something that is not a watch event");

@@ -37,12 +37,7 @@ export class Cancellation {
   }
 
   async sleep(clock: Clock, delayMs: number): Promise<void> {
-    if (delayMs <= 0) return;
-    let stopTimer: (() => void) | undefined;
-    try {
-      await this.race(new Promise<void>((resolve) => (stopTimer = clock.after(delayMs, resolve))));
-    } finally {
-      stopTimer?.();
-    }
+    if (delayMs > 0)
+      await this.race(new Promise<void>((resolve) => this.onCancel(clock.after(delayMs, resolve))));
   }
 }

@@ -10,8 +10,8 @@ import { requireBunAtLeast } from "./node/bun.js";
 import { NodeTransport } from "./node/node-transport.js";
 import { NodeWire } from "./node/node-wire.js";
 import { chooseProxy } from "./node/proxy-choice.js";
-import { Slots } from "./node/slots.js";
 import { type ConnectOptions, TRANSPORT_OPTIONS } from "./options.js";
+import { Slots } from "./slots.js";
 import type { Transport } from "./transport.js";
 
 const DEFAULT_MAX_CONCURRENT_REQUESTS = 64;
@@ -73,8 +73,9 @@ export async function connect(given: ConnectOptions = {}): Promise<Transport> {
     clock,
     compression: !options.disableCompression,
   });
-  const slots = new Slots(options.maxConcurrentRequests ?? DEFAULT_MAX_CONCURRENT_REQUESTS);
-  return new NodeTransport({ server, wire, credentials, slots }, options);
+  const most = options.maxConcurrentRequests ?? DEFAULT_MAX_CONCURRENT_REQUESTS;
+  if (!(most >= 1)) throw new ConfigError(`maxConcurrentRequests must be at least 1, not ${most}`);
+  return new NodeTransport({ server, wire, credentials, slots: new Slots(most) }, options);
 }
 
 function connectWithFetch(options: ConnectOptions): Transport {

@@ -6,8 +6,10 @@ import type { Operation } from "./transport.js";
 const BRAND = /* @__PURE__ */ Symbol.for("kgen.error");
 
 export function brand(error: Error, name: string): void {
-  Object.defineProperty(error, BRAND, { value: name });
-  Object.defineProperty(error, "name", { value: name, writable: true, configurable: true });
+  Object.defineProperties(error, {
+    [BRAND]: { value: name },
+    name: { value: name, writable: true, configurable: true },
+  });
 }
 
 export function hasBrand(error: unknown, name: string): boolean {
@@ -15,8 +17,14 @@ export function hasBrand(error: unknown, name: string): boolean {
 }
 
 /** For example `get manors.farm.example.com/status "web" in namespace "prod"`. */
-export function describeOperation(operation: Operation): string {
-  const { verb, group, resource, subresource, name, namespace } = operation;
+export function describeOperation({
+  verb,
+  group,
+  resource,
+  subresource,
+  name,
+  namespace,
+}: Operation): string {
   return (
     `${verb} ${resource}${group ? `.${group}` : ""}${subresource ? `/${subresource}` : ""}` +
     (name ? ` ${JSON.stringify(name)}` : "") +
@@ -32,18 +40,18 @@ export function messageOf(error: unknown): string {
 /** The server answered, and reported a failure. */
 export class ApiError extends Error {
   /** The server's `Status`, or one made from a reply that held none. */
-  readonly status: Status;
+  declare readonly status: Status;
   /** The HTTP status code. */
-  readonly code: number;
+  declare readonly code: number;
   /** Such as `NotFound`. Empty if the server gave none. */
-  readonly reason: string;
-  readonly operation: Operation | undefined;
+  declare readonly reason: string;
+  declare readonly operation: Operation | undefined;
 
   /** `subject` opens the message. By default it describes the operation. */
   constructor(status: Status, operation?: Operation, subject = operation && describeOperation(operation)) {
     const code = status.code ?? 500;
     const reason = status.reason ?? "";
-    const verdict = reason ? `${code} ${reason}` : String(code);
+    const verdict = reason ? `${code} ${reason}` : code;
     const cause = status.message || "the request failed";
     const wayOut = cause.includes("strict decoding error")
       ? '; to drop unknown fields on purpose, pass fieldValidation: "Ignore"'
@@ -63,16 +71,16 @@ export class NetworkError extends Error {
    * The system's code, such as `ECONNREFUSED` or `CERT_HAS_EXPIRED`. `ETIMEDOUT` after any timeout,
    * `ERR_PROXY` if a proxy refused, `ERR_TRANSPORT_CLOSED` after `close()`, and `ERR_NETWORK` if unknown.
    */
-  readonly code: string;
-  readonly operation: Operation | undefined;
+  declare readonly code: string;
+  declare readonly operation: Operation | undefined;
 
   constructor(
     message: string,
-    details: { code: string; cause?: unknown; operation?: Operation | undefined },
+    { code, cause, operation }: { code: string; cause?: unknown; operation?: Operation | undefined },
   ) {
-    super(message, details.cause === undefined ? undefined : { cause: details.cause });
-    this.code = details.code;
-    this.operation = details.operation;
+    super(message, cause === undefined ? {} : { cause });
+    this.code = code;
+    this.operation = operation;
     brand(this, "NetworkError");
   }
 }
@@ -111,10 +119,9 @@ type Failure<Name extends string> = ApiError & { readonly "~is": { [Key in Name]
 /** The reason decides. The code counts only when the reason is one that Kubernetes does not define. */
 function failedWith(error: unknown, reason: StatusReason): boolean {
   if (!isApiError(error)) return false;
-  return (
-    error.reason === reason ||
-    (error.code === STATUS_REASONS[reason] && !Object.hasOwn(STATUS_REASONS, error.reason))
-  );
+  return Object.hasOwn(STATUS_REASONS, error.reason)
+    ? error.reason === reason
+    : error.code === STATUS_REASONS[reason];
 }
 
 /** 400: the request itself makes no sense. */

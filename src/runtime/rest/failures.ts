@@ -1,5 +1,5 @@
 import { parseJsonObject, type Status } from "../../core/index.js";
-import { ApiError, describeOperation, messageOf, NetworkError } from "./errors.js";
+import { ApiError, describeOperation, isConfigError, messageOf, NetworkError } from "./errors.js";
 import { REDACTED, statusWithoutSecretValues, withoutSecretValues } from "./secret-values.js";
 import { reasonForCode } from "./status-reasons.js";
 import type { ApiRequest, ResponseHeaders } from "./transport.js";
@@ -16,9 +16,8 @@ export function subjectOf({ operation, method, path }: ApiRequest): string {
 }
 
 /** Undefined unless the header is a whole number. */
-export function retryAfterSeconds(headers: ResponseHeaders): number | undefined {
-  const value = headers["retry-after"];
-  return value !== undefined && /^\d+$/.test(value) ? Number(value) : undefined;
+export function retryAfterSeconds({ "retry-after": value = "" }: ResponseHeaders): number | undefined {
+  return /^\d+$/.test(value) ? Number(value) : undefined;
 }
 
 /** Gateways and error pages sometimes quote the request's headers. */
@@ -36,22 +35,18 @@ export function redact(text: string, sent: RequestHeaders): string {
 
 /** Uses the reply's `Status`, or makes one from its code and text. */
 export function toApiError(request: ApiRequest, response: WireResponse, text: string): ApiError {
-  const sent = parseStatus(text);
-  const status = sent
-    ? statusWithoutSecretValues(sent, request)
-    : synthesizeStatus(request, response, withoutSecretValues(text, request));
+  const sent = parseJsonObject(text) as Status | undefined;
+  const status =
+    sent?.kind === "Status" && sent.status === "Failure"
+      ? statusWithoutSecretValues(sent, request)
+      : synthesizeStatus(request, response.status, withoutSecretValues(text, request));
   status.code ||= response.status;
   const delay = retryAfterSeconds(response.headers);
   if (delay !== undefined) status.details = { retryAfterSeconds: delay, ...status.details };
   return new ApiError(status, request.operation, subjectOf(request));
 }
 
-function parseStatus(text: string): Status | undefined {
-  const body = parseJsonObject(text) as Status | undefined;
-  return body?.kind === "Status" && body.status === "Failure" ? body : undefined;
-}
-
-function synthesizeStatus(request: ApiRequest, { status: code }: WireResponse, text: string): Status {
+function synthesizeStatus(request: ApiRequest, code: number, text: string): Status {
   const known = code === 409 && request.method === "POST" ? "AlreadyExists" : reasonForCode(code);
   // Browsers show a redirect as status 0.
   const redirected = code === 0 || (code >= 300 && code < 400);
@@ -67,38 +62,38 @@ function synthesizeStatus(request: ApiRequest, { status: code }: WireResponse, t
   };
 }
 
-/** Wraps what a socket or `fetch` threw. */
-export function toNetworkError(request: ApiRequest, origin: string, cause: unknown): NetworkError {
+export function networkError(
+  request: ApiRequest,
+  code: string,
+  fault: string,
+  cause?: unknown,
+): NetworkError {
+  return new NetworkError(`${subjectOf(request)}: ${fault}`, { code, cause, operation: request.operation });
+}
+
+/** What to throw for what a socket or `fetch` threw. */
+export function explain(request: ApiRequest, origin: string, cause: unknown): Error {
+  if (isConfigError(cause)) return cause;
   const root = rootOf(cause);
   // Node attaches the bytes of a reply that it cannot parse, and those may quote the request.
   for (const key of ["rawPacket", "data"]) Reflect.deleteProperty(Object(root) as object, key);
   const code = codeOf(root);
   const message = messageOf(root).trim();
-  return new NetworkError(
-    `${subjectOf(request)}: no complete answer from ${origin}: ${message}${message.includes(code) ? "" : ` (${code})`}`,
-    { code, cause, operation: request.operation },
-  );
+  const fault = `no complete answer from ${origin}: ${message}${message.includes(code) ? "" : ` (${code})`}`;
+  return networkError(request, code, fault, cause);
 }
 
 /** `fetch` hides the system's error in `cause`, and a host with several addresses fails with all of theirs. */
-export function rootOf(error: unknown): unknown {
-  let root = error;
-  for (let depth = 0; depth < 5; depth++) {
-    const { cause, errors } = (root ?? {}) as { cause?: unknown; errors?: unknown[] };
-    root = errors?.[0] ?? cause ?? root;
-  }
-  return root;
+export function rootOf(error: unknown, depth = 5): unknown {
+  const { cause, errors } = (error ?? {}) as { cause?: unknown; errors?: unknown[] };
+  return depth > 0 ? rootOf(errors?.[0] ?? cause ?? error, depth - 1) : error;
 }
 
-/** What the `fetch` of Node and of Bun call the system's errors. */
-const SYSTEM_CODES: Readonly<Record<string, string>> = {
-  UND_ERR_SOCKET: "ECONNRESET",
-  ConnectionClosed: "ECONNRESET",
-  ConnectionRefused: "ECONNREFUSED",
-};
-
+/** The `fetch` of Node and of Bun have their own names for the system's errors. */
 function codeOf(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   if (typeof code !== "string") return "ERR_NETWORK";
-  return /^UND_ERR_.*_TIMEOUT$/.test(code) ? "ETIMEDOUT" : (SYSTEM_CODES[code] ?? code);
+  if (code === "UND_ERR_SOCKET" || code === "ConnectionClosed") return "ECONNRESET";
+  if (code === "ConnectionRefused") return "ECONNREFUSED";
+  return /^UND_ERR_.*_TIMEOUT$/.test(code) ? "ETIMEDOUT" : code;
 }

@@ -1,4 +1,3 @@
-import type { Cancellation } from "./cancellation.js";
 import { ConfigError } from "./errors.js";
 import type { RequestHeaders, Wire } from "./wire.js";
 
@@ -13,29 +12,34 @@ type FetchInit = {
 /** The part of the standard `fetch` that the transport uses. */
 export type Fetch = (url: string, init: FetchInit) => Promise<Response>;
 
-export function fetchWire(server: URL, fetch: Fetch): Wire {
+export function fetchWire(origin: string, fetch: Fetch): Wire {
   return {
-    async send(request, call) {
+    async send({ method, target, headers, body = null }, call) {
       const controller = new AbortController();
       call.onCancel(() => controller.abort());
-      const response = await fetch(server.origin + request.target, {
-        method: request.method,
-        headers: singleValued(request.headers),
+      const response = await fetch(origin + target, {
+        method,
+        headers: singleValued(headers),
         // Typed as text alone, which every platform's declarations of `fetch` accept.
-        body: (request.body ?? null) as string | null,
+        body: body as string | null,
         redirect: "manual",
         signal: controller.signal,
       });
-      const headers: Record<string, string> = {};
-      response.headers.forEach((value, name) => (headers[name] = value));
       return {
         status: response.status,
-        headers,
+        headers: Object.fromEntries(response.headers as unknown as Iterable<[string, string]>),
         text: () => response.text(),
-        chunks: () => readChunks(response, call),
+        // Through a reader, because not every browser can iterate a stream.
+        chunks() {
+          const reader = response.body?.getReader();
+          call.onCancel(() => void reader?.cancel().catch(() => {}));
+          return {
+            next: async () => (reader?.read() ?? { done: true }) as Promise<IteratorResult<Uint8Array>>,
+          };
+        },
       };
     },
-    close: async () => {},
+    async close() {},
   };
 }
 
@@ -49,12 +53,4 @@ function singleValued(headers: RequestHeaders): Record<string, string> {
     single[name] = String(value);
   }
   return single;
-}
-
-/** Through a reader, because not every browser can iterate a stream. */
-function readChunks(response: Response, call: Cancellation): AsyncIterator<Uint8Array> {
-  const reader = response.body?.getReader();
-  call.onCancel(() => void reader?.cancel().catch(() => undefined));
-  const end = { done: true, value: undefined };
-  return { next: async () => ((await reader?.read()) ?? end) as IteratorResult<Uint8Array> };
 }

@@ -20,7 +20,7 @@ export function addHeaders(
   headers: RequestHeaders,
   added: Readonly<Record<string, string>> | undefined,
 ): void {
-  for (const [name, value] of added ? Object.entries(added) : []) {
+  for (const [name, value] of Object.entries(added ?? {})) {
     headers[name.toLowerCase()] = headerValue(name, value);
   }
 }
@@ -31,6 +31,13 @@ export function bearer(token: string | undefined): string | undefined {
 
 export function basic(user: { username?: string | undefined; password?: string | undefined }): string {
   return `Basic ${btoa(utf8Bytes(`${user.username ?? ""}:${user.password ?? ""}`))}`;
+}
+
+/** The same for the user name and password of a URL, if it has any. */
+export function basicFromUrl({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  const toByte = (_: string, hex: string): string => String.fromCharCode(parseInt(hex, 16));
+  return `Basic ${btoa(`${username}:${password}`.replace(/%([\da-f]{2})/gi, toByte))}`;
 }
 
 /** The headers that every request of a transport carries. */
@@ -46,13 +53,14 @@ function addImpersonation(headers: RequestHeaders, impersonation: Impersonation)
   checkOptions("impersonate", impersonation, ["user", "uid", "groups", "extra"]);
   const { user, uid, groups, extra } = impersonation;
   if (!user) throw new ConfigError("impersonation needs a user, also when it names a uid, groups or extras");
-  const add = (name: string, values: readonly string[]): void => {
-    if (values.length > 0) headers[name] = values.map((value) => headerValue(name, value));
+  const add = (part: string, values: readonly string[] | undefined): void => {
+    const name = `impersonate-${part}`;
+    if (values?.length) headers[name] = values.map((value) => headerValue(name, value));
   };
-  add("impersonate-user", [user]);
-  add("impersonate-uid", uid ? [uid] : []);
-  add("impersonate-group", groups ?? []);
-  for (const [key, values] of Object.entries(extra ?? {})) add(`impersonate-extra-${escapeKey(key)}`, values);
+  add("user", [user]);
+  if (uid) add("uid", [uid]);
+  add("group", groups);
+  for (const [key, values] of Object.entries(extra ?? {})) add(`extra-${escapeKey(key)}`, values);
 }
 
 function escapeKey(key: string): string {
@@ -66,6 +74,6 @@ export function utf8Bytes(text: string): string {
 
 /** The reverse, for a header that came from the server. */
 export function fromUtf8Bytes(bytes: string): string {
-  if (!/[\u0080-\u00ff]/.test(bytes) || /[\u0100-\uffff]/.test(bytes)) return bytes;
+  if (/[\u0100-\uffff]/.test(bytes)) return bytes;
   return new TextDecoder().decode(Uint8Array.from(bytes, (character) => character.charCodeAt(0)));
 }

@@ -4,11 +4,6 @@ export function callSafely<Args extends unknown[]>(
   hook: ((...args: Args) => unknown) | undefined,
   ...args: Args
 ): void {
-  const report = (error: unknown): void => console.error(`kgen: the ${name} hook failed:`, error);
-  try {
-    const result = hook?.(...args);
-    if (result !== undefined) Promise.resolve(result).catch(report);
-  } catch (error) {
-    report(error);
-  }
+  const call = async (): Promise<unknown> => hook!(...args);
+  if (hook) call().catch((error: unknown) => console.error(`kgen: the ${name} hook failed:`, error));
 }

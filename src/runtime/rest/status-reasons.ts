@@ -24,5 +24,5 @@ export const STATUS_REASONS = {
 export type StatusReason = keyof typeof STATUS_REASONS;
 
 export function reasonForCode(code: number): string | undefined {
-  return Object.entries(STATUS_REASONS).find((entry) => entry[1] === code)?.[0];
+  return Object.keys(STATUS_REASONS).find((reason) => STATUS_REASONS[reason as StatusReason] === code);
 }

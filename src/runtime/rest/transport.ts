@@ -61,6 +61,8 @@ export interface ApiStream {
   headers: ResponseHeaders;
   /** Decompressed bytes as they arrive. Leaving the loop, or aborting the signal, frees the connection. */
   body: AsyncIterable<Uint8Array>;
+  /** For informers: whether this watch has one of a page's few connections, and another is waiting for one. */
+  "~isWanted"?: (() => boolean) | undefined;
 }
 
 /** An open WebSocket. The request's signal ends it, as does closing the transport. */

@@ -4,16 +4,13 @@ import type { Query } from "./transport.js";
 /** Error messages leave the URL out, since it may hold a password. */
 export function parseServerUrl(server: string, defaultScheme: "http" | "https"): URL {
   const url = parseUrl(server, defaultScheme);
-  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
-    throw new ConfigError("the server must be an http or https URL, such as https://127.0.0.1:6443");
-  }
-  return url;
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new ConfigError("the server must be an http or https URL, such as https://127.0.0.1:6443");
 }
 
 export function parseUrl(text: string, defaultScheme: string): URL | undefined {
   try {
-    const url = new URL(text.includes("://") ? text : `${defaultScheme}://${text}`);
-    return url.hostname ? url : undefined;
+    return new URL(text.includes("://") ? text : `${defaultScheme}://${text}`);
   } catch {
     return undefined;
   }
@@ -28,9 +25,9 @@ export function portOf(url: URL): number {
   return Number(url.port) || (url.protocol === "https:" ? 443 : url.protocol === "http:" ? 80 : 1080);
 }
 
-export function userInfoOf(url: URL): { username: string; password: string } | undefined {
-  if (!url.username && !url.password) return undefined;
-  return { username: unescapeLeniently(url.username), password: unescapeLeniently(url.password) };
+export function userInfoOf({ username, password }: URL): { username: string; password: string } | undefined {
+  if (!username && !password) return undefined;
+  return { username: unescapeLeniently(username), password: unescapeLeniently(password) };
 }
 
 function unescapeLeniently(text: string): string {
@@ -52,12 +49,10 @@ export function formatTarget(path: string, query: Query | undefined): string {
     );
   }
   let target = path;
-  let separator = path.includes("?") ? "&" : "?";
-  for (const [key, given] of query ? Object.entries(query) : []) {
+  for (const [key, given] of Object.entries(query ?? {})) {
     if (given === undefined) continue;
     for (const value of typeof given === "object" ? given : [given]) {
-      target += `${separator}${encodeURIComponent(key)}=${encodeURIComponent(value)}`;
-      separator = "&";
+      target += `${target.includes("?") ? "&" : "?"}${encodeURIComponent(key)}=${encodeURIComponent(value)}`;
     }
   }
   return target;

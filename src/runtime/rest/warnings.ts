@@ -8,9 +8,9 @@ export function parseWarnings(header: string): string[] {
   const entries = fromUtf8Bytes(header).matchAll(
     /(?:^|,)\s*(\d{3}) [^\s"]+ "((?:[^"\\]|\\.)*)"(?: "[^"]*")?/g,
   );
-  return [...entries]
-    .filter(([, code, text]) => code === "299" && text)
-    .map(([, , text = ""]) => text.replace(/\\(.)/g, "$1"));
+  return [...entries].flatMap(([, code, text]) =>
+    code === "299" && text ? text.replace(/\\(.)/g, "$1") : [],
+  );
 }
 
 /** Prints each distinct warning once, as kubectl does. */

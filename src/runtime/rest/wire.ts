@@ -1,5 +1,5 @@
 import type { Cancellation } from "./cancellation.js";
-import type { ApiRequest, HttpMethod, ResponseHeaders } from "./transport.js";
+import type { ApiRequest, ApiStream, ResponseHeaders } from "./transport.js";
 
 /** Lower-case names. An array repeats its header. */
 export type RequestHeaders = Record<string, string | string[]>;
@@ -24,16 +24,16 @@ export interface CredentialSource {
   close?(): void;
 }
 
-export interface WireRequest {
-  method: HttpMethod;
+export interface WireRequest extends Pick<
+  ApiRequest,
+  "method" | "query" | "operation" | "newConnection" | "urgent"
+> {
   /** The path, with the server's prefix, and the query. */
   target: string;
   headers: RequestHeaders;
   body: string | Uint8Array | undefined;
   tls: TlsMaterial;
   streaming: boolean;
-  newConnection: boolean;
-  urgent?: boolean | undefined;
   /** The Node wire's `Upgrade`, whose type would bring Node's declarations to every user of these. */
   upgrade?: unknown;
 }
@@ -46,6 +46,9 @@ export interface WireResponse {
   headers: ResponseHeaders;
   text(): Promise<string>;
   chunks(): AsyncIterator<Uint8Array>;
+  /** Hears that the last chunk has been read. */
+  onEnd?(): void;
+  isWanted?: ApiStream["~isWanted"];
 }
 
 /** Moves one request and its response. Retries, timeouts and errors are the transport's business. */
@@ -53,6 +56,10 @@ export interface Wire {
   /** Cancelling the call frees whatever the request holds. */
   send(request: WireRequest, call: Cancellation): Promise<WireResponse>;
   close(): Promise<void>;
+}
+
+export function isWatch({ operation, query }: Pick<ApiRequest, "operation" | "query">): boolean {
+  return operation?.verb === "watch" || String(query?.watch) === "true";
 }
 
 export function sameTls(a: TlsMaterial, b: TlsMaterial): boolean {

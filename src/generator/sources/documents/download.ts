@@ -1,14 +1,13 @@
 // Uses the runtime's connections, because Node's fetch knows neither proxies nor the system's roots.
 import { STATUS_CODES } from "node:http";
 import {
-  basic,
+  basicFromUrl,
   Cancellation,
   chooseProxy,
   type Environment,
   NodeWire,
   rootOf,
   systemClock,
-  userInfoOf,
   type WireRequest,
 } from "../../../runtime/index.js";
 import { MAX_INPUT_BYTES } from "./limits.js";
@@ -35,7 +34,7 @@ export async function* download(address: string, env: Environment): AsyncGenerat
 async function* attempt(address: string, env: Environment): AsyncGenerator<Uint8Array> {
   if (!URL.canParse(address)) throw new Error("it is not a valid URL");
   let url = new URL(address);
-  const [origin, login] = [url.origin, userInfoOf(url)];
+  const [origin, login] = [url.origin, basicFromUrl(url)];
   const call = new Cancellation();
   const stopTimer = systemClock.after(TIMEOUT_MS, () => {
     call.cancel(new Error(`it took over ${TIMEOUT_MS / 1000} s`));
@@ -44,7 +43,7 @@ async function* attempt(address: string, env: Environment): AsyncGenerator<Uint8
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const wire = wireTo(url, env);
       try {
-        const authorization = login && url.origin === origin ? basic(login) : undefined;
+        const authorization = url.origin === origin ? login : undefined;
         const response = await wire.send(requestFor(url, authorization), call);
         const { status, headers } = response;
         if (status === 200) return yield* { [Symbol.asyncIterator]: () => response.chunks() };
@@ -86,7 +85,6 @@ function requestFor(url: URL, authorization: string | undefined): WireRequest {
     body: undefined,
     tls: {},
     streaming: true,
-    newConnection: false,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Clock } from "../../clock.js";
 import type { ConnectOptions, Environment, ExecOptions } from "../options.js";
 import { ConfigError } from "../errors.js";
+import { basic, basicFromUrl } from "../headers.js";
 import { sameTls, type CredentialSource, type TlsMaterial } from "../wire.js";
 import { ExecPlugin } from "./exec.js";
 import { rotatingTls, rotatingToken } from "./files.js";
@@ -38,8 +39,8 @@ export function credentialsFor(
     ? rotatingToken(clock, tokenFile, typeof token === "string" ? token : "")
     : undefined;
   const source = tokenCredentials(
-    { token: file ? () => file.get() : token, username, password },
-    server,
+    file ? () => file.get() : token,
+    username || password ? basic(options) : basicFromUrl(server),
     tls,
   );
   return {

@@ -4,13 +4,13 @@ import type { Readable } from "node:stream";
 import type { Clock } from "../../clock.js";
 import type { Cancellation } from "../cancellation.js";
 import { isNetworkError } from "../errors.js";
+import { basicFromUrl } from "../headers.js";
 import type { ResponseHeaders } from "../transport.js";
 import type { RequestHeaders, Wire, WireRequest, WireResponse } from "../wire.js";
 import { BATCH_BYTES, readBatches } from "./batches.js";
 import { builtin } from "./builtins.js";
 import { isForwarded, type Route } from "./dialer.js";
 import { Pool } from "./pool.js";
-import { proxyAuthorization } from "./tunnels.js";
 
 /** Load balancers and NATs forget idle connections, commonly after a minute, and not all say so. */
 const READ_MAX_IDLE_MS = 30_000;
@@ -49,7 +49,7 @@ export class NodeWire implements Wire {
     this.#urgentPool = new Pool(route, clock);
     this.#headers = { host: route.server.host, "user-agent": "kgen" };
     if (compression) this.#headers["accept-encoding"] = "gzip";
-    const authorization = route.proxy && isForwarded(route) && proxyAuthorization(route.proxy);
+    const authorization = route.proxy && isForwarded(route) && basicFromUrl(route.proxy);
     if (authorization) this.#headers["proxy-authorization"] = authorization;
     this.#targetPrefix = isForwarded(route) ? route.server.origin : "";
   }

@@ -15,7 +15,7 @@ export function chooseProxy(server: URL, proxyUrl: string | undefined, env: Envi
 
 function parseProxy(text: string, what: string): URL {
   const url = parseUrl(text, "http");
-  if (!url || !["http:", "https:", "socks5:", "socks5h:"].includes(url.protocol)) {
+  if (!url?.hostname || !["http:", "https:", "socks5:", "socks5h:"].includes(url.protocol)) {
     throw new ConfigError(`${what} must be an http, https or socks5 URL, such as http://127.0.0.1:3128`);
   }
   return url;

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { basic } from "../headers.js";
+import { basicFromUrl } from "../headers.js";
 import { hostOf, portOf, userInfoOf } from "../url.js";
 import { codedError } from "../wire.js";
 import { builtin } from "./builtins.js";
@@ -21,11 +21,6 @@ export function isSocks(proxy: URL): boolean {
   return proxy.protocol.startsWith("socks");
 }
 
-export function proxyAuthorization(proxy: URL): string | undefined {
-  const user = userInfoOf(proxy);
-  return user && basic(user);
-}
-
 /** Asks the proxy at the other end of the socket to join it to the server. */
 export function openTunnel(socket: Socket, proxy: URL, server: URL): Promise<void> {
   return isSocks(proxy) ? socksConnect(socket, proxy, server) : httpConnect(socket, proxy, server);
@@ -34,7 +29,7 @@ export function openTunnel(socket: Socket, proxy: URL, server: URL): Promise<voi
 function httpConnect(socket: Socket, proxy: URL, server: URL): Promise<void> {
   const http = builtin("node:http");
   const authority = `${server.hostname}:${portOf(server)}`;
-  const authorization = proxyAuthorization(proxy);
+  const authorization = basicFromUrl(proxy);
   const headers = { host: authority, ...(authorization && { "proxy-authorization": authorization }) };
   const agent = Object.assign(new http.Agent({ keepAlive: true }), { createConnection: () => socket });
   return new Promise((resolve, reject) => {

@@ -1,0 +1,210 @@
+import { describe, expect, test } from "vitest";
+import { eventually } from "../cache/real-server.js";
+import { hasBrowser, useBrowser } from "../support/browser.js";
+import { describeWithCluster, hasStreamingLists } from "../support/cluster.js";
+import { sampleCrds } from "../support/paths.js";
+import { watchingPage } from "./watching-page.js";
+
+const users = [
+  // Its base64 has all three characters that base64url lacks.
+  { name: "new", token: "new>>>>????-t", groups: ["system:masters"] },
+  { name: "nobody", token: "nobody-token" },
+];
+/** Two informers: one on a WebSocket, and one that its header keeps on fetch. */
+const both = (options = "{}") =>
+  `Promise.all([connect(), connect({ headers: { "x-team": "a" } })].map((transport) => inform(transport, ${options})))`;
+const LISTS = "informers.map((informer) => informer.stats().lists)";
+
+describe.skipIf(!hasBrowser)("in Chromium", () => {
+  describeWithCluster("watches", { crds: sampleCrds, users }, (cluster) => {
+    const open = useBrowser();
+    const setUp = () => watchingPage(cluster, open);
+
+    test("of a client, an informer and a wait use WebSockets, with the token in a subprotocol", async () => {
+      const { run, create, proxy, watches, converges } = await setUp();
+      await run(`token = "${users[0]!.token}"; seen = [];
+        transport = connect({ userAgent: "demo", onResponse: ({ request, status }) => seen.push(request.operation.verb + status) });
+        results = Promise.all([first(manors(transport).watch()), kgen.waitFor(manors(transport), "web", () => true)]);
+        inform(transport)`);
+      await eventually(() => expect(watches()).toEqual(Array(3).fill("socket 101")));
+      await create("web", { annotations: { note: "naïve 🐑" } });
+      expect(await run("results")).toMatchObject([
+        "ADDED web",
+        { metadata: { annotations: { note: "naïve 🐑" } } },
+      ]);
+      await converges();
+      expect(await run("seen.filter((line) => line.startsWith('watch'))")).toEqual(Array(3).fill("watch101"));
+      const encoded = Buffer.from(users[0]!.token).toString("base64url");
+      for (const { protocols, path, query } of proxy.requests.filter((request) => request.protocols)) {
+        expect(protocols).toEqual(["kgen", `base64url.bearer.authorization.k8s.io.${encoded}`]);
+        expect(JSON.stringify([path, query])).not.toMatch(/new|bmV3/);
+      }
+      await eventually(() => expect(proxy.openUpgrades).toBe(1));
+      await run("transport.close()");
+      await eventually(() => expect(proxy.openUpgrades).toBe(0));
+    });
+
+    test("need no token behind a proxy that adds one", async () => {
+      const { run, create, proxy, watches } = await setUp();
+      proxy.intercept = (request) => void (request.authorization = `Bearer ${cluster.token}`);
+      await create("web");
+      expect(await run("first(manors(connect({ token: undefined })).watch())")).toBe("ADDED web");
+      expect([watches(), proxy.requests[0]!.protocols]).toEqual([["socket 101"], []]);
+    });
+
+    test("use fetch where a WebSocket would lose a header", async () => {
+      const { run, create, watches, areWatching } = await setUp();
+      await create("web");
+      const outcomes = await run(`Promise.all([
+        { impersonate: { user: "nobody" } },
+        { headers: { "impersonate-user": "nobody" } },
+        { onRequest: (request) => request.setHeader("impersonate-user", "nobody") },
+        { fetch: (url, init) => fetch(url, { ...init, headers: { authorization: "Bearer nobody-token" } }) },
+      ].map((options) => first(manors(connect(options)).watch())))`);
+      expect(outcomes).toEqual(Array(4).fill("ApiError 403"));
+      await run(`factory = new kgen.SharedInformerFactory({ transport: connect() }, { namespace });
+        informers.push(factory.metadataInformerFor(Manor)); factory.start()`);
+      await areWatching();
+      expect(watches()).toEqual([...Array(4).fill("fetch 403"), "fetch 200"]);
+    });
+
+    test("tell why a handshake failed, and go on using WebSockets", async () => {
+      const { run, create, watches } = await setUp();
+      await create("web");
+      await run("transport = connect(); 0");
+      const watch = (token: string, kind = "Manor", options = "") =>
+        run(`token = "${token}"; first(kgen.clientFor(transport, ${kind}, namespace).watch(${options}))`);
+      expect(await watch("revoked")).toBe("ApiError 401");
+      expect(await watch("nobody-token")).toBe("ApiError 403");
+      expect(await watch(cluster.token, `{ ...Manor, plural: "none" }`)).toBe("ApiError 404");
+      expect(await watch(cluster.token, "Manor", `{ resourceVersion: "1" }`)).toBe("ApiError 410");
+      expect(await watch(cluster.token)).toBe("ADDED web");
+      expect(watches().at(-1)).toBe("socket 101");
+    });
+
+    test.runIf(hasStreamingLists)("with initial events go on after them, also over fetch", async () => {
+      const { run, create, holds, watches } = await setUp();
+      await create("a");
+      await run(`types = [[], []];
+        [connect(), connect({ headers: { "x-team": "a" } })].forEach(async (transport, index) => {
+          const options = { sendInitialEvents: true, allowWatchBookmarks: true };
+          for await (const { type } of manors(transport).watch(options)) types[index].push(type);
+        })`);
+      const initial = ["ADDED", "BOOKMARK"];
+      await holds("types", [initial, initial]);
+      await create("b");
+      await holds("types.map((list) => list.filter((type) => type === 'ADDED').length)", [2, 2]);
+      expect(watches().sort()).toEqual(["fetch 200", "socket 101"]);
+    });
+
+    test.for(["pass", "refuse", "hang"] as const)(
+      "of thirty informers stay live and leave room, where a proxy's way with upgrades is to %s",
+      async (upgrades) => {
+        const { run, create, proxy, converges, areWatching, watches } = await setUp();
+        proxy.upgrades = upgrades;
+        await run(`transports = [connect(), connect()];
+          Promise.all(Array.from({ length: 30 }, (_, index) => inform(transports[index % 2])))`);
+        await create("web");
+        await converges();
+        await areWatching();
+        expect(await run("manors().get('web')")).toMatchObject({ metadata: { name: "web" } });
+        expect(await run(`[errors, new Set(${LISTS}).size, ${LISTS}[0]]`)).toEqual([[], 1, 1]);
+        if (upgrades === "pass") expect(watches()).toEqual(Array(30).fill("socket 101"));
+        await run("errors = []; Promise.all(informers.map((informer) => informer.stop()))");
+        await eventually(() => expect(proxy.openUpgrades).toBe(0));
+      },
+    );
+
+    test("of clients hold four connections at most, and return to WebSockets later", async () => {
+      const { run, create, proxy, watches } = await setUp();
+      proxy.upgrades = "refuse";
+      await run(`transport = connect();
+        results = Promise.all(Array.from({ length: 8 }, (_, index) => first(manors(index % 2 ? transport : connect()).watch()))); 0`);
+      const fetches = () => watches().filter((watch) => watch === "fetch 200").length;
+      await eventually(() => expect(fetches()).toBe(4));
+      expect(await run("manors().list()")).toMatchObject({ items: [] });
+      expect(fetches()).toBe(4);
+      await create("web");
+      expect(await run("results")).toEqual(Array(8).fill("ADDED web"));
+      proxy.upgrades = "pass";
+      await run("first(manors(transport).watch())");
+      await run("skew = 30_000; first(manors(transport).watch())");
+      expect(watches().slice(-2)).toEqual(["fetch 200", "socket 101"]);
+    });
+
+    describe("of informers, on a WebSocket and on fetch,", () => {
+      async function watching(start = both()) {
+        const world = await setUp();
+        const { manors, create } = world;
+        for (const name of ["kept", "changed", "deleted"]) await create(name);
+        await world.run(start);
+        await world.areWatching();
+        const write = async () => {
+          await manors.patch("changed", { merge: { spec: { size: 2 } } });
+          await manors.delete("deleted");
+          await create("added");
+        };
+        return { ...world, write };
+      }
+
+      test.for(["connect()", `connect({ headers: { "x-team": "a" } })`])(
+        "lose nothing to a reset in mid-event, with %s",
+        async (transport) => {
+          const { proxy, write, converges, run } = await watching(`inform(${transport})`);
+          proxy.resetInMidEvent();
+          await write();
+          await converges();
+          expect(await run(`[errors, ${LISTS}]`)).toEqual([["NetworkError ERR_NETWORK"], [1]]);
+        },
+      );
+
+      test("are ended by the server without an error, and get past a black hole that took the idle connections", async () => {
+        // Watches last a second, and the page waits for four, in case the machine is busy.
+        const { proxy, write, converges, run, holds } = await watching(
+          both("{ silenceTimeoutMs: 2000, clock: slowTimers }"),
+        );
+        await holds("informers.every((informer) => informer.stats().watches > 1)", true);
+        await run("Promise.all([1, 2, 3, 4, 5].map((limit) => manors().list({ limit })))");
+        expect(await run(`[errors, ${LISTS}]`)).toEqual([[], [1, 1]]);
+        proxy.blackHole();
+        await write();
+        await converges();
+        expect(await run("errors")).toEqual(Array(2).fill("NetworkError ETIMEDOUT"));
+      });
+
+      test("wait as long as a 429 asks", async () => {
+        const { proxy, write, converges } = await watching("inform()");
+        const first = proxy.requests.length;
+        proxy.intercept = () =>
+          proxy.requests.length <= first + 2 ? { status: 429, headers: { "retry-after": "1" } } : undefined;
+        await proxy.whileDown(write);
+        await converges();
+        const [, refused, next] = proxy.requests.slice(first);
+        expect(refused?.status).toBe(429);
+        expect(next!.at - refused!.at).toBeGreaterThan(990);
+      });
+
+      test("take a new token after a 401", async () => {
+        const { proxy, write, converges, run, watches } = await watching();
+        await run(`token = "revoked"`);
+        await proxy.whileDown(write);
+        await eventually(() => expect(watches()).toContain("socket 401"));
+        await run(`token = "${users[0]!.token}"`);
+        await converges();
+      });
+
+      test("follow a restarted server, list again after its 410, and are back on a WebSocket", async () => {
+        const { proxy, write, converges, run, areWatching } = await watching();
+        await proxy.whileDown(async () => {
+          await write();
+          await cluster.compact();
+          await cluster.restartApiServer();
+        });
+        await converges();
+        await areWatching();
+        expect(await run(LISTS)).toEqual([2, 2]);
+        await eventually(() => expect(proxy.openUpgrades).toBe(1));
+      });
+    });
+  });
+});
