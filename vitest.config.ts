@@ -16,6 +16,7 @@ const LONG = [
   "test/diff/server.test.ts",
   "test/kinds/{server,validation-tags}.test.ts",
   "test/manifests/{apply-set,wait}.test.ts",
+  "test/migration/*.test.ts",
   "test/react/server.test.ts",
   "test/scaffold/{create-controller,edit-config}.test.ts",
   "test/testing/{cluster,controllers-and-webhooks,differential}.test.ts",

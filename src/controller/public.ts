@@ -74,6 +74,11 @@ export {
   withOwner,
 } from "./objects/owners.js";
 
+// Retiring a version.
+export { type MigrationFailure, StorageMigrationError } from "./migration/failures.js";
+export { migrateStorage } from "./migration/migrate-storage.js";
+export type { MigrationOptions, MigrationProgress } from "./migration/options.js";
+
 // Webhooks.
 export type { AdmissionRequest, UserInfo } from "./webhook/reviews.js";
 export type {

@@ -2,6 +2,7 @@
 export { onAbort } from "./abort.js";
 export type { EventHandler, HandlerRegistration, InformerEvent } from "./cache/events.js";
 export { SharedInformerFactory } from "./cache/factory.js";
+export { isRefusal } from "./cache/failures.js";
 export { SharedInformer } from "./cache/informer.js";
 export { LAST_APPLIED, metadataOf, objectKey } from "./cache/objects.js";
 export type { InformerErrorContext, InformerFactoryOptions, InformerOptions } from "./cache/options.js";
@@ -10,6 +11,7 @@ export { atLeast } from "./cache/settings.js";
 export { type Shard, shardHash, ShardRange } from "./cache/shard.js";
 export type { Cached, IndexValue, Informer, Lister, ListerOptions, MetadataOnly } from "./cache/types.js";
 export { clientFor } from "./client/client-for.js";
+export { checkTransport } from "./client/endpoint.js";
 export type { RequestOptions } from "./client/options.js";
 export { resourcePath } from "./client/paths.js";
 export { withoutStringData } from "./client/string-data.js";
@@ -28,11 +30,13 @@ export {
   isAlreadyExists,
   isApiError,
   isConflict,
+  isExpired,
   isForbidden,
   isInvalid,
   isNetworkError,
   isNotFound,
   isTransportClosed,
+  isUnauthorized,
   messageOf,
   NetworkError,
 } from "./rest/errors.js";

@@ -35,8 +35,8 @@ test("every link of the manual leads somewhere", () => {
   expect(pages.flatMap(brokenLinks)).toEqual([]);
 });
 
-// In a block, ./gen/ is the sample clientset with the built-in core/v1 and apps/v1. On the page about
-// webhooks, its Manor has two versions.
+// In a block, ./gen/ is the sample clientset with the built-in core/v1 and apps/v1. On the pages about
+// webhooks and versions, its Manor has two versions.
 test("every TypeScript block of the manual compiles as its own module", async () => {
   const app = projectWithKgen();
   const versions = join(root, "generated-samples/operator/config/crd-v2");
@@ -49,7 +49,7 @@ test("every TypeScript block of the manual compiles as its own module", async ()
   for (const page of pages) {
     const text = read(page);
     for (const { 1: x, 2: code, index } of text.matchAll(/^```(?:ts|typescript)(x?)\n([^]*?)^```/gm)) {
-      const file = `${page === "docs/webhooks.md" ? "versions/" : ""}block-${blocks.size}.ts${x}`;
+      const file = `${/webhooks|versions/.test(page) ? "versions/" : ""}block-${blocks.size}.ts${x}`;
       blocks.set(file, { page, line: text.slice(0, index).split("\n").length });
       app.write({ [file]: `${code}export {};\n` });
     }

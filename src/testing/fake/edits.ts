@@ -1,3 +1,4 @@
+import { pathOf } from "../../controller/index.js";
 import {
   deepCopy,
   type Fault,
@@ -18,13 +19,12 @@ import { type Call, warn } from "./call.js";
 import { type ApiObject, storedUntidily, timestamp } from "./objects.js";
 import { schemaMismatchesOf } from "./ownership/conformity.js";
 import { apply, trackCreate, trackUpdate, type Writer } from "./ownership/field-manager.js";
-import { pathOf } from "./ownership/paths.js";
 import { jsonPatch } from "./patch/json-patch.js";
 import { strategicPatch } from "./patch/strategic-patch.js";
 import { APPLY_PATCH, isTrue } from "./request.js";
 import type { Resource } from "./resource.js";
 import { checkOptions, conflict, failure, invalidObject, notModelled, unclassified } from "./status.js";
-import { convert, isConverted, versionOf } from "./versions.js";
+import { convert, isConverted, isRemoved, versionOf } from "./versions.js";
 
 /** What a request makes of an object. */
 export interface Edit {
@@ -185,7 +185,11 @@ function writerOf(call: Call, resource: Resource): Writer {
   const { query, subresource, clock, kubernetes } = call;
   const ignored = resource.descriptor.subresources.status ? unownable(call, resource).map(pathOf) : [];
   const version: Writer["version"] = (apiVersion) => {
-    const other = resource === call.resource && isConverted(call) ? versionOf(call, apiVersion) : undefined;
+    const hasVersions =
+      resource === call.resource && (resource.definition !== undefined || isConverted(call));
+    const other = hasVersions ? versionOf(call, apiVersion) : undefined;
+    if (hasVersions && isRemoved(call, apiVersion))
+      throw unclassified(`request to convert CR to an invalid group/version: ${apiVersion}`);
     if (other === undefined) return { shape: resource.shape, from: async (object) => object };
     return { shape: other.shape, from: (object) => convertForOwner({ ...call, resource: other }, object) };
   };

@@ -1,3 +1,4 @@
+import { difference, type FieldSet, intersection, pathOf } from "../../controller/index.js";
 import {
   deepCopy,
   fieldAt,
@@ -13,11 +14,10 @@ import type { Edit } from "./edits.js";
 import { type ApiObject, setAt } from "./objects.js";
 import { setOwners } from "./ownership/field-manager.js";
 import { decodeOwners, isSameOwner, type Owner } from "./ownership/owners.js";
-import { difference, intersection, pathOf } from "./ownership/paths.js";
 import { APPLY_PATCH } from "./request.js";
 import { Resource } from "./resource.js";
 import { failure, internalError, invalidObject, unclassified } from "./status.js";
-import { getLive } from "./versions.js";
+import { getLive, isRemoved, versionOf } from "./versions.js";
 import { update } from "./writes.js";
 
 export const SCALE = new Resource({
@@ -83,10 +83,12 @@ export async function updateScale(call: Call, edit: Edit): Promise<ApiObject> {
   const { resource } = call;
   const path = replicasPath(resource);
   const perform = async (live: ApiObject): Promise<ApiObject> => {
-    const owners = decodeOwners(live.metadata.managedFields);
+    const owners = decodeOwners(live.metadata.managedFields).filter(
+      ({ apiVersion }) => !isRemoved(call, apiVersion),
+    );
     const before = scaleOf(resource, live);
     if (fieldAt(live, path) === undefined) setAt(before, REPLICAS, UNSET);
-    const holders = owners.filter(({ fields }) => fields.has(pathOf(path)));
+    const holders = owners.filter((owner) => holdsCount(call, owner));
     setOwners(
       before,
       holders.map((owner) => ({
@@ -104,7 +106,7 @@ export async function updateScale(call: Call, edit: Edit): Promise<ApiObject> {
     const next = deepCopy(live) as ApiObject;
     setAt(next, path, replicasOf(call, after, path));
     next.metadata.resourceVersion = after.metadata.resourceVersion ?? live.metadata.resourceVersion;
-    setOwners(next, ownersAfter(resource, owners, decodeOwners(after.metadata.managedFields)));
+    setOwners(next, ownersAfter(call, owners, decodeOwners(after.metadata.managedFields)));
     return next;
   };
   return scaleOf(resource, (await update(call, { ...edit, perform }, false)).object);
@@ -119,25 +121,34 @@ function replicasOf({ resource, name }: Call, scale: ApiObject, path: string[]):
   ]);
 }
 
+/** Each version has its own field for the count. */
+function countIn(call: Call, apiVersion: string): FieldSet {
+  return new Set([pathOf(replicasPath(versionOf(call, apiVersion) ?? call.resource))]);
+}
+
+function holdsCount(call: Call, { apiVersion, fields }: Owner): boolean {
+  return intersection(fields, countIn(call, apiVersion)).size > 0;
+}
+
 /** As on the server, an updater is not recognised in the Scale's version, so its count gets an entry of its own. */
-function ownersAfter(resource: Resource, owners: Owner[], scaleOwners: Owner[]): Owner[] {
-  const count = new Set([pathOf(replicasPath(resource))]);
+function ownersAfter(call: Call, owners: Owner[], scaleOwners: Owner[]): Owner[] {
+  const { apiVersion } = call.resource.descriptor;
   const holders = scaleOwners.filter(({ fields }) => fields.has(pathOf(REPLICAS)));
   const keeps = (owner: Owner, holder: Owner): boolean =>
-    isSameOwner(owner, holder) && intersection(owner.fields, count).size > 0;
+    isSameOwner(owner, holder) && holdsCount(call, owner);
   const added = holders.filter((holder) => !owners.some((owner) => keeps(owner, holder)));
   const kept = owners.filter((owner) => !added.some((holder) => isSameOwner(owner, holder)));
   return [
     ...kept.map((owner) =>
       holders.some((holder) => keeps(owner, holder))
         ? owner
-        : { ...owner, fields: difference(owner.fields, count) },
+        : { ...owner, fields: difference(owner.fields, countIn(call, owner.apiVersion)) },
     ),
     ...added.map((holder) => ({
       ...holder,
-      apiVersion: resource.descriptor.apiVersion,
+      apiVersion,
       time: undefined,
-      fields: count,
+      fields: countIn(call, apiVersion),
     })),
   ];
 }

@@ -37,6 +37,11 @@ export function versionOf({ catalog, resource }: Target, apiVersion: string): Re
   return catalog.versionsOf(resource).find(({ descriptor }) => descriptor.apiVersion === apiVersion);
 }
 
+/** Whether the kind's CRD lacks a version, which managedFields may still name. */
+export function isRemoved(target: Target, apiVersion: string): boolean {
+  return target.resource.definition !== undefined && versionOf(target, apiVersion) === undefined;
+}
+
 /** A stored object in the target's version. Do not change the result: it may be the stored one. */
 export async function view(target: Target, stored: ApiObject): Promise<ApiObject> {
   const { resource } = target;

@@ -1,6 +1,6 @@
+import { describePath } from "../../../controller/index.js";
 import { isObject, type JsonObject } from "../../../core/index.js";
 import { jsonTypeOf, type LinkedSchema } from "../../../schema/index.js";
-import { describePath } from "./paths.js";
 import { fieldShape, isGranular, itemStep } from "./structure.js";
 
 interface Place {

@@ -1,3 +1,14 @@
+import {
+  describeOwner,
+  describePath,
+  difference,
+  type FieldPath,
+  type FieldSet,
+  intersection,
+  outside,
+  pathOf,
+  union,
+} from "../../../controller/index.js";
 import { compareText, deepCopy, isEqual, type JsonObject } from "../../../core/index.js";
 import { type ApiError, isApiError } from "../../../runtime/index.js";
 import { isAtLeast, type KubernetesVersion, type LinkedSchema } from "../../../schema/index.js";
@@ -7,16 +18,6 @@ import { failure, unclassified } from "../status.js";
 import { schemaMismatchesOf } from "./conformity.js";
 import { overlay, removeAbandoned, type Version } from "./merge.js";
 import { capUpdaters, decodeOwners, encodeOwners, isSameOwner, type Owner } from "./owners.js";
-import {
-  describePath,
-  difference,
-  type FieldPath,
-  type FieldSet,
-  intersection,
-  outside,
-  pathOf,
-  union,
-} from "./paths.js";
 import { type Changes, changesBetween, fieldsOf } from "./structure.js";
 
 /** Who is writing, to what, and when. */
@@ -212,9 +213,4 @@ function conflictError(conflicts: { owner: string; paths: string[] }[]): ApiErro
       ? `1 conflict: ${causes[0]!.message}: ${causes[0]!.field}`
       : `${causes.length} conflicts: ${lines.join("\n")}`;
   return failure(409, `Apply failed with ${summary}`, { details: { causes } });
-}
-
-function describeOwner({ manager, subresource, operation, apiVersion }: Owner): string {
-  const through = subresource === undefined ? "" : ` with subresource ${JSON.stringify(subresource)}`;
-  return `${JSON.stringify(manager)}${through}${operation === "Update" ? ` using ${apiVersion}` : ""}`;
 }

@@ -1,8 +1,8 @@
+import { difference, type FieldSet, fieldStep, intersection, union } from "../../../controller/index.js";
 import { fieldOf, isObject, setField } from "../../../core/index.js";
 import type { LinkedSchema } from "../../../schema/index.js";
 import type { ApiObject } from "../objects.js";
 import type { Owner } from "./owners.js";
-import { difference, type FieldSet, fieldStep, intersection, union } from "./paths.js";
 import { fieldShape, fieldsOf, isGranular, itemStep, partsOf, withDeclaredParents } from "./structure.js";
 
 /** Lays an applied value over the live one. Neither is changed. */

@@ -1,5 +1,5 @@
+import { decodeFields, encodeFields, type FieldSet, union } from "../../../controller/index.js";
 import { compareText, type ManagedFieldsEntry } from "../../../core/index.js";
-import { decodeFields, encodeFields, type FieldSet, union } from "./paths.js";
 
 /** One entry of managedFields. */
 export interface Owner {

@@ -1,6 +1,6 @@
+import { type FieldPath, type FieldSet, fieldStep, nameOf, stepsOf } from "../../../controller/index.js";
 import { canonicalJson, fieldOf, isEqual, isObject } from "../../../core/index.js";
 import { type LinkedSchema, objectMetaShape, shapeOfField } from "../../../schema/index.js";
-import { type FieldPath, type FieldSet, fieldStep, nameOf, stepsOf } from "./paths.js";
 
 /** A part of an object that can have an owner of its own. Without a shape, its value decides its structure. */
 export interface Part {

@@ -1,4 +1,14 @@
-import { canonicalJson, fieldOf, isObject, type JsonObject, setField } from "../../../core/index.js";
+// The sets of fields in managedFields.
+import {
+  canonicalJson,
+  fieldOf,
+  isObject,
+  type JsonObject,
+  type ManagedFieldsEntry,
+  parseJson,
+  setField,
+  withBigInts,
+} from "../../core/index.js";
 
 /**
  * The place of a field: one line for each step, which is `f:` and a field's name, `k:` and a list item's keys,
@@ -23,6 +33,11 @@ export function stepsOf(path: FieldPath): string[] {
 /** The field's name, if the step is into one. */
 export function nameOf(step: string): string | undefined {
   return step.startsWith("\nf:") ? (JSON.parse(step.slice(3)) as string) : undefined;
+}
+
+/** The keys of a list's item, or a set's member, if the step is into one. */
+export function keyOf(step: string): unknown {
+  return withBigInts(parseJson(`[${step.slice(3)}]`) as unknown[])[0];
 }
 
 export function union(...sets: FieldSet[]): FieldSet {
@@ -50,10 +65,16 @@ export function describePath(path: FieldPath): string {
     const name = nameOf(step);
     if (name !== undefined) return `.${name}`;
     if (step.startsWith("\nv:")) return `[=${step.slice(3)}]`;
-    const keys = Object.entries(JSON.parse(step.slice(3)) as JsonObject);
+    const keys = Object.entries(keyOf(step) as JsonObject);
     return `[${keys.map(([key, value]) => `${key}=${canonicalJson(value)}`).join(",")}]`;
   };
   return stepsOf(path).map(describe).join("");
+}
+
+/** As conflicts spell it. */
+export function describeOwner({ manager, subresource, operation, apiVersion }: ManagedFieldsEntry): string {
+  const through = subresource ? ` with subresource ${JSON.stringify(subresource)}` : "";
+  return `${JSON.stringify(manager ?? "")}${through}${operation === "Update" ? ` using ${apiVersion}` : ""}`;
 }
 
 /** The `fieldsV1` of a managedFields entry. */
