@@ -9,6 +9,9 @@ clientset:
   - name: crd
     inputs: [crd/crds]
     output: crd/gen
+  - name: dashboard
+    inputs: [dashboard/crd.yaml]
+    output: dashboard/gen
   - name: typescript
     inputs: [typescript/api/...]
     output: typescript/gen
