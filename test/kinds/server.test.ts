@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { apiVersionOf } from "../../src/core/api-version.js";
 import { resourcePath } from "../../src/runtime/client/paths.js";
+import { columnsOf } from "../../src/runtime/public.js";
+import { descriptorOf } from "../../src/generator/emit/kind.js";
 import { builtinSchema, builtinType } from "../../src/schema/builtin/snapshot.js";
 import { wellKnownSchema } from "../../src/generator/sources/markers/well-known.js";
 import { typeIdOf } from "../../src/generator/sources/openapi/type-ids.js";
@@ -245,12 +247,12 @@ describeWithCluster("a real server", { crds: sampleCrds, apiServerFlags }, (clus
       expect(model.kinds).toMatchObject([
         {
           builtin: false,
-          printerColumnsUnknown: true,
           shortNames: ["mn"],
           selectableFields,
           subresources: { status: true, scale: {} },
         },
       ]);
+      expect(() => columnsOf(descriptorOf(model.kinds[0]))).toThrow("generated from OpenAPI");
       expect(model.kinds[0].schema.properties.spec.properties.size.default).toBe(1);
     });
 

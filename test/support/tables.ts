@@ -34,10 +34,10 @@ export async function compareWithTable(transport: Transport, kind: Kind): Promis
       stringifyJson(row).match(/"(?:[^"\\]|\\.)*"|[^[\],]+/g) ?? ([] as string[]);
     const ours = candidates.map(textsOf);
     for (const [index, text] of textsOf(cells).entries()) {
-      const { jsonPath = "", type = "" } = kind.printerColumns[index - 1] ?? {};
+      const column = JSON.stringify(kind.printerColumns[index - 1] ?? columnDefinitions[index]?.name);
       const possible = ours.map((row) => row[index]);
       if (!possible.includes(text))
-        expect.soft(possible[0], `${kind.kind} ${object!.metadata.name}: ${type} ${jsonPath}`).toBe(text);
+        expect.soft(possible[0], `${kind.kind} ${object!.metadata.name}: ${column}`).toBe(text);
     }
   }
   return rows.map(({ cells }) => cells);
