@@ -66,6 +66,24 @@ test("a changed answer does not change what is stored, and a refusal stands unle
   expect((await manors.get("a")).spec.size).toBe(1);
 });
 
+test("a change to the request's body is what gets written", async () => {
+  const { server, manors, create, names } = setUp();
+  server.intercept({ verb: "create" }, ({ body }: any) => {
+    body.metadata.name = "renamed";
+    body.spec.size = 4;
+  });
+  await create("a");
+  expect(await names()).toEqual(["renamed"]);
+  expect((await manors.get("renamed")).spec.size).toBe(4);
+});
+
+test("an error that is returned fails the request too", async () => {
+  const { server, create, names } = setUp();
+  server.intercept({ verb: "create" }, () => new ApiError({ code: 403, message: "over quota" }));
+  await expect(create("a")).rejects.toMatchObject({ code: 403 });
+  expect(await names()).toEqual([]);
+});
+
 test("without a filter, what it returns is no answer", async () => {
   const { server, create } = setUp();
   server.intercept(() => ({ not: "a Manor" }));
@@ -87,5 +105,8 @@ test("a filter that is misspelt is refused", () => {
   expect(() => server.intercept({ kind: "Manor" } as object, () => {})).toThrow('no option "kind"');
   expect(() => server.intercept({ verb: "post" as never }, () => {})).toThrow('no verb "post"');
   expect(() => server.requestsTo({ resources: "manors" } as object)).toThrow('no option "resources"');
+  for (const resource of ["Manor", "manors/status", "manors.farm.example.com"])
+    expect(() => server.intercept({ resource }, () => {})).toThrow("a plural in lower case");
+  expect(() => server.fail({ resource: "*" })).toThrow("leave resource out");
   expect(() => server.intercept({} as never)).toThrow("needs a function");
 });

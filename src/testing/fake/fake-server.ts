@@ -17,7 +17,7 @@ import { checkFilter, matchesFilter, type RequestFilter } from "./filter.js";
 import { type Interceptor, Interceptors } from "./interceptors.js";
 import { type ExecScript, Kubelet, type PodFilter } from "./pods/kubelet.js";
 import type { ContainerLog } from "./pods/log-file.js";
-import { bodyTextOf, readRequest, type RecordedRequest } from "./request.js";
+import { readRequest, type RecordedRequest } from "./request.js";
 import { route } from "./router.js";
 import { seed, seedNamespaces } from "./seed.js";
 import { Storage } from "./storage.js";
@@ -156,9 +156,8 @@ export class FakeServer {
   }
 
   async #handle(sent: ApiRequest, caller: Caller): Promise<Answer> {
-    const bodyText = bodyTextOf(sent);
-    const request = readRequest(sent, bodyText);
-    const serve = (): Promise<Reply> => this.#serve(caller, request, bodyText);
+    const request = readRequest(sent);
+    const serve = (): Promise<Reply> => this.#serve(caller, request);
     // A test that counts or fails requests means those of the code under test.
     if (IDLE_HEADER in request.headers) return { reply: await nextTurn().then(serve), warnings: [] };
     this.requests.push(request);
@@ -179,9 +178,9 @@ export class FakeServer {
     }
   }
 
-  async #serve(caller: Caller, request: RecordedRequest, bodyText: string | undefined): Promise<Reply> {
+  async #serve(caller: Caller, request: RecordedRequest): Promise<Reply> {
     // Even a write that fails may have changed something, as when a webhook spares part of a collection.
-    const reply = await route(this.#backend, caller, request, bodyText).finally(() =>
+    const reply = await route(this.#backend, caller, request).finally(() =>
       request.method === "GET" ? undefined : this.#controllers.afterWrite(),
     );
     if (reply instanceof Watch) {

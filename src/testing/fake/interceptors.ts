@@ -4,9 +4,9 @@ import { checkFilter, matchesFilter, type RequestFilter } from "./filter.js";
 import type { RecordedRequest } from "./request.js";
 
 /**
- * Stands between a request and the fake. It may wait, write to the server, throw the request's error, or return an
- * object as the answer. `next` serves the request and resolves with the answer, which for a stream is undefined.
- * If nothing is returned, the request is served, once, and gets its usual answer.
+ * Stands between a request and the fake. It may wait, write to the server, change the request's body, throw its
+ * error, or return an object as the answer. `next` serves the request and resolves with the answer, which for a
+ * stream is undefined. If nothing is returned, the request is served, once, and gets its usual answer.
  */
 export type Interceptor = (request: RecordedRequest, next: () => Promise<unknown>) => unknown;
 
@@ -61,6 +61,7 @@ async function intercept(
   };
   try {
     const body = await interceptor(request, next);
+    if (body instanceof Error) throw body;
     if (!isRecord(body)) return (served ??= serve());
     const reply = await discard();
     return { code: request.verb === "create" ? 201 : 200, ...(reply && "body" in reply && reply), body };

@@ -36,7 +36,7 @@ export interface RecordedRequest {
   readonly command?: readonly string[];
   /** The subprotocols offered, if the request asks for a WebSocket. */
   readonly protocols?: readonly string[];
-  /** A copy, made when the request was sent. */
+  /** A copy, made when the request was sent. An interceptor may change it. */
   readonly body: unknown;
   /** The HTTP status of the answer. Undefined until there is one, and after a network failure. */
   code: number | undefined;
@@ -48,11 +48,7 @@ export const APPLY_PATCH = "application/apply-patch+yaml";
 
 const ROUTE = /^\/(?:api|apis\/([^/]+))\/([^/]+)\/(.+?)\/?$/;
 
-/** `bodyText` is the request's body as it would cross the wire. */
-export function readRequest(
-  request: ApiRequest | UpgradeRequest,
-  bodyText: string | undefined,
-): RecordedRequest {
+export function readRequest(request: ApiRequest | UpgradeRequest): RecordedRequest {
   const url = new URL(request.path, "http://fake");
   for (const [key, value] of Object.entries(request.query ?? {})) {
     for (const item of [value ?? []].flat()) url.searchParams.append(key, String(item));
@@ -61,6 +57,7 @@ export function readRequest(
     [...url.searchParams.keys()].map((key) => [key, url.searchParams.getAll(key).join()]),
   );
   const { method, headers = {} } = request;
+  const bodyText = bodyTextOf(request);
   const body: unknown = bodyText === undefined ? undefined : parseJson(bodyText);
   const route = parseRoute(url.pathname);
   const verb = verbOf(method, route.resource === undefined || route.name !== undefined, query, headers);
@@ -82,7 +79,8 @@ export function readRequest(
   };
 }
 
-export function bodyTextOf({ body }: ApiRequest): string | undefined {
+/** The body as it would cross the wire. */
+export function bodyTextOf({ body }: { readonly body?: unknown }): string | undefined {
   return body === undefined ? undefined : stringifyJson(body);
 }
 

@@ -7,7 +7,7 @@ import { patchEdit, replacement } from "./edits.js";
 import { checkReached, list, requestedRevision } from "./list.js";
 import { type ApiObject, parseBody } from "./objects.js";
 import { POD_SUBRESOURCES } from "./pods/subresources.js";
-import type { RecordedRequest, RequestVerb } from "./request.js";
+import { bodyTextOf, type RecordedRequest, type RequestVerb } from "./request.js";
 import type { Resource } from "./resource.js";
 import { getScale, SCALE, updateScale } from "./scale.js";
 import { failure, notModelled, qualified } from "./status.js";
@@ -41,12 +41,7 @@ const READS: readonly RequestVerb[] = ["get", "list", "watch"];
 const LARGEST_BODY_BYTES = 3 * 1024 * 1024;
 
 /** Answers one request, or throws the `ApiError` that the server would. */
-export async function route(
-  backend: Backend,
-  caller: Caller,
-  request: RecordedRequest,
-  bodyText: string | undefined,
-): Promise<Reply> {
+export async function route(backend: Backend, caller: Caller, request: RecordedRequest): Promise<Reply> {
   const { catalog } = backend;
   const { headers, query, verb } = request;
   if (Object.keys(headers).some((name) => name.startsWith("impersonate-")))
@@ -60,6 +55,7 @@ export async function route(
     (parameter) => !KNOWN_PARAMETERS.has(parameter) && !special?.parameters.includes(parameter),
   );
   if (unknown !== undefined) throw notModelled(`the query parameter ${JSON.stringify(unknown)}`);
+  const bodyText = bodyTextOf(request);
   if (Buffer.byteLength(bodyText ?? "") > LARGEST_BODY_BYTES) {
     throw failure(413, `Request entity too large: limit is ${LARGEST_BODY_BYTES}`);
   }
