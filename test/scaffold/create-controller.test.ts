@@ -41,6 +41,7 @@ test("controllers for others' kinds compile and pass beside the project's own, i
   const create = async (...args: Parameters<typeof app.createController>) =>
     expect((await app.createController(...args)).errors).toBe("");
   await create("batch/v1/CronJob");
+  await create("core/v1/Namespace"); // The server adds a label to it.
   await create("networking/v1/Ingress");
   await create("admissionregistration/v1/ValidatingWebhookConfiguration");
   await create("other.io/v1/Widget", { from: "../theirs", cwd: app.path("src") });
@@ -71,7 +72,7 @@ test("controllers for others' kinds compile and pass beside the project's own, i
       import { addControllers } from "./index.js";
       test("their names differ", () => addControllers(new Manager(new FakeServer().transport, { name: "all" })));`,
   });
-  await expectToCompileAndPass(app, "src/controllers", 11);
+  await expectToCompileAndPass(app, "src/controllers", 12);
 });
 
 test("a remote input is pinned, and moves no other pin", async () => {

@@ -66,7 +66,7 @@ function test({ kind, stem, generated, example }: ReadKind): string {
   const labels = { tier: "gold" };
   server.add({ ${header}, metadata: { name: "sample", labels }, ...example });
   await manager.idle();
-  expect(entries).toContainEqual(expect.objectContaining({ msg: "Reconciled", name: "sample", labels }));`,
+  expect(entries.filter(({ name }) => name === "sample")).toMatchObject([{ msg: "Reconciled", labels }]);`,
       ];
   return `import { jsonLogger, Manager } from "kgen/controller";
 import { FakeServer } from "kgen/testing";
@@ -76,7 +76,7 @@ import { addController } from "./${basename(stem)}.js";
 
 test("${kind.kind} is ${title}", async () => {
   const server = new FakeServer({ schemas });
-  const entries: unknown[] = [];
+  const entries: { name?: string }[] = [];
   const logger = jsonLogger({ write: (line) => entries.push(JSON.parse(line)) });
   const manager = new Manager(server.transport, { name: "test", logger });
   onTestFinished(() => manager.stop());
