@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
+import { Pacer } from "../runtime/index.js";
 
-/** Informers and controllers give way to the event loop in the middle of their work, so one quiet turn is too few. */
+/** More than one, since the code under test may give way to the event loop too. */
 const QUIET_TURNS = 3;
 const MOST_TURNS = 100_000;
 
@@ -17,12 +18,12 @@ export async function settle(): Promise<void> {
   for (let turns = 0, quiet = 0; quiet < QUIET_TURNS; turns++) {
     if (turns === MOST_TURNS) {
       throw new Error(
-        `the clock cannot advance: after ${MOST_TURNS} requests in a row, a fake server is still being asked; ` +
+        `the clock cannot advance: work is still going on after ${MOST_TURNS} turns of the event loop; ` +
           "does a reconciler wake itself with each write?",
       );
     }
-    const before = requestsServed;
+    const before = requestsServed + Pacer.pauses;
     await setImmediate();
-    quiet = requestsServed === before ? quiet + 1 : 0;
+    quiet = requestsServed + Pacer.pauses === before ? quiet + 1 : 0;
   }
 }

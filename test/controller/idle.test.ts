@@ -53,6 +53,29 @@ describe("on a fake server with the manager's clock", () => {
     expect(server.requestsTo({ verb: "watch" })).toHaveLength(2);
   });
 
+  test("an advance waits for slow reconcilers that make no request", async () => {
+    const clock = new FakeClock(0);
+    const manor = { apiVersion: Manor.apiVersion, kind: "Manor", spec: { image: "nginx" } };
+    const objects = [..."abcdefgh"].map((name) => ({ ...manor, metadata: { name } }));
+    const { transport } = new FakeServer({ schemas, clock, objects });
+    await using manager = new Manager(transport, {
+      name: "idle",
+      clock,
+      logger: jsonLogger({ level: "silent" }),
+    });
+    const times: number[] = [];
+    manager
+      .controller()
+      .for(Manor)
+      .reconcile(() => {
+        times.push(clock.now());
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 9);
+      });
+    await manager.start();
+    await clock.advance(1000);
+    expect(times).toEqual(objects.map(() => 0));
+  });
+
   test("idle's own lists are not recorded, failed or intercepted", async () => {
     const { server, manager } = await setUp();
     server.requests.length = 0;

@@ -161,6 +161,19 @@ export function describeIdle(connect: () => Transport): void {
       expect(calls).toBe(3);
     });
 
+    test("does not take a requeue of one millisecond for due", async () => {
+      const { manager, create } = await setUp({ clock: new FakeClock() });
+      let calls = 0;
+      manager
+        .controller()
+        .for(Manor)
+        .reconcile(() => ({ requeueAfterMs: ++calls }));
+      await manager.start();
+      await create("web");
+      await manager.idle();
+      expect(calls).toBe(1);
+    });
+
     test("names the reconcile that never returns", async () => {
       const { namespace, manager, create } = await setUp();
       const [entered, held] = [gate(), gate()];

@@ -66,3 +66,19 @@ test("idle() does without another cluster while it is down, and waits for it onc
   await manager.idle();
   expect(state).toBe(1);
 });
+
+test("idle() does without another cluster that never answers", async () => {
+  const { other, manager } = await setUp();
+  let calls = 0;
+  manager
+    .controller()
+    .for(Manor)
+    .watches(Secret, (_, manors) => manors.list(), { transport: other.transport })
+    .reconcile(() => void (calls += 1));
+  await manager.start();
+  await manager.idle();
+  other.intercept(() => new Promise(() => {}));
+  other.dropWatches();
+  await manager.idle({ timeoutMs: 4000 });
+  expect(calls).toBe(1);
+});

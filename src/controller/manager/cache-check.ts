@@ -4,16 +4,19 @@ import { isNotFound, objectKey, resourcePath, type SharedInformer } from "../../
 /** Marks the lists of `manager.idle()`, which a fake neither records nor fails. */
 export const IDLE_HEADER = "kgen-idle";
 
-const HEADERS = {
-  accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
-  [IDLE_HEADER]: "true",
-};
+const ACCEPT = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+interface ListOptions {
+  readonly signal: AbortSignal;
+  /** Whether the lists carry `IDLE_HEADER`. */
+  readonly isHidden: boolean;
+}
 
 /** Whether a cache has heard of every write so far, whoever made it. Only the server can say. */
-export async function isCurrent(informer: SharedInformer, signal: AbortSignal): Promise<boolean> {
+export async function isCurrent(informer: SharedInformer, options: ListOptions): Promise<boolean> {
   const lister = informer.lister();
   try {
-    const lists = informer.filter.namespaces.map((namespace) => listIn(informer, namespace, signal));
+    const lists = informer.filter.namespaces.map((namespace) => listIn(informer, namespace, options));
     const stored = (await Promise.all(lists)).flat();
     const { watching, objects } = informer.stats();
     const isCached = (object: StoredObject): boolean =>
@@ -30,14 +33,14 @@ export async function isCurrent(informer: SharedInformer, signal: AbortSignal): 
 async function listIn(
   { transport, filter }: SharedInformer,
   namespace: string,
-  signal: AbortSignal,
+  { signal, isHidden }: ListOptions,
 ): Promise<StoredObject[]> {
   const { kind, labelSelector, fieldSelector, shard } = filter;
   const { body } = await transport.request({
     method: "GET",
     path: resourcePath(kind, namespace),
     query: { labelSelector, fieldSelector },
-    headers: HEADERS,
+    headers: { accept: ACCEPT, ...(isHidden && { [IDLE_HEADER]: "true" }) },
     operation: { verb: "list", group: kind.group, version: kind.version, resource: kind.plural },
     urgent: true,
     signal,

@@ -9,6 +9,8 @@ import type { IdleOptions } from "./options.js";
 const MOST_FAILURES = 10;
 /** After this many, another cluster is taken to be down, and the manager does without it. */
 const MOST_REMOTE_FAILURES = 2;
+/** So it is if it does not answer in this time, since its transport may go on trying for minutes. */
+const REMOTE_ANSWER_MS = { watching: 3000, notWatching: 1000 };
 const LONGEST_PAUSE_MS = 100;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -31,7 +33,7 @@ export async function untilIdle(host: IdleHost, options: IdleOptions): Promise<v
   checkOptions("idle", options, ["timeoutMs"]);
   const timeoutMs = atLeast(1, "timeoutMs", options.timeoutMs ?? 30_000);
   const signal = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), LONGEST_TIMEOUT_MS));
-  const observer = new Observer(host, signal);
+  const observer = new Observer(host, AbortSignal.any([signal, host.stopping]));
   while (!host.stopping.aborted) {
     const obstacle = await observer.look();
     if (obstacle === undefined) return;
@@ -79,26 +81,34 @@ class Observer {
     this.#cacheFailures.set(cache, failures);
     const isRemote = cache.transport !== this.#host.transport;
     if (isRemote && failures.count >= MOST_REMOTE_FAILURES) return false;
+    const isWatching = cache.stats().watching;
+    const unanswered = isRemote
+      ? AbortSignal.timeout(REMOTE_ANSWER_MS[isWatching ? "watching" : "notWatching"])
+      : undefined;
+    const signal = unanswered ? AbortSignal.any([this.#signal, unanswered]) : this.#signal;
     try {
-      if (await isCurrent(cache, this.#signal)) return false;
+      // A fake that is meant to be down must not answer this list either.
+      if (await isCurrent(cache, { signal, isHidden: isWatching || !isRemote })) return false;
       const { watching, errors, lastError } = cache.stats();
       if (watching || errors === failures.errorsSeen) return true;
       failures.errorsSeen = errors;
       throw lastError;
     } catch (error) {
+      if (unanswered?.aborted) failures.count = MOST_REMOTE_FAILURES;
       if (++failures.count < MOST_FAILURES) return true;
       throw error;
     }
   }
 
   async #retry(): Promise<string | undefined> {
-    const waiting = this.#host.controllers.filter((controller) => controller.hasRetries);
+    const waiting = this.#host.controllers.filter((controller) => controller.retries.length > 0);
     if (waiting.length === 0) return undefined;
-    const [failure] = waiting[0]!.failures;
+    const { name, retries, failures } = waiting[0]!;
+    const failure = failures.get(retries[0]!);
     await this.#pause();
     for (const controller of waiting) controller.retryNow();
     const cause = failure ? `: ${messageOf(failure.error)}` : "";
-    return `the controller "${waiting[0]!.name}" keeps trying again${cause}`;
+    return `the controller "${name}" keeps trying ${retries[0]} again${cause}`;
   }
 
   async #pause(): Promise<void> {
@@ -115,6 +125,6 @@ class Observer {
   }
 
   #failures(): Failure[] {
-    return this.#host.controllers.flatMap((controller) => controller.failures);
+    return this.#host.controllers.flatMap((controller) => [...controller.failures.values()]);
   }
 }

@@ -41,7 +41,6 @@ interface Pending {
 interface Delayed {
   priority: number;
   readonly dueAt: number;
-  readonly delayMs: number;
   readonly isRetry: boolean;
   readonly cancel: () => void;
 }
@@ -105,10 +104,10 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
     this.#delay(key, this.#backoff.next(key), options, true);
   }
 
-  /** The keys that wait to be tried again: after a failure, or after a delay of at most a millisecond. */
+  /** The keys that wait to be tried again after a failure. */
   retries(): Key[] {
     return [...this.#delayed]
-      .filter(([key, { isRetry, delayMs }]) => isRetry || delayMs <= 1 || this.numRequeues(key) > 0)
+      .filter(([key, { isRetry }]) => isRetry || this.numRequeues(key) > 0)
       .map(([key]) => key);
   }
 
@@ -192,7 +191,7 @@ export class WorkQueue<Key = string> implements AsyncIterable<WorkItem<Key>> {
     if (isLater) return void (earlier.priority = priority);
     earlier?.cancel();
     const cancel = this.#clock.after(delayMs, () => this.endDelay(key));
-    this.#delayed.set(key, { priority, dueAt, delayMs, isRetry, cancel });
+    this.#delayed.set(key, { priority, dueAt, isRetry, cancel });
   }
 
   #offer(key: Key): void {

@@ -43,6 +43,8 @@ export class RunningController implements Controller {
   readonly #resyncPeriodMs: number;
   readonly #running = new Map<string, AbortController>();
   readonly #failures = new Map<string, Failure>();
+  /** The keys that asked for a requeue without a delay. Each gets a millisecond, so that it starves nothing. */
+  readonly #requeued = new Set<string>();
   #mappings = 0;
   #state: "new" | "starting" | "working" = "new";
 
@@ -78,16 +80,17 @@ export class RunningController implements Controller {
     return this.#queue.size > 0 ? `${subject} has objects to reconcile` : undefined;
   }
 
-  get failures(): Failure[] {
-    return [...this.#failures.values()];
+  get failures(): ReadonlyMap<string, Failure> {
+    return this.#failures;
   }
 
-  get hasRetries(): boolean {
-    return this.#queue.retries().length > 0;
+  /** The keys that wait only for a backoff or that millisecond. */
+  get retries(): string[] {
+    return [...this.#queue.retries(), ...this.#requeued];
   }
 
   retryNow(): void {
-    for (const key of this.#queue.retries()) this.#queue.endDelay(key);
+    for (const key of this.retries) this.#queue.endDelay(key);
   }
 
   /** Needs synced caches. Resolves once the signal has aborted and every reconcile has returned. */
@@ -162,11 +165,13 @@ export class RunningController implements Controller {
     const plainLog = withFields(this.#log, { ...name, reconcileID: randomUUID() });
     const log = redacting(plainLog, redactor);
     const { signal, release } = this.#newSignal(key);
+    this.#requeued.delete(key);
     try {
       const retries = this.#queue.numRequeues(key);
       const { requeueAfterMs } =
         (await this.#dispatch.run(key, name, { signal, log, retries }, redactor)) ?? {};
       if (requeueAfterMs !== undefined) this.#queue.addAfter(key, Math.max(requeueAfterMs, 1), { priority });
+      if (requeueAfterMs !== undefined && requeueAfterMs <= 0) this.#requeued.add(key);
       this.#forget(key);
       plainLog.debug("Reconciled", { requeueAfterMs });
       return requeueAfterMs === undefined ? "success" : "requeue_after";

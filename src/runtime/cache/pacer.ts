@@ -2,6 +2,8 @@ const SLICE_MS = 8;
 
 /** Keeps a long run of work from starving timers and sockets. It measures real time, whatever the clock. */
 export class Pacer {
+  /** How often any has given way, by which a fake clock knows that work is still going on. */
+  static pauses = 0;
   #busyMs = 0;
   #since = performance.now();
 
@@ -22,6 +24,7 @@ export class Pacer {
       if (typeof setImmediate === "function") setImmediate(resolve);
       else setTimeout(resolve);
     });
+    Pacer.pauses += 1;
     this.#busyMs = 0;
     this.resume();
   }
