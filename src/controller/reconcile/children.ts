@@ -19,7 +19,7 @@ import {
 import { isSecret } from "../redaction.js";
 import type { Caches } from "./caches.js";
 import { guardedApply } from "./guarded-apply.js";
-import { explainFailedApply } from "./kind-changes.js";
+import { explainFailedApply } from "./missing-kind.js";
 import { type ChildOptions, type ObjectName, TerminalError } from "./types.js";
 
 export type Child = Dependent & { readonly metadata: ObjectName };

@@ -12,7 +12,8 @@ import { type AddOptions, type WorkItem, WorkQueue } from "../queue/work-queue.j
 import { Redactor } from "../redaction.js";
 import { Dispatch } from "./dispatch.js";
 import type { ControllerHost, ControllerSpec } from "./host.js";
-import { firstAnswerOf, isCausedByRemoval, onKindChange } from "./kind-changes.js";
+import { firstAnswerOf, onKindChange } from "./kind-changes.js";
+import { isCausedByRemoval } from "./missing-kind.js";
 import { handlerFor, isInShard, keyOf, nameOf, type Source } from "./sources.js";
 import { type Controller, type ReconcileTarget, TerminalError } from "./types.js";
 

@@ -7,7 +7,7 @@ import {
   type Transport,
 } from "../../runtime/index.js";
 import { deepCopy, parseFieldSelector, parseJsonObject } from "../../core/index.js";
-import type { Clusters } from "../manager/informers.js";
+import type { Clusters } from "../manager/clusters.js";
 import { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "../objects/finalizers.js";
 import type { Predicate } from "./predicates.js";
 import { selectorMatcher, type Selectors } from "./selection.js";

@@ -1,7 +1,7 @@
 import type { Clock, ShardRange, Transport } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
 import type { EventRecorder } from "../manager/events.js";
-import type { Clusters } from "../manager/informers.js";
+import type { Clusters } from "../manager/clusters.js";
 import type { Metrics } from "../manager/metrics.js";
 import type { OwnWrites } from "./own-writes.js";
 import type { Source } from "./sources.js";

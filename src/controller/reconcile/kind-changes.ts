@@ -1,12 +1,5 @@
 // The caches that may have no objects to show: those of optional kinds, and those of other clusters.
-import {
-  ApiError,
-  isApiError,
-  isNotFound,
-  onAbort,
-  type SharedInformer,
-  systemClock,
-} from "../../runtime/index.js";
+import { onAbort, type SharedInformer, systemClock } from "../../runtime/index.js";
 
 /** In real time, since it waits for the network, and a test's clock may stand still. */
 const FIRST_ANSWER_MS = 3000;
@@ -37,25 +30,4 @@ export function onKindChange(informer: SharedInformer, listener: () => void, sig
     listener();
   });
   onAbort(signal, stopListening);
-}
-
-const causedByRemoval = new WeakSet<object>();
-
-/** The error to throw for an apply that failed, given the kind's optional informer if it has one. */
-export function explainFailedApply(optional: SharedInformer | undefined, error: unknown): unknown {
-  if (optional === undefined || !isApiError(error)) return error;
-  // A missing namespace is a 404 too, but has a name.
-  const isUnserved = isNotFound(error) && !error.status.details?.name;
-  if (isUnserved && !optional.isInstalled()) {
-    const message = `${optional.filter.kind.kind} is not installed; check isInstalled first`;
-    return new ApiError({ ...error.status, message }, error.operation);
-  }
-  if (isUnserved || error.message.includes("custom resource definition is terminating"))
-    causedByRemoval.add(error);
-  return error;
-}
-
-/** Deleting a CRD wakes every owner before the cache can know why. Their failures are no news. */
-export function isCausedByRemoval(error: unknown): boolean {
-  return causedByRemoval.has(error as object);
 }

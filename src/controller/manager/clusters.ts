@@ -1,15 +1,12 @@
-import type { KindDescriptor, KindTypes } from "../../core/index.js";
 import {
-  type Informer,
   type InformerErrorContext,
   type InformerFactoryOptions,
-  type InformerOptions,
-  type MetadataOnly,
   type SharedInformer,
   SharedInformerFactory,
   type Transport,
 } from "../../runtime/index.js";
 import { type Logger, withFields } from "../logger.js";
+import { ShardedInformers } from "./sharded-informers.js";
 import { hintFor } from "./sync.js";
 
 interface Host {
@@ -80,44 +77,4 @@ function loggable(error: unknown, { informer, key }: InformerErrorContext): unkn
   if (!(error instanceof Error)) return "the cause is withheld, since it may quote the Secret";
   const frame = /^ +at .*/m.exec(error.stack?.replace(error.message, "") ?? "")?.[0] ?? "";
   return `${error.name} ${frame.trim()}; its message is withheld, since it may quote the Secret`;
-}
-
-/**
- * A sharded manager's caches. Any replica may be asked to admit an object of any namespace, and a webhook that read
- * one shard's cache would judge wrongly. So beside admission webhooks, whoever asks for a cache must say which.
- */
-export class ShardedInformers extends SharedInformerFactory {
-  #unstated: KindDescriptor | undefined;
-  #servesAdmission = false;
-
-  override informerFor<T extends KindTypes>(
-    kind: KindDescriptor<T>,
-    options?: InformerOptions<NoInfer<T>>,
-  ): Informer<T> {
-    if (options?.shard === undefined) this.#noteUnstated(kind);
-    return super.informerFor(kind, options);
-  }
-
-  override metadataInformerFor<T extends KindTypes>(
-    kind: KindDescriptor<T>,
-    options?: InformerOptions<MetadataOnly<NoInfer<T>>>,
-  ): Informer<MetadataOnly<T>> {
-    if (options?.shard === undefined) this.#noteUnstated(kind);
-    return super.metadataInformerFor(kind, options);
-  }
-
-  noteAdmissionWebhooks(): void {
-    this.#servesAdmission = true;
-    if (this.#unstated !== undefined) this.#noteUnstated(this.#unstated);
-  }
-
-  #noteUnstated(kind: KindDescriptor): void {
-    if (kind.scope === "Cluster") return;
-    this.#unstated = kind;
-    if (!this.#servesAdmission) return;
-    throw new Error(
-      `a sharded manager's webhooks are asked about every namespace, so its informer of ${kind.plural} needs ` +
-        "{ shard: false } if a webhook reads it, or else { shard: manager.shard }",
-    );
-  }
 }
