@@ -56,7 +56,7 @@ describe("on a fake server with the manager's clock", () => {
   test("an advance waits for slow reconcilers that make no request", async () => {
     const clock = new FakeClock(0);
     const manor = { apiVersion: Manor.apiVersion, kind: "Manor", spec: { image: "nginx" } };
-    const objects = [..."abcdefgh"].map((name) => ({ ...manor, metadata: { name } }));
+    const objects = "abcdefgh".split("").map((name) => ({ ...manor, metadata: { name } }));
     const { transport } = new FakeServer({ schemas, clock, objects });
     await using manager = new Manager(transport, {
       name: "idle",
@@ -95,6 +95,23 @@ describe("on a fake server with the manager's clock", () => {
     server.fail({ verb: "watch", resource: "manors", code: 403, times: Infinity });
     server.dropWatches();
     await expect(manager.idle()).rejects.toMatchObject({ code: 403 });
+  });
+
+  test("idle tries a first list again without its backoff, and says why it fails", async () => {
+    const server = new FakeServer({ schemas });
+    const logger = jsonLogger({ level: "silent" });
+    await using manager = new Manager(server.transport, { name: "idle", clock: new FakeClock(), logger });
+    manager
+      .controller()
+      .for(Manor)
+      .reconcile(() => {});
+    const recover = server.fail({ code: 403, message: "no role yet", times: Infinity });
+    const started = manager.start();
+    await expect.poll(() => manager.informers.informers()[0]!.stats().errors).toBe(1);
+    await expect(manager.idle({ timeoutMs: 1 })).rejects.toThrow("no role yet");
+    recover();
+    await manager.idle();
+    await started;
   });
 
   test("idle ends with the manager", async () => {

@@ -64,7 +64,7 @@ test("controllers for others' kinds compile and pass beside the project's own, i
   const verbs = ["get", "list", "watch"];
   expect(rulesOf("batch")).toMatchObject([{ resources: ["cronjobs"], verbs }]);
   expect(rulesOf("other.io")).toMatchObject([{ resources: ["gadgets", "widgets"], verbs }]);
-  expect(rulesOf("")).toContainEqual({ apiGroups: [""], resources: ["secrets"], verbs });
+  expect(rulesOf("")).toContainEqual({ apiGroups: [""], resources: ["namespaces", "secrets"], verbs });
   app.write({
     "src/controllers/all.test.ts": `import { Manager } from "kgen/controller";
       import { FakeServer } from "kgen/testing";

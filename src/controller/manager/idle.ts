@@ -59,27 +59,38 @@ class Observer {
   async look(): Promise<string | undefined> {
     for (const failure of this.#failures())
       if (failure.count - (this.#earlierFailures.get(failure) ?? 0) >= MOST_FAILURES) throw failure.error;
+    const caches = this.#host.caches();
+    const late = caches.filter((cache) => !this.#isRemote(cache) && !cache.hasSynced());
+    if (late.length > 0) return this.#hurry(late);
     const work = this.#work();
     if (work !== undefined) return setTimeout(1, work);
 
     const steps = this.#steps();
-    const caches = this.#host.caches();
     const areBehind = await Promise.all(caches.map((cache) => this.#isBehind(cache)));
     // A handler that gave way to the event loop may have events left.
     await setImmediate();
     if (this.#steps() !== steps) return this.#work() ?? "objects keep changing";
     const behind = caches.filter((_, index) => areBehind[index]);
-    if (behind.length === 0) return this.#work() ?? this.#retry();
-    // A test should not have to sit out a backoff, and a fake clock would never end one.
-    for (const cache of behind) cache.retryNow();
+    return behind.length > 0 ? this.#hurry(behind) : (this.#work() ?? this.#retry());
+  }
+
+  /** A test should not have to sit out a backoff, and a fake clock would never end one. */
+  async #hurry(caches: readonly SharedInformer[]): Promise<string> {
+    for (const cache of caches) cache.retryNow();
     await this.#pause();
-    return `the cache of ${behind[0]!.name} is behind`;
+    const { watching, lastError } = caches[0]!.stats();
+    const cause = watching || lastError === undefined ? "" : `: ${messageOf(lastError)}`;
+    return `the cache of ${caches[0]!.name} is behind${cause}`;
+  }
+
+  #isRemote(cache: SharedInformer): boolean {
+    return cache.transport !== this.#host.transport;
   }
 
   async #isBehind(cache: SharedInformer): Promise<boolean> {
     const failures = this.#cacheFailures.get(cache) ?? { count: 0, errorsSeen: cache.stats().errors };
     this.#cacheFailures.set(cache, failures);
-    const isRemote = cache.transport !== this.#host.transport;
+    const isRemote = this.#isRemote(cache);
     if (isRemote && failures.count >= MOST_REMOTE_FAILURES) return false;
     const isWatching = cache.stats().watching;
     const unanswered = isRemote
