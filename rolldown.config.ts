@@ -71,6 +71,7 @@ const FOR_BROWSERS: CodeSplittingGroup[] = [
     test: /cache[\\/](?:filter|list-watch|mirror|monitor|reflector|settings|snapshots|store)\.ts$/,
   },
   { name: "informers", test: /cache[\\/]factory\.ts$/ },
+  { name: "dynamic-client", test: /dynamic-client\.ts$/ },
 ];
 
 /** An SDK has no `data/` folder, and replaces this file. */

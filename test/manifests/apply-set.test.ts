@@ -33,6 +33,8 @@ function useFreshNamespace(server: { transport: Transport }) {
 
 const install = (manifests: object[], options: ApplyAllOptions = {}, client = dynamic) =>
   client.applyAll(manifests, { namespace, applySet: "farm", prune: true, ...options });
+const keptBy = async (manifests: object[], options: ApplyAllOptions = {}) =>
+  (await install(manifests, options)).kept.map(({ name, reason }) => `${name}: ${reason}`).join("\n");
 const configMaps = () => dynamic.resource(CONFIG_MAPS, namespace);
 const parent = () => dynamic.resource(SECRETS, namespace).get("farm");
 const recorded = async (key = KINDS) => (await parent()).metadata.annotations![key];
@@ -113,7 +115,11 @@ function behavesAsAnApplySet() {
     await configMaps().apply(configMap("applied-copy", { labels }), { fieldManager: "operator" });
     await configMaps().create(configMap("created-copy", { labels }));
     await dynamic.resource(SECRETS, namespace).apply({ metadata: { name: "farm", labels } });
-    expect(namesOf((await install([configMap("owner")])).pruned)).toEqual(["Secret/old"]);
+    await configMaps().create(configMap("backup", { labels }), { fieldManager: "kubectl-client-side-apply" });
+    const { pruned, kept } = await install([configMap("owner")]);
+    expect(namesOf(pruned)).toEqual(["Secret/old"]);
+    expect(namesOf(kept)).toEqual(["ConfigMap/applied-copy", "ConfigMap/backup", "ConfigMap/created-copy"]);
+    expect(kept[0]!.reason).toContain("may be a copy");
   });
 
   test("prunes members with an owner outside the set, of an earlier field manager, or without managedFields", async () => {
@@ -124,15 +130,6 @@ function behavesAsAnApplySet() {
     });
     await configMaps().patch("reset", { merge: { metadata: { managedFields: [{}] } } });
     expect(namesOf((await install([account("new")])).pruned)).toEqual(["ConfigMap/owned", "ConfigMap/reset"]);
-  });
-
-  test("keeps the owner of an object that is among the manifests", async () => {
-    const [owner] = await install([configMap("owner")]);
-    const ownerReferences = [
-      { apiVersion: "v1", kind: "ConfigMap", name: "owner", uid: owner!.metadata.uid },
-    ];
-    await expect(install([account("child", { ownerReferences })])).rejects.toThrow("would go with it");
-    expect(await living(configMap("owner"))).toEqual(["owner"]);
   });
 
   test("keeps an object that moved to another version or API group", async () => {
@@ -184,31 +181,28 @@ function behavesAsAnApplySet() {
     expect(await recorded()).toBe("ConfigMap");
   });
 
-  test("prunes for an empty list only if asked", async () => {
-    await install([configMap("only")]);
-    for (const empty of [[], [null as never, { apiVersion: "v1", kind: "List", items: [] }]])
-      expect(await refusedUnwritten(empty)).toContain("prune: { allowEmpty: true }");
-    expect(namesOf((await install([], { prune: { allowEmpty: true } })).pruned)).toEqual(["ConfigMap/only"]);
-    expect(await recorded()).toBe("");
-  });
-
   test("prunes a namespace or a CRD only if asked, and remembers them until then", async () => {
     const [area, definition] = [namespaceNamed(`${namespace}-area`), crd("Otter")];
-    await install([area, definition, configMap("old")]);
-    const error = (await failureOf(install([account("new")]))) as kgen.PruneError;
-    expect(error).toSatisfy(kgen.isPruneError);
-    expect(error.message).toMatch(/otters.*prune: \{ crds: true \}\n.*-area.*prune: \{ namespaces: true \}/);
-    expect(namesOf(error.pruned)).toEqual(["ConfigMap/old"]);
+    await install([area, definition, configMap("old")], { fieldManager: "earlier" });
+    for (const dryRun of [true, false]) {
+      const { pruned, kept } = await install([account("new")], { dryRun });
+      expect(namesOf(pruned)).toEqual(["ConfigMap/old"]);
+      expect(kept).toMatchObject([
+        { name: definition.metadata.name, reason: expect.stringContaining("prune: { crds: true }") },
+        { name: area.metadata.name, reason: expect.stringContaining("prune: { namespaces: true }") },
+      ]);
+    }
+    expect(await recorded()).toBe("CustomResourceDefinition.apiextensions.k8s.io,Namespace,ServiceAccount");
 
     const inside = [
       configMap("in", { namespace: area.metadata.name }),
       manifest("zoo.example.com/v1", "Otter", "ott"),
     ];
     const all = { prune: { namespaces: true, crds: true } };
-    await expect(install(inside, all)).rejects.toThrow(/would go with it\n.*would go with it/);
+    expect(await keptBy(inside, all)).toMatch(/would go with it\n.*would go with it/);
     expect(await living(area, definition)).toHaveLength(2);
 
-    await expect(install([account("new")], { prune: { namespaces: true } })).rejects.toThrow("crds: true");
+    expect(await keptBy([account("new")], { prune: { namespaces: true } })).toContain("crds: true");
     expect(await living(area, definition)).toEqual([definition.metadata.name]);
     await install([account("new")], { prune: { crds: true } });
     expect(await living(definition)).toEqual([]);
@@ -222,7 +216,7 @@ function behavesAsAnApplySet() {
     await install([configMap("a"), home], { onProgress: ({ kind }) => events.push(kind) });
     expect(events).toEqual(["Namespace", "ConfigMap"]);
     const elsewhere = configMap(namespace, { namespace: "default" });
-    await expect(install([elsewhere], { prune: { namespaces: true } })).rejects.toThrow("holds the parent");
+    expect(await keptBy([elsewhere], { prune: { namespaces: true } })).toContain("holds the parent");
     const { pruned } = await install([], { prune: { allowEmpty: true, namespaces: true } });
     expect(namesOf(pruned)).toEqual([`ConfigMap/${namespace}`, `Namespace/${namespace}`]);
   });
@@ -252,6 +246,27 @@ function behavesAsAnApplySet() {
     expect(await parent()).toEqual(unchanged);
   });
 
+  test("a dry run passes what needs a namespace, a CRD or a version that it did not store", async () => {
+    const options = { dryRun: true };
+    const fresh = `${namespace}-fresh`;
+    const first = await install([namespaceNamed(fresh), configMap("a")], { ...options, namespace: fresh });
+    expect(first[1]!.metadata).toMatchObject({ name: "a", namespace: fresh });
+
+    const yak = (version: string, name = "bob") => manifest(`zoo.example.com/${version}`, "Yak", name);
+    expect(await install([crd("Yak"), yak("v1"), yak("v1", "sue")], options)).toHaveLength(3);
+    await install([crd("Yak"), yak("v1"), configMap("old")]);
+    const { pruned } = await install([crd("Yak", ["v1", "v2"]), yak("v2")], options);
+    expect(namesOf(pruned)).toEqual(["ConfigMap/old"]);
+
+    const unfit = [
+      yak("v3"),
+      configMap("lost", { namespace: "nowhere" }),
+      { ...yak("v1"), metadata: { name: "B_" } },
+    ];
+    const error = await failureOf(install([crd("Yak"), namespaceNamed(fresh), ...unfit], options));
+    expect(error.message).toContain("3 of 5 manifests failed");
+  });
+
   test("refuses what belongs to another set, before it writes anything", async () => {
     const [theirs] = await install([configMap("theirs")], { applySet: "barn" });
     const { labels } = theirs!.metadata;
@@ -274,6 +289,59 @@ function behavesAsAnApplySet() {
     ]);
   });
 
+  test("refuses a Secret that is no parent, even one that appears at the last moment", async () => {
+    let stored: unknown;
+    const late = before("create", "secrets", async () => {
+      stored = await dynamic.resource(SECRETS, namespace).create(secret("farm"));
+    });
+    await expect(install([configMap("a")], {}, late)).rejects.toThrow("is not the parent of this ApplySet");
+    expect(await refusedUnwritten([configMap("a")])).toContain("give applySet another name");
+    expect(await parent()).toEqual(stored);
+  });
+
+  test("forgets a kind that is no longer served", async () => {
+    const [definition] = await dynamic.applyAll([crd("Dodo")]);
+    await install([manifest("zoo.example.com/v1", "Dodo", "last")]);
+    await dynamic.resource(await dynamic.mapper.resourceFor(definition!)).delete(definition!.metadata.name);
+    await eventually(async () => (await dynamic.mapper.resources()).some(({ kind }) => kind === "Dodo")).toBe(
+      false,
+    );
+    await install([configMap("new")]);
+    expect(await recorded()).toBe("ConfigMap");
+  });
+
+  test("runs of the same manifests may overlap", async () => {
+    const runs = (manifests: object[]) => Promise.all([1, 2, 3].map(() => install(manifests)));
+    await runs([secret("old")]);
+    await runs([configMap("new")]);
+    expect(await living(secret("old"), configMap("new"))).toEqual(["new"]);
+  });
+
+  test("does not narrow away what another run has just recorded", async () => {
+    await install([secret("old")]);
+    await install(
+      [configMap("a")],
+      {},
+      before("delete", "secrets", () => install([account("b")], { prune: false })),
+    );
+    expect(await recorded()).toContain("ServiceAccount");
+  });
+}
+
+describe("an ApplySet on the fake", () => {
+  const server = new FakeServer();
+  afterAll(() => server.close());
+  useFreshNamespace(server);
+  behavesAsAnApplySet();
+
+  test("prunes for an empty list only if asked", async () => {
+    await install([configMap("only")]);
+    for (const empty of [[], [null as never, { apiVersion: "v1", kind: "List", items: [] }]])
+      expect(await refusedUnwritten(empty)).toContain("prune: { allowEmpty: true }");
+    expect(namesOf((await install([], { prune: { allowEmpty: true } })).pruned)).toEqual(["ConfigMap/only"]);
+    expect(await recorded()).toBe("");
+  });
+
   test("does not apply an object whose set it cannot read", async () => {
     const blind = hooked(transport, ({ operation }) => {
       if (operation?.verb === "get" && operation.name === "hidden")
@@ -283,16 +351,6 @@ function behavesAsAnApplySet() {
       kgen.isApplyError,
     );
     expect(await living(configMap("hidden"), configMap("seen"))).toEqual(["seen"]);
-  });
-
-  test("refuses a Secret that is no parent, even one that appears at the last moment", async () => {
-    let stored: unknown;
-    const late = before("create", "secrets", async () => {
-      stored = await dynamic.resource(SECRETS, namespace).create(secret("farm"));
-    });
-    await expect(install([configMap("a")], {}, late)).rejects.toThrow("is not the parent of this ApplySet");
-    expect(await refusedUnwritten([configMap("a")])).toContain("give applySet another name");
-    expect(await parent()).toEqual(stored);
   });
 
   test.each([
@@ -353,22 +411,13 @@ function behavesAsAnApplySet() {
     expect(namesOf((await install([configMap("new")])).pruned)).toEqual(["Lease/old"]);
   });
 
-  test("forgets a kind that is no longer served", async () => {
-    const [definition] = await dynamic.applyAll([crd("Dodo")]);
-    await install([manifest("zoo.example.com/v1", "Dodo", "last")]);
-    await dynamic.resource(await dynamic.mapper.resourceFor(definition!)).delete(definition!.metadata.name);
-    await eventually(async () => (await dynamic.mapper.resources()).some(({ kind }) => kind === "Dodo")).toBe(
-      false,
-    );
-    await install([configMap("new")]);
-    expect(await recorded()).toBe("ConfigMap");
-  });
-
-  test("runs of the same manifests may overlap", async () => {
-    const runs = (manifests: object[]) => Promise.all([1, 2, 3].map(() => install(manifests)));
-    await runs([secret("old")]);
-    await runs([configMap("new")]);
-    expect(await living(secret("old"), configMap("new"))).toEqual(["new"]);
+  test("keeps the owner of an object that is among the manifests", async () => {
+    const [owner] = await install([configMap("owner")]);
+    const ownerReferences = [
+      { apiVersion: "v1", kind: "ConfigMap", name: "owner", uid: owner!.metadata.uid },
+    ];
+    expect(await keptBy([account("child", { ownerReferences })])).toContain("would go with it");
+    expect(await living(configMap("owner"))).toEqual(["owner"]);
   });
 
   test.each([
@@ -382,23 +431,6 @@ function behavesAsAnApplySet() {
     await install([secret("last")]);
     expect(await living(configMap("old"), configMap("newer"), account("older"))).toEqual([]);
   });
-
-  test("does not narrow away what another run has just recorded", async () => {
-    await install([secret("old")]);
-    await install(
-      [configMap("a")],
-      {},
-      before("delete", "secrets", () => install([account("b")], { prune: false })),
-    );
-    expect(await recorded()).toContain("ServiceAccount");
-  });
-}
-
-describe("an ApplySet on the fake", () => {
-  const server = new FakeServer();
-  afterAll(() => server.close());
-  useFreshNamespace(server);
-  behavesAsAnApplySet();
 });
 
 const controllers = ["endpoints-controller", "endpointslice-controller"];

@@ -101,21 +101,6 @@ function waits(server: { transport: Transport }) {
     expect(error.message).toContain(`"a" in namespace "${namespace}" is Failed: Stalled is True: NoFish`);
   });
 
-  test("a timeout names each object that is not ready and why, and shows no Secret", async () => {
-    const run = await start([secret("key"), otter("a"), deployment("nginx")], 0, {
-      wait: { timeoutMs: 1000 },
-    });
-    const error = (await failureOf(run.done)) as kgen.NotReadyError;
-    expect([kgen.isNotReady(error), kgen.isTimeout(error)]).toEqual([true, true]);
-    expect(error.message.split("\n")).toEqual([
-      "the manifests were applied, but the wait timed out after 1000 ms:",
-      `  Otter.zoo.example.com "a" in namespace "${namespace}" is InProgress: Ready is False: Asleep`,
-      `  Deployment.apps "web" in namespace "${namespace}" is InProgress: 0 of 1 pods are created`,
-    ]);
-    expect(error.notReady.map(({ name }) => name)).toEqual(["a", "web"]);
-    expect(inspect(error, { depth: Infinity, showHidden: true })).not.toMatch(PASSWORD);
-  });
-
   test.each([
     ["it was deleted", []],
     ["is Terminating", ["example.com/hold"]],
@@ -183,6 +168,31 @@ describe("waiting on the fake", () => {
   const server = new FakeServer();
   afterAll(() => server.close());
   waits(server);
+
+  test("a timeout names each object that is not ready and why, and shows no Secret", async () => {
+    const run = await start([secret("key"), otter("a"), deployment("nginx")], 0, {
+      wait: { timeoutMs: 1000 },
+    });
+    const error = (await failureOf(run.done)) as kgen.NotReadyError;
+    expect([kgen.isNotReady(error), kgen.isTimeout(error)]).toEqual([true, true]);
+    expect(error.message.split("\n")).toEqual([
+      "the manifests were applied, but the wait timed out after 1000 ms:",
+      `  Otter.zoo.example.com "a" in namespace "${namespace}" is InProgress: Ready is False: Asleep`,
+      `  Deployment.apps "web" in namespace "${namespace}" is InProgress: 0 of 1 pods are created`,
+    ]);
+    expect(error.notReady.map(({ name }) => name)).toEqual(["a", "web"]);
+    expect(inspect(error, { depth: Infinity, showHidden: true })).not.toMatch(PASSWORD);
+  });
+
+  test("a timeout tells of a list that keeps failing", async () => {
+    const failing = hooked(transport, ({ operation }) => {
+      if (operation?.verb === "list")
+        throw new kgen.ApiError({ code: 503, message: "unwell" } as kgen.Status);
+    });
+    await expect(failing.applyAll([otter("a")], { namespace, wait: { timeoutMs: 200 } })).rejects.toThrow(
+      /has not shown it yet; the last request failed: .*unwell/,
+    );
+  });
 
   test("ends when the transport is closed", async () => {
     const own = server.connect({});

@@ -72,7 +72,15 @@ test("one client on fetch bundles to at most 36 kB, without the YAML parser that
   const live = await bundle('export { createFetchTransport, SharedInformerFactory } from "kgen/runtime"', {
     format: "esm",
   });
-  expect(live).not.toMatch(/YAMLException|node:/);
+  expect(live).not.toMatch(/YAMLException|node:|applyset/);
+});
+
+test("a dynamic client bundles without the YAML parser or an informer's cache", async () => {
+  const code = await bundle('export { createFetchTransport, DynamicClient } from "kgen/runtime"', {
+    format: "esm",
+  });
+  expect(code).toContain("applyset");
+  expect(code).not.toMatch(/YAMLException|addEventHandler|finalStateUnknown/);
 });
 
 test("a bundle of the built runtime reads a kubeconfig in UTF-16 with merge keys", async () => {

@@ -149,13 +149,13 @@ export class SharedInformer implements Informer {
 
   /** Starts whatever is not running, without waiting for it. */
   run(): void {
-    const host: ReflectorHost = {
-      settings: this.#settings,
-      monitor: this.#monitor,
-      onListed: () => this.#onListed(),
-      onFailure: (error, source, mirror) => this.#onFailure(error, source, mirror),
-    };
     for (const feed of this.#feeds.filter(({ run }) => run === undefined)) {
+      const host: ReflectorHost = {
+        settings: this.#settings,
+        monitor: this.#monitor,
+        onListed: () => this.#onListed(),
+        onFailure: (error, source) => this.#onFailure(error, source, feed.mirror),
+      };
       const controller = new AbortController();
       const reflector = new Reflector(host, feed.source, feed.mirror, controller.signal);
       feed.run = { reflector, controller };

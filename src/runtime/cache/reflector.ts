@@ -47,8 +47,10 @@ export interface ReflectorHost {
   readonly monitor: Monitor;
   onListed(): void;
   onWatching?(): void;
-  onFailure(error: unknown, source: "list" | "watch", mirror: Mirror): void;
+  onFailure(error: unknown, source: "list" | "watch"): void;
 }
+
+export type ReflectorTarget = Pick<Mirror, "resourceVersion" | "isMissing" | "beginList" | "put" | "remove">;
 
 /** Keeps a mirror equal to the server: list, watch from there, and mend whatever goes wrong. */
 export class Reflector {
@@ -56,7 +58,7 @@ export class Reflector {
   retryNow: (() => void) | undefined;
   readonly #host: ReflectorHost;
   readonly #source: ListWatch;
-  readonly #mirror: Mirror;
+  readonly #mirror: ReflectorTarget;
   readonly #signal: AbortSignal;
   readonly #timeouts: WatchTimeouts;
   readonly #restore: RestoreCheck;
@@ -69,7 +71,7 @@ export class Reflector {
   #hasGivenWay = false;
   #listSilenceMs: number;
 
-  constructor(host: ReflectorHost, source: ListWatch, mirror: Mirror, signal: AbortSignal) {
+  constructor(host: ReflectorHost, source: ListWatch, mirror: ReflectorTarget, signal: AbortSignal) {
     this.#host = host;
     this.#source = source;
     this.#mirror = mirror;
@@ -324,7 +326,7 @@ export class Reflector {
   }
 
   #report(error: unknown, source: "list" | "watch"): void {
-    if (!this.#signal.aborted) this.#host.onFailure(error, source, this.#mirror);
+    if (!this.#signal.aborted) this.#host.onFailure(error, source);
   }
 
   #call(query: Query): Call {

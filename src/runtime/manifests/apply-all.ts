@@ -10,18 +10,16 @@ import { withUnprinted } from "../unprinted.js";
 import { ApplySet, unlessNotFound } from "./apply-set.js";
 import { waitUntilServed } from "./crd-wait.js";
 import { checkedManifests, goesFirst, isCrd, isNamespace, type NamedManifest } from "./documents.js";
+import { type Apply, assumingStored } from "./dry-run.js";
 import { ApplyError } from "./errors.js";
 import { groupKindOf, nameOf, type ObjectName } from "./object-name.js";
 import { type ApplyAllOptions, type RunSettings, runSettings } from "./options.js";
-import { prune } from "./prune.js";
-import { type AppliedObject, waitUntilReady } from "./readiness.js";
+import { prune, type PruneResult } from "./prune.js";
+import { waitUntilReady } from "./readiness.js";
 import { servedAs } from "./served-kinds.js";
 
 /** The objects, in the order of the manifests. */
-export type ApplyResult = StoredUnstructured[] & {
-  /** What `prune` deleted or, in a dry run, would delete. */
-  readonly pruned: readonly ObjectName[];
-};
+export type ApplyResult = StoredUnstructured[] & PruneResult;
 
 interface Cluster {
   transport: Transport;
@@ -31,7 +29,7 @@ interface Cluster {
 
 interface Entry {
   readonly manifest: NamedManifest;
-  applied?: AppliedObject;
+  applied?: StoredUnstructured | undefined;
   failure?: { error: unknown };
 }
 
@@ -52,12 +50,14 @@ export async function applyAll(
   const applied = await new Run(cluster, manifests, settings, set).applyAll();
   const objects =
     settings.waitMs === undefined || settings.isDryRun
-      ? applied.map(({ object }) => object)
-      : await waitUntilReady(transport, applied, settings);
-  if (!set || !settings.prune) return withUnprinted(objects, "pruned", []);
-  const discovered = await discovery.discover(settings.requestOptions);
-  const pruned = await prune({ transport, discovered, set, applied: objects, settings });
-  return withUnprinted(objects, "pruned", pruned);
+      ? applied
+      : await waitUntilReady(cluster, applied, settings);
+  let result: PruneResult = { pruned: [], kept: [] };
+  if (set && settings.prune) {
+    const discovered = await discovery.discover(settings.requestOptions);
+    result = await prune({ transport, discovered, set, applied: objects, settings });
+  }
+  return withUnprinted(withUnprinted(objects, "pruned", result.pruned), "kept", result.kept);
 }
 
 /** The applies of one call. Like kubectl, it carries on past a manifest that the server refuses. */
@@ -68,6 +68,12 @@ class Run {
   readonly #set: ApplySet | undefined;
   /** Set once the server is out of reach. The remaining manifests then fail with it, and without a wait each. */
   #outage: Entry["failure"];
+  readonly #send: Apply = async (manifest, namespace) => {
+    const { transport, mapper } = this.#cluster;
+    const { applyOptions } = this.#settings;
+    const resource = await mapper.resourceFor(manifest, applyOptions);
+    return dynamicResourceClient(transport, resource, namespace).apply(manifest, applyOptions);
+  };
 
   constructor(
     cluster: Cluster,
@@ -81,15 +87,16 @@ class Run {
     this.#set = set;
   }
 
-  async applyAll(): Promise<AppliedObject[]> {
+  async applyAll(): Promise<StoredUnstructured[]> {
     const entries = this.#entries;
     const names = this.#set && (await this.#join(this.#set));
     for (const entry of entries) if (goesFirst(entry.manifest)) await this.#apply(entry);
-    await this.#awaitCrds(entries.filter(({ manifest }) => isCrd(manifest)));
-    for (const entry of entries) if (!goesFirst(entry.manifest)) await this.#apply(entry);
+    const { isDryRun } = this.#settings;
+    if (!isDryRun) await this.#awaitCrds(entries.filter(({ manifest }) => isCrd(manifest)));
+    const send = isDryRun ? assumingStored(this.#applied(), this.#send) : this.#send;
+    for (const entry of entries) if (!goesFirst(entry.manifest)) await this.#apply(entry, send);
 
-    const applied = entries.flatMap((entry) => (entry.applied && !entry.failure ? [entry.applied] : []));
-    const objects = applied.map(({ object }) => object);
+    const objects = this.#applied();
     const failures = entries.flatMap(({ manifest, failure }) => (failure ? [{ manifest, ...failure }] : []));
     if (failures.length > 0) {
       // The failures say more than an error of this would.
@@ -97,7 +104,11 @@ class Run {
       throw new ApplyError(failures, objects);
     }
     await this.#set?.afterApplying(objects.map(nameOf));
-    return applied;
+    return objects;
+  }
+
+  #applied(): StoredUnstructured[] {
+    return this.#entries.flatMap(({ applied, failure }) => (applied && !failure ? [applied] : []));
   }
 
   /** Writes nothing unless every object may join the set. Then it records their names, and returns them. */
@@ -140,32 +151,24 @@ class Run {
     });
   }
 
-  async #apply(entry: Entry): Promise<void> {
+  async #apply(entry: Entry, send: Apply = this.#send): Promise<void> {
     if (entry.applied || entry.failure) return;
-    const { transport, mapper } = this.#cluster;
     const { manifest } = entry;
-    const { applyOptions } = this.#settings;
     const labels = this.#set && { labels: { ...manifest.metadata.labels, ...this.#set.label } };
-    const applied = await this.#attempt(entry, async () => {
-      const resource = await mapper.resourceFor(manifest, applyOptions);
-      const client = dynamicResourceClient(transport, resource, this.#namespaceOf(manifest));
-      const body = { ...manifest, metadata: { ...manifest.metadata, ...labels } };
-      return { resource, object: await client.apply(body, applyOptions) };
-    });
-    if (applied === undefined) return;
-    entry.applied = applied;
-    this.#settings.report("applied", applied.object);
+    const body = { ...manifest, metadata: { ...manifest.metadata, ...labels } };
+    entry.applied = await this.#attempt(entry, () => send(body, this.#namespaceOf(manifest)));
+    if (entry.applied) this.#settings.report("applied", entry.applied);
   }
 
   async #awaitCrds(entries: readonly Entry[]): Promise<void> {
-    const { requestOptions, crdTimeoutMs, isDryRun } = this.#settings;
-    if (entries.length === 0 || isDryRun) return;
+    const { requestOptions, crdTimeoutMs } = this.#settings;
+    if (entries.length === 0) return;
     // A CRD may have been made anew with another scope or plural.
     this.#cluster.mapper.reset();
     const limits = { deadline: systemClock.now() + crdTimeoutMs, signal: requestOptions.signal };
     for (const entry of entries) {
       const { applied } = entry;
-      if (applied) await this.#attempt(entry, () => waitUntilServed(this.#cluster, applied.object, limits));
+      if (applied) await this.#attempt(entry, () => waitUntilServed(this.#cluster, applied, limits));
     }
   }
 

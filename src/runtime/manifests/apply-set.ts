@@ -19,6 +19,7 @@ const LATEST_RUN = "kgen/latest-run";
 
 const OWN_TOOLING = "kgen/v1";
 const KUBECTL_MANAGERS = ["kubectl", "kubectl-client-side-apply"];
+const KUBECTL_PARENT_MANAGER = "kubectl-applyset";
 const SECRETS = { group: "", version: "v1", resource: "secrets" };
 const WRITE_ATTEMPTS = 20;
 
@@ -28,7 +29,12 @@ export interface Contents {
   readonly namespaces: readonly string[];
   /** Percent-encoded, since a name may hold a comma. */
   readonly managers: readonly string[];
+  /** kubectl has managed the set. In any other set, what it applies with the label is someone's copy of a member. */
+  readonly includesKubectl: boolean;
 }
+
+/** An object with the set's label is a member, or got the label from a controller, or has it for an unknown reason. */
+export type Membership = "member" | "none" | "doubtful";
 
 type Parent = StoredUnstructured;
 
@@ -68,20 +74,22 @@ export class ApplySet {
     return `${subject} belongs to another ApplySet, ${set}; to move it, remove its label ${PART_OF}`;
   }
 
-  /** Controllers copy labels to what they make, so the label counts only if an applier of the set wrote it. */
-  hasMember(object: StoredUnstructured, { managers }: Contents): boolean {
+  /** Controllers and people copy labels, so the label counts only if an applier of the set wrote it. */
+  membershipOf(object: StoredUnstructured, { managers, includesKubectl }: Contents): Membership {
     const { labels, managedFields, ownerReferences } = object.metadata;
     if (labels?.[PART_OF] !== this.#id || describeName(nameOf(object)) === describeName(this.parentName))
-      return false;
+      return "none";
     const writers = (managedFields ?? []).filter(({ fieldsV1 }) =>
       fieldAt(fieldsV1, ["f:metadata", "f:labels", `f:${PART_OF}`]),
     );
-    if (writers.length === 0) return !ownerReferences?.length && groupKindOf(object) !== "Endpoints";
-    return writers.some(
+    const wasApplied = writers.some(
       ({ manager = "", operation }) =>
-        KUBECTL_MANAGERS.includes(manager) ||
+        (includesKubectl && KUBECTL_MANAGERS.includes(manager)) ||
         (operation === "Apply" && managers.includes(encodeURIComponent(manager))),
     );
+    if (wasApplied) return "member";
+    if (ownerReferences?.length || groupKindOf(object) === "Endpoints") return "none";
+    return writers.length === 0 ? "member" : "doubtful";
   }
 
   /** Undefined if there is none yet. Throws if the Secret is something else, or another tool's. */
@@ -117,6 +125,9 @@ export class ApplySet {
       // A name that no namespace can have would make every later list fail.
       namespaces: union(NAMESPACES, [home, ...namespaces]).filter((name) => DNS_LABEL.test(name)),
       managers: union(MANAGERS, [encodeURIComponent(fieldManager)]),
+      includesKubectl: (parent?.metadata.managedFields ?? []).some(
+        ({ manager }) => manager === KUBECTL_PARENT_MANAGER,
+      ),
     };
   }
 
@@ -143,10 +154,12 @@ export class ApplySet {
     return parent?.metadata.annotations?.[LATEST_RUN] === this.#digest;
   }
 
-  /** Forgets all but what this run applied. `parent` is the state by which it pruned. */
-  async narrow(parent: Parent): Promise<void> {
+  /** Forgets all but what this run applied or kept. `parent` is the state by which it pruned. */
+  async narrow(parent: Parent, kept: readonly ObjectName[]): Promise<void> {
+    this.#names = [...this.#names, ...kept];
+    const { managers } = this.contentsOf(kept.length > 0 ? parent : undefined);
     try {
-      await this.#write(parent, this.contentsOf(undefined), this.#digest);
+      await this.#write(parent, { ...this.contentsOf(undefined), managers }, this.#digest);
     } catch (error) {
       // Another run may need the wider record, which does no harm. Or the parent went with its namespace.
       if (!isConflict(error) && !isNotFound(error)) throw error;

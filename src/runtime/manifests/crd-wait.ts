@@ -8,8 +8,13 @@ const CRDS = { group: "apiextensions.k8s.io", version: "v1", resource: "customre
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 1000;
 
-interface Crd extends StoredUnstructured {
-  spec: { group: string; names: { kind: string }; versions: { name: string; served: boolean }[] };
+export interface Crd extends StoredUnstructured {
+  spec: {
+    group: string;
+    names: { kind: string };
+    scope: string;
+    versions: { name: string; served: boolean }[];
+  };
   status?: { conditions?: { type: string; status: string; message?: string }[] | null };
 }
 

@@ -68,16 +68,15 @@ export class PruneError extends Error {
   /** What was deleted nevertheless or, in a dry run, would be. */
   readonly pruned: readonly ObjectName[];
 
-  constructor(obstacles: readonly unknown[], pruned: readonly ObjectName[]) {
-    const lines = obstacles.map((obstacle) => `\n  ${messageOf(obstacle)}`).join("");
-    const cause = obstacles.find((obstacle) => typeof obstacle !== "string");
-    super(`the manifests were applied, but pruning is not complete:${lines}`, cause ? { cause } : {});
+  constructor(errors: readonly unknown[], pruned: readonly ObjectName[]) {
+    const lines = errors.map((error) => `\n  ${messageOf(error)}`).join("");
+    super(`the manifests were applied, but pruning is not complete:${lines}`, { cause: errors[0] });
     this.pruned = pruned;
     brand(this, "PruneError");
   }
 }
 
-/** `applyAll` could not, or would not, prune everything. */
+/** `applyAll` could not prune everything. */
 export function isPruneError(error: unknown): error is PruneError {
   return hasBrand(error, "PruneError");
 }

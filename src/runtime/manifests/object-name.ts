@@ -20,6 +20,10 @@ export function groupKindOf({ apiVersion, kind }: Pick<ObjectName, "apiVersion" 
   return group ? `${kind}.${group}` : kind;
 }
 
+export function versionKindOf({ apiVersion, kind }: Pick<ObjectName, "apiVersion" | "kind">): string {
+  return `${apiVersion} ${kind}`;
+}
+
 /** Such as `Deployment.apps "web" in namespace "prod"`. It is the same in every version of the kind. */
 export function describeName(object: ObjectName): string {
   const place = object.namespace ? ` in namespace ${JSON.stringify(object.namespace)}` : "";

@@ -28,40 +28,53 @@ export interface PruneJob {
   readonly settings: RunSettings;
 }
 
-/** Deletes the members of the set that were not applied, and returns their names. */
-export function prune(job: PruneJob): Promise<ObjectName[]> {
+export interface PruneResult {
+  /** What `prune` deleted or, in a dry run, would delete. */
+  readonly pruned: readonly ObjectName[];
+  /** What has left the manifests, and was not safe to delete. A later run considers it again. */
+  readonly kept: readonly (ObjectName & { readonly reason: string })[];
+}
+
+/** Deletes the members of the set that were not applied. */
+export function prune(job: PruneJob): Promise<PruneResult> {
   return new Pruning(job).run();
 }
 
 class Pruning {
   readonly #job: PruneJob;
   readonly #pruned: ObjectName[] = [];
-  /** Errors, and reasons for holding an object back. */
-  readonly #obstacles: unknown[] = [];
+  readonly #kept: PruneResult["kept"][number][] = [];
+  readonly #errors: unknown[] = [];
+  /** An applied object for each thing that would take it along, by the keys of `dependenciesOf`. */
+  readonly #dependents = new Map<string, StoredUnstructured>();
 
   constructor(job: PruneJob) {
     this.#job = job;
+    for (const object of job.applied)
+      for (const key of dependenciesOf(object)) this.#dependents.set(key, object);
   }
 
-  async run(): Promise<ObjectName[]> {
+  async run(): Promise<PruneResult> {
     const { set, settings, applied } = this.#job;
+    const result = { pruned: this.#pruned, kept: this.#kept };
     const parent = await set.readParent();
-    if (parent === undefined && applied.length === 0) return [];
+    if (parent === undefined && applied.length === 0) return result;
     const contents = set.contentsOf(parent);
     for (const member of this.#leftOver(await this.#listLabelled(contents), contents)) {
       const { object } = member;
-      const objection = this.#objectionTo(object);
-      if (objection) this.#obstacles.push(`${describeName(nameOf(object))} is kept: ${objection}`);
+      const reason = this.#reasonToKeep(object, contents);
+      if (reason) this.#kept.push({ ...nameOf(object), reason });
       else if (settings.isDryRun || (await this.#attempt(() => this.#delete(member, contents)))) {
         this.#pruned.push(nameOf(object));
         settings.report("pruned", object);
       }
     }
-    if (this.#obstacles.length > 0) throw new PruneError(this.#obstacles, this.#pruned);
-    if (settings.isDryRun) return this.#pruned;
-    if (parent === undefined || !set.isLatestRun(parent)) throw new PruneError([OVERLAPPED], this.#pruned);
-    await set.narrow(parent);
-    return this.#pruned;
+    if (this.#errors.length > 0) throw new PruneError(this.#errors, this.#pruned);
+    if (settings.isDryRun) return result;
+    if (parent === undefined || !set.isLatestRun(parent))
+      throw new PruneError([new Error(OVERLAPPED)], this.#pruned);
+    await set.narrow(parent, this.#kept);
+    return result;
   }
 
   /** By uid, since two API groups may serve one object. */
@@ -92,17 +105,19 @@ class Pruning {
       !object.metadata.deletionTimestamp &&
       // What a member owns goes with that member.
       !object.metadata.ownerReferences?.some(({ uid }) => labelled.has(uid)) &&
-      set.hasMember(object, contents);
+      set.membershipOf(object, contents) !== "none";
     const rankOf = ({ object }: Labelled): number =>
       Number(isCrd(object)) + 2 * Number(isNamespace(object)) + Number(this.#holdsParent(object));
     return [...labelled.values()].filter(isLeftOver).sort((first, second) => rankOf(first) - rankOf(second));
   }
 
-  #objectionTo(object: StoredUnstructured): string | undefined {
-    const { applied, settings } = this.#job;
-    const needed = applied.find((one) => goesWith(one, object));
+  #reasonToKeep(object: StoredUnstructured, contents: Contents): string | undefined {
+    const { set, applied, settings } = this.#job;
+    if (set.membershipOf(object, contents) === "doubtful")
+      return "something else gave it the set's label, so it may be a copy; delete it, or remove the label";
+    const needed = this.#dependents.get(object.metadata.uid) ?? this.#dependents.get(providedBy(object));
     if (needed) return `${describeName(nameOf(needed))} is among the manifests, and would go with it`;
-    if (this.#holdsParent(object) && (applied.length > 0 || this.#obstacles.length > 0))
+    if (this.#holdsParent(object) && applied.length + this.#kept.length + this.#errors.length > 0)
       return "it holds the parent of the ApplySet, which still has members";
     if (isNamespace(object) && !settings.prune?.namespaces)
       return "to delete it and everything in it, pass prune: { namespaces: true }";
@@ -129,7 +144,7 @@ class Pruning {
         if (!isConflict(error) || attempt === DELETE_ATTEMPTS) throw error;
       }
       const now = await unlessNotFound(client.get(name, settings.requestOptions));
-      if (now?.metadata.uid !== uid || !set.hasMember(now, contents)) return false;
+      if (now?.metadata.uid !== uid || set.membershipOf(now, contents) !== "member") return false;
       resourceVersion = now.metadata.resourceVersion;
     }
   }
@@ -141,20 +156,21 @@ class Pruning {
     } catch (error) {
       this.#job.settings.requestOptions.signal?.throwIfAborted();
       if (isNotFound(error)) return undefined;
-      this.#obstacles.push(error);
+      this.#errors.push(error);
       if (isApiError(error) || isNoMatch(error)) return undefined;
-      throw new PruneError(this.#obstacles, this.#pruned);
+      throw new PruneError(this.#errors, this.#pruned);
     }
   }
 }
 
-/** Whether deleting `other` deletes the object too. */
-function goesWith(object: StoredUnstructured, other: StoredUnstructured): boolean {
-  const { namespace, ownerReferences } = object.metadata;
-  if (ownerReferences?.some(({ uid }) => uid === other.metadata.uid)) return true;
-  if (isNamespace(other)) return namespace === other.metadata.name;
-  return (
-    isCrd(other) &&
-    groupKindOf(object) === `${textAt(other, "spec.names.kind")}.${textAt(other, "spec.group")}`
-  );
+/** What the object would be deleted with: its owners, by uid, its namespace and its kind. */
+function dependenciesOf(object: StoredUnstructured): string[] {
+  const { namespace = "", ownerReferences = [] } = object.metadata;
+  return [...ownerReferences.map(({ uid }) => uid), `namespace ${namespace}`, `kind ${groupKindOf(object)}`];
+}
+
+/** A namespace or a CRD, as `dependenciesOf` spells it. Empty for any other object. */
+function providedBy(object: StoredUnstructured): string {
+  if (isNamespace(object)) return `namespace ${object.metadata.name}`;
+  return isCrd(object) ? `kind ${textAt(object, "spec.names.kind")}.${textAt(object, "spec.group")}` : "";
 }
