@@ -168,6 +168,49 @@ function describeMigration(server: Server) {
       expect(await kind.owners("a")).toEqual(await kind.owners("native"));
     });
 
+    test.each([
+      ["pruning", {}],
+      [
+        "a webhook",
+        {
+          up: ({ spec }) => ({ spec }),
+          down: ({ spec }) => ({ spec: { ports: spec?.ports?.map(({ port, name }) => ({ port, name })) } }),
+        },
+      ],
+    ])("keep the items of a list that gains a key with a default, with %s", async (_, converters) => {
+      const item = { port: integer, name: text };
+      const ports = {
+        ...keyed("port", { ...item, protocol: { ...text, default: "TCP" } }),
+        "x-kubernetes-list-map-keys": ["port", "protocol"],
+      };
+      const spec = { ports: [{ port: 80, name: "http" }, { port: 81 }] };
+      const kind = await prepare(
+        { v1: { spec: { ports: keyed("port", item) } }, v2: { spec: { ports } }, ...converters },
+        ["a"],
+        spec,
+      );
+      await kind.migrate();
+      await kind.store("v2");
+      const apply = (manager, item) => kind.apply(manager, "v2", "a", { spec: { ports: [item] } });
+      expect(await outcome(apply("bob", { port: 80, name: "web" }))).toMatch(/^409 .*"ann"/);
+      expect((await apply("ann", { port: 82 })).spec.ports).toEqual([{ port: 82, protocol: "TCP" }]);
+    });
+
+    test("that are updaters are not told to apply", async () => {
+      const kind = await defineKind(server, {
+        v1: { spec: { host: text } },
+        v2: { spec: { hosts: keyed("name", { name: text }) } },
+        up: ({ spec }) => ({ spec: { hosts: spec?.host && [{ name: spec.host }] } }),
+        down: ({ spec }) => ({ spec: { host: spec?.hosts?.[0]?.name } }),
+      });
+      await kind.apply("ann", "v1", "applied", { spec: { host: "x" } });
+      await kind.create("bob", "v1", "created", { spec: { host: "x" } });
+      await kind.store("v2", { v1: true });
+      expect(await outcome(kind.migrate())).toMatch(
+        /applied: .*; apply it in v2 .*\n.*created: .*; give up the ownership/,
+      );
+    });
+
     test("are not guessed at", async () => {
       const kind = await prepare(
         {
@@ -302,6 +345,63 @@ function describeMigration(server: Server) {
       expect(await kind.owners("a")).toEqual({
         'Apply "ann" v2': [".metadata.annotations.v1", ".spec.size"],
       });
+    });
+
+    test("of a list that is packed into an annotation keep their owners, unless the converter drops it", async () => {
+      const kind = await prepare(
+        {
+          v1: {
+            spec: {
+              size: integer,
+              ports: keyed("port", { port: integer, name: text }),
+              tags: set(text),
+              lost: set(text),
+            },
+          },
+          v2: { spec: { size: integer } },
+          up: ({ spec: { size, ports, tags } = {} as any }) => ({
+            spec: { size },
+            metadata: { annotations: { v1: JSON.stringify({ spec: { ports, tags } }) } },
+          }),
+          down: ({ spec, metadata }) => ({
+            spec: { ...spec, ...JSON.parse(metadata.annotations?.v1 ?? "{}").spec },
+            metadata: { annotations: {} },
+          }),
+        },
+        ["a"],
+        { size: 1, ports: [{ port: 80, name: "http" }] },
+      );
+      await kind.apply("bob", "v1", "a", { spec: { tags: ["x"] } });
+      await kind.migrate();
+      expect(await kind.owners("a")).toEqual({
+        'Apply "ann" v2': [".metadata.annotations.v1", ".spec.size"],
+        'Apply "bob" v2': [".metadata.annotations.v1"],
+      });
+
+      await kind.store("v1", { v2: true });
+      await kind.apply("ann", "v1", "b", { spec: { tags: ["x"], lost: ["x"] } });
+      await kind.store("v2", { v1: false });
+      expect(await outcome(kind.migrate())).toContain('b: "ann" owns spec.lost[] in');
+    });
+
+    test("are not taken to be in an annotation that only has a copy of them", async () => {
+      const kind = await prepare(
+        {
+          v1: { spec: { tags: set(text) } },
+          v2: { spec: { marks: set(text) } },
+          up: ({ spec = {} as any }) => ({
+            spec: { marks: spec.tags?.map((tag) => tag.toUpperCase()) },
+            metadata: { annotations: { v1: JSON.stringify(spec) } },
+          }),
+          down: ({ spec }) => ({
+            spec: { tags: spec?.marks?.map((mark) => mark.toLowerCase()) },
+            metadata: { annotations: {} },
+          }),
+        },
+        ["a"],
+        { tags: ["x"] },
+      );
+      expect(await outcome(kind.migrate())).toContain('a: "ann" owns spec.tags[] in');
     });
 
     test("that a newer schema rejects are migrated as they are", async () => {

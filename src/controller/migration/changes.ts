@@ -9,8 +9,7 @@ import {
   type StoredObject,
   withBigInts,
 } from "../../core/index.js";
-import { describeOwner, type FieldPath, fieldStep, pathOf } from "../objects/field-sets.js";
-import { isWithin } from "./fields.js";
+import { describeOwner, type FieldPath, fieldStep, isWithin, pathOf } from "../objects/field-sets.js";
 import { ownerOf } from "./owners.js";
 
 interface Change {

@@ -4,6 +4,7 @@ import {
   fieldOf,
   isObject,
   type JsonObject,
+  parseJsonObject,
   type Schema,
   type StoredObject,
   withBigInts,
@@ -73,6 +74,12 @@ export function lacksDefault(fields: Fields): boolean {
   );
 }
 
+/** Converters keep the fields that a version lacks as JSON in an annotation. */
+export function unpack(value: unknown): object | undefined {
+  const packed = typeof value === "string" && value.startsWith("{") ? parseJsonObject(value) : undefined;
+  return packed && withBigInts(packed);
+}
+
 export function isConvertible(path: FieldPath): boolean {
   const [first, second = ""] = stepsOf(path).map(nameOf);
   return first !== "metadata" || second === "labels" || second === "annotations";
@@ -110,8 +117,11 @@ export function keyNamesOf(list: Schema): string[] {
   return list["x-kubernetes-list-map-keys"] ?? [];
 }
 
+/** An item that is stored in an old version lacks a key that only this one defaults. */
 export function keysOf(item: unknown, list: Schema): JsonObject {
-  return Object.fromEntries(keyNamesOf(list).map((name) => [name, fieldOf(item, name)]));
+  return Object.fromEntries(
+    keyNamesOf(list).map((name) => [name, fieldOf(item, name) ?? declaredSchema(list.items, name)?.default]),
+  );
 }
 
 export function itemStep(item: unknown, list: Schema): string {
@@ -147,8 +157,4 @@ export function schemasAlong(root: Schema, path: FieldPath): (Schema | undefined
 
 export function ancestorsOf({ parent }: Field): Field[] {
   return parent ? [parent, ...ancestorsOf(parent)] : [];
-}
-
-export function isWithin(path: FieldPath, ancestor: FieldPath): boolean {
-  return path === ancestor || path.startsWith(`${ancestor}\n`);
 }

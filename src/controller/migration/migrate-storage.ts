@@ -11,7 +11,6 @@ import {
 } from "./failures.js";
 import type { Migration } from "./migration.js";
 import { MIGRATION_OPTIONS, type MigrationOptions, type MigrationProgress } from "./options.js";
-
 import { Rewrite } from "./rewrite.js";
 
 const PAGE_SIZE = 500;
@@ -45,7 +44,7 @@ export async function migrateStorage(
   if (!isServed) throw new Error(`${subject}: the storage version, ${storageVersion}, must be served`);
   await definition.settle(settleMs);
 
-  const migration: Migration = { api, options, definition, hints: new Map() };
+  const migration: Migration = { api, options, definition, oldPaths: new Map() };
   /** By uid, the resourceVersion at which each was left. */
   const migrated = new Map<string, string | undefined>();
   const failures = new Map<string, MigrationFailure>();

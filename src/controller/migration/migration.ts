@@ -3,17 +3,11 @@ import type { Api } from "./api.js";
 import type { Definition } from "./definition.js";
 import type { MigrationOptions } from "./options.js";
 
-/** Where earlier objects' fields and containers were in an old version. It only saves requests: each use is checked. */
-export interface Hints {
-  readonly fields: Map<FieldPath, readonly FieldPath[]>;
-  readonly containers: Map<FieldPath, FieldPath>;
-}
-
 /** What the objects of one run share. */
 export interface Migration {
   readonly api: Api;
   readonly options: MigrationOptions;
-  /** By the old apiVersion. */
-  readonly hints: Map<string, Hints>;
+  /** Where the fields of earlier objects were in an old version. Each use is checked, so a wrong one costs only requests. */
+  readonly oldPaths: Map<FieldPath, FieldPath>;
   definition: Definition;
 }

@@ -106,24 +106,29 @@ async function restateVersion(
     await probe?.askAboutTheRest();
     placement = new Placement(fields, owners, origins);
   }
-  const restated = owners.map((owner) => restate(owner, { storage, version, fields, old, placement }));
+  const current = object.metadata.managedFields!.filter((entry) => entry.apiVersion === storage.apiVersion);
+  const packed = probe && placement.packedLists(union(...current.map((entry) => ownerOf(entry).fields)));
+  const restated = owners.map((owner) =>
+    restate(owner, { storage, version, fields, old, placement, packed }),
+  );
 
-  const faults = restated
-    .filter(({ unplaced }) => unplaced.length > 0)
-    .map(
-      ({ entry, unplaced }) =>
-        `${JSON.stringify(entry.manager)} owns ${nameFields(unplaced)} in ${apiVersion}`,
-    );
+  const stuck = restated.filter(({ unplaced }) => unplaced.length > 0);
+  const faults = stuck.map(
+    ({ entry, unplaced }) => `${JSON.stringify(entry.manager)} owns ${nameFields(unplaced)} in ${apiVersion}`,
+  );
   const unanswered = probe?.unanswered ?? [];
   if (options.dropUnconverted || faults.length + unanswered.length === 0) return restated;
   const cause =
     faults.length > 0
       ? `${someOf(faults, ", and ")}, and the place of that in ${storage.name} is not known`
       : `the converter takes no other value of ${nameFields(unanswered)}, so its owners in ${apiVersion} are not known`;
-  const wayOut = version
-    ? `apply it in ${storage.name} as that manager`
-    : "put that version back into the CRD";
-  throw new Refusal(`${cause}; ${wayOut}, or give up the ownership with dropUnconverted`);
+  const giveUp = "give up the ownership with dropUnconverted";
+  if (!version) throw new Refusal(`${cause}; put that version back into the CRD, or ${giveUp}`);
+  // An apply replaces its manager's entry, but no write replaces an updater's.
+  const canReapply = (stuck.length > 0 ? stuck : owners).every(({ entry }) => entry.operation === "Apply");
+  throw new Refusal(
+    `${cause}; ${canReapply ? `apply it in ${storage.name} as that manager, or ` : ""}${giveUp}`,
+  );
 }
 
 /** Without a webhook, what was owned as a whole is at the same path, though it may now have parts. */
@@ -154,6 +159,8 @@ interface Context {
   /** The object in the old version, if that is served and was needed. */
   readonly old: Fields | undefined;
   readonly placement: Placement;
+  /** By a list's step, the annotation in which the converter keeps it. */
+  readonly packed: ReadonlyMap<string, FieldPath> | undefined;
 }
 
 function restate({ entry, fields }: Owner, context: Context): Restated {
@@ -168,14 +175,17 @@ function restate({ entry, fields }: Owner, context: Context): Restated {
 }
 
 function pathsFor(path: FieldPath, isApplier: boolean, context: Context): FieldPath[] | undefined {
-  const { storage, version, fields, old, placement } = context;
+  const { storage, version, fields, old, placement, packed } = context;
   if (!isConvertible(path)) return [path];
   if (placement.knows(path)) return placement.pathsFor(path, isApplier);
-  const isField = nameOf(stepsOf(path).at(-1)!) !== undefined;
+  const steps = stepsOf(path);
+  const isField = nameOf(steps.at(-1)!) !== undefined;
   // A manager can own a field that the object lacks, as when a converter leaves out a zero.
   const isLeftOut = isField && !fields.has(path) && isEmpty(old?.get(path)?.value);
   if (isLeftOut && schemasAlong(storage.schema, path).at(-1)) return [path];
   if (old && !old.has(path)) return [];
+  const list = steps[steps.findIndex((step) => nameOf(step) === undefined) - 1];
+  if (list && packed?.has(list)) return [packed.get(list)!];
   if (!isField || !version || !isGranular(schemasAlong(version.schema, path).at(-1))) return undefined;
   const container = placement.containerFor(path, old);
   if (container) return [container];

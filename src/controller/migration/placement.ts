@@ -1,8 +1,16 @@
 // Finds the place in the storage version of each path that an old version's managers own. The server has told where
 // the values are. What remains is what no apply can conflict over: list items, their keys, and containers.
-import { canonicalJson, isObject } from "../../core/index.js";
-import { type FieldPath, keyOf, nameOf } from "../objects/field-sets.js";
-import { ancestorsOf, type Field, type Fields, isWithin } from "./fields.js";
+import { canonicalJson, isEqual, isObject } from "../../core/index.js";
+import {
+  type FieldPath,
+  type FieldSet,
+  fieldStep,
+  isWithin,
+  keyOf,
+  nameOf,
+  pathOf,
+} from "../objects/field-sets.js";
+import { ancestorsOf, type Field, type Fields, unpack } from "./fields.js";
 import type { Origins, Owner } from "./probe.js";
 
 /** A path of the old version that is owned, or leads to one that is. */
@@ -19,6 +27,8 @@ interface OldField {
 
 /** By each of its keys, a field and all its keys. */
 type KeyIndex = Map<string, [Field, readonly string[]][]>;
+
+const ANNOTATIONS = pathOf(["metadata", "annotations"]);
 
 export class Placement {
   readonly #fields: Fields;
@@ -178,6 +188,22 @@ export class Placement {
     found = nearest(found, old);
     return found.length === 1 ? found[0]!.path : undefined;
   }
+
+  /**
+   * By a list's step, the new annotation whose JSON has a list of that name. That may be a mere copy, so there are none
+   * while a value of unknown origin could be the list instead. `owned` is what the storage version's managers own.
+   */
+  packedLists(owned: FieldSet): Map<string, FieldPath> {
+    const lists = new Map<string, FieldPath>();
+    for (const field of this.#fields.values()) {
+      const { path, value, parts, schema } = field;
+      if (parts || this.#old.has(path)) continue;
+      if (isWithin(path, ANNOTATIONS)) for (const step of listStepsIn(unpack(value))) lists.set(step, path);
+      else if (!this.#placed.has(field) && !owned.has(path) && !isEqual(value, schema?.default))
+        return new Map();
+    }
+    return lists;
+  }
 }
 
 /** Those inside the closest parent whose place is known, if any are. */
@@ -185,6 +211,14 @@ function nearest(fields: Field[], { parent }: OldField): Field[] {
   const homes = parent!.places ?? [];
   if (homes.length === 0) return nearest(fields, parent!);
   return preferring(fields, ({ path }) => homes.some((home) => isWithin(path, home.path)));
+}
+
+function listStepsIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, member]) => [
+    ...(Array.isArray(member) ? [fieldStep(name)] : []),
+    ...listStepsIn(member),
+  ]);
 }
 
 function subtreeOf(field: Field): Field[] {

@@ -8,12 +8,13 @@ import {
   describePath,
   type FieldPath,
   type FieldSet,
+  isWithin,
   nameOf,
   pathOf,
 } from "../objects/field-sets.js";
 import { isAboutObject, isFromAdmission } from "./failures.js";
-import { ancestorsOf, type Field, type Fields, isWithin, keysOf } from "./fields.js";
-import type { Hints, Migration } from "./migration.js";
+import { ancestorsOf, type Field, type Fields, keysOf } from "./fields.js";
+import type { Migration } from "./migration.js";
 import { variantsFor } from "./variants.js";
 
 export interface Owner {
@@ -33,7 +34,6 @@ export class Probe {
   readonly #migration: Migration;
   readonly #object: StoredObject;
   readonly #owners: readonly Owner[];
-  readonly #hints: Hints;
   readonly #variants = new Map<Field, unknown[]>();
   readonly #askedAlone = new Set<Field>();
   /** By a conflict's message and field. */
@@ -42,9 +42,6 @@ export class Probe {
   /** The owners are those of one old version. */
   constructor(migration: Migration, object: StoredObject, owners: readonly Owner[], fields: Fields) {
     [this.#migration, this.#object, this.#owners] = [migration, object, owners];
-    const apiVersion = owners[0]!.entry.apiVersion!;
-    this.#hints = migration.hints.get(apiVersion) ?? { fields: new Map(), containers: new Map() };
-    migration.hints.set(apiVersion, this.#hints);
     for (const field of fields.values()) {
       const variants = variantsFor(field);
       if (variants.length > 0) this.#variants.set(field, variants);
@@ -85,14 +82,14 @@ export class Probe {
     }
   }
 
+  /** One old path or none. Fields tend to move with their container. */
   #expected(field: Field): readonly FieldPath[] {
-    const isOwned = (path: FieldPath): boolean => this.#owners.some(({ fields }) => fields.has(path));
-    const known = this.#hints.fields.get(field.path);
-    if (known || field.parts) return known?.filter(isOwned) ?? [];
-    const moved = ancestorsOf(field).flatMap(({ path }) => {
-      const old = this.#hints.containers.get(path);
+    if (field.parts) return [];
+    const moved = [field, ...ancestorsOf(field)].flatMap(({ path }) => {
+      const old = this.#migration.oldPaths.get(path);
       return old === undefined ? [] : old + field.path.slice(path.length);
     });
+    const isOwned = (path: FieldPath): boolean => this.#owners.some(({ fields }) => fields.has(path));
     return [...moved, field.path].filter(isOwned).slice(0, 1);
   }
 
@@ -106,11 +103,11 @@ export class Probe {
 
   #learn(field: Field, origins: readonly FieldPath[]): void {
     this.origins.set(field, origins);
-    this.#hints.fields.set(field.path, origins);
     let old = origins[0]!;
-    for (let part = field; part.parent && old.endsWith(part.step); part = part.parent) {
-      old = old.slice(0, -part.step.length);
-      this.#hints.containers.set(part.parent.path, old);
+    for (const { path, step } of [field, ...ancestorsOf(field)]) {
+      this.#migration.oldPaths.set(path, old);
+      if (!old.endsWith(step)) break;
+      old = old.slice(0, -step.length);
     }
   }
 

@@ -1,14 +1,7 @@
 // Other values for a field, near enough to its own that a converter is likely to take them.
-import {
-  isEqual,
-  isObject,
-  parseJsonObject,
-  type Schema,
-  stringifyJson,
-  withBigInts,
-} from "../../core/index.js";
+import { isEqual, isObject, type Schema, stringifyJson } from "../../core/index.js";
 import { fieldStep } from "../objects/field-sets.js";
-import { type Field, itemStep, keyNamesOf, schemaOfPart } from "./fields.js";
+import { type Field, itemStep, keyNamesOf, schemaOfPart, unpack } from "./fields.js";
 
 /** For a list whose items have owners, these are items to add. Empty if an apply cannot change the field itself. */
 export function variantsFor({ value, schema, role, parts, step }: Field): unknown[] {
@@ -35,9 +28,8 @@ function neighboursOf(value: unknown, schema: Schema | undefined): unknown[] {
   if (typeof value === "number")
     return Math.abs(value) < 2 ** 30 ? [value + 1, value - 1, value + 60_000] : [1];
   if (typeof value === "string") {
-    // Converters keep the fields that a version lacks as JSON in an annotation.
-    const packed = value.startsWith("{") ? parseJsonObject(value) : undefined;
-    if (packed) return [...neighboursOf(withBigInts(packed), undefined).map(stringifyJson), "{}"];
+    const packed = unpack(value);
+    if (packed) return [...neighboursOf(packed, undefined).map(stringifyJson), "{}"];
     const bumped = value.replace(/\d(?=\D*$)/, (digit) => (digit === "9" ? "8" : String(Number(digit) + 1)));
     return [...new Set([bumped, `${value}x`, `x${value}`, value === "" ? "1" : ""])].filter(
       (text) => text !== value,

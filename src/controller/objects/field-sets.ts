@@ -52,11 +52,13 @@ export function intersection(a: FieldSet, b: FieldSet): FieldSet {
   return new Set([...a].filter((path) => b.has(path)));
 }
 
+export function isWithin(path: FieldPath, ancestor: FieldPath): boolean {
+  return path === ancestor || path.startsWith(`${ancestor}\n`);
+}
+
 /** Leaves out `roots` and all below them. */
 export function outside(set: FieldSet, roots: readonly FieldPath[]): FieldSet {
-  return new Set(
-    [...set].filter((path) => !roots.some((root) => path === root || path.startsWith(`${root}\n`))),
-  );
+  return new Set([...set].filter((path) => !roots.some((root) => isWithin(path, root))));
 }
 
 /** As conflicts spell it: `.spec.ports[port=80].name`. */
