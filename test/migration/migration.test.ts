@@ -306,13 +306,18 @@ function describeMigration(server: Server) {
         v2: { ...v1, spec: { ...v1.spec, tier: { ...text, default: "web" } } },
       });
       await kind.store("v2", { v1: isServed });
+      // Before 1.37, a write that adds a field which an owner's version lacks erases managedFields.
+      if (!isServed && kubernetesMinor < 37) {
+        await expect(kind.migrate()).rejects.toThrow("a write would change spec.tier");
+        await kind.store("v2", { v1: true });
+      }
       await kind.migrate();
       expect(await kind.get("v2", "a")).toMatchObject({ metadata: { generation: 1 }, spec: { tier: "web" } });
       expect(await kind.owners("a")).toEqual({ 'Apply "ann" v2': [".spec.image", ".spec.size"] });
     });
 
     test("that only v2 has are never written through v1", async () => {
-      const kind = await prepare({ v1: v2, v2: ALIKE.v2 });
+      const kind = await prepare({ v1: v2, v2: ALIKE.v2, up: forget, down: forget });
       await kind.patch("bob", "v2", "a", { spec: { note: "x" } });
       server.webhooks
         .webhook(kind.kindIn("v2"))
