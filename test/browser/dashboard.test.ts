@@ -180,7 +180,8 @@ describe.skipIf(!hasBrowser || !hasCluster)("the sample dashboard", () => {
       await page.reload();
       await button(page, "Scale web").waitFor();
       await activate(page, "Scale web");
-      await enter(page, "Size", "");
+      await page.keyboard.type("x");
+      expect(await page.getByLabel("Size").inputValue()).toBe("x");
       await page.keyboard.press("Enter");
       await eventually(() => descriptionOf(page, "Size")).toContain("must be of type integer");
       await enter(page, "Size", "0");
@@ -239,9 +240,19 @@ describe.skipIf(!hasBrowser || !hasCluster)("the sample dashboard", () => {
       await eventually(() => descriptionOf(page, "Size")).toContain("less than or equal to 20");
     });
 
-    test("it fits a narrow screen, whatever a Manor's name", async () => {
+    test("it fits a narrow screen whatever a Manor's name, and breaks no short one", async () => {
       await manors().create({ metadata: { name: "n".repeat(200) }, spec: { image: "i".repeat(200) } });
       const page = await openLive();
+      const heightOfName = () =>
+        page.getByText("harvest", { exact: true }).evaluate((cell) => {
+          const range = cell.ownerDocument.createRange();
+          range.selectNodeContents(cell);
+          return range.getBoundingClientRect().height;
+        });
+      for (const width of [900, 1000]) {
+        await page.setViewportSize({ width, height: 640 });
+        expect(await heightOfName()).toBeLessThan(30);
+      }
       await page.setViewportSize({ width: 320, height: 640 });
       const overflowing = `[...document.querySelectorAll("main *")].filter((element) =>
         !element.closest("thead") && element.getBoundingClientRect().right > 320).length`;
@@ -264,6 +275,13 @@ describe.skipIf(!hasBrowser || !hasCluster)("the sample dashboard", () => {
       await manors().delete("orders");
       await eventually(() => names(page)).toEqual(before.filter((name) => name !== "orders"));
       await eventually(() => state(page)).toBe("Live");
+    });
+
+    test("it says that the CRD has gone", async () => {
+      const page = await openLive();
+      const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/manors.farm.example.com";
+      await started.cluster.transport.request({ method: "DELETE", path });
+      await page.getByText("The cluster has no CRD for Manors.").waitFor();
     });
   });
 });

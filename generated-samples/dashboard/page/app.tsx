@@ -1,4 +1,5 @@
 import { type ListResult, useList } from "kgen/react";
+import { isNotFound } from "kgen/runtime";
 import { type ReactNode, useRef, useState } from "react";
 import { Manor } from "../gen/farm.example.com/v1/index.js";
 import { NAMESPACE } from "../settings.js";
@@ -53,7 +54,9 @@ export function App(): ReactNode {
           <strong>
             {reconnecting ? "The connection is lost. Reconnecting…" : "Manors cannot be loaded"}
           </strong>
-          {!reconnecting && <p>{messageOf(error)}</p>}
+          {!reconnecting && (
+            <p>{isNotFound(error) ? "The cluster has no CRD for Manors." : messageOf(error)}</p>
+          )}
           <p>{items.length > 0 ? "The table may be out of date." : "This page keeps trying."}</p>
         </div>
       )}

@@ -41,7 +41,11 @@ export function FormDialog<T>(props: FormDialogProps<T>): ReactNode {
   // Undefined until the first attempt, so that nobody is corrected while still typing.
   const [faults, setFaults] = useState<readonly FieldFault[]>();
   const [isSending, setIsSending] = useState(false);
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    // So that typing 5 over a size of 1 does not make 15.
+    dialog.current?.querySelector("input")?.select();
+  }, []);
 
   const change = (path: string, text: string): void => {
     const next = { ...values, [path]: text };
