@@ -59,7 +59,8 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const manor = { metadata: { generateName: "web-" }, spec: { image: "nginx" } };
       await Promise.all(Array.from({ length: 30 }, () => manors.create(manor)));
       await shows("30");
-      expect(proxy.requests.map(({ status }) => status)).toEqual([200, 101]);
+      expect(proxy.requests.filter(({ protocols }) => !protocols)).toHaveLength(1);
+      await eventually(() => expect(proxy.openUpgrades).toBe(1));
 
       await proxy.whileDown(async () => {
         await shows("30 reconnecting");

@@ -10,9 +10,13 @@ const users = [
   { name: "new", token: "new>>>>????-t", groups: ["system:masters"] },
   { name: "nobody", token: "nobody-token" },
 ];
-/** Two informers: one on a WebSocket, and one that its header keeps on fetch. */
+/** A transport that its header keeps on fetch. */
+const FETCHING = `connect({ headers: { "x-team": "a" } })`;
+const overFetch = (count: number) =>
+  `Promise.all(Array.from({ length: ${count} }, () => inform(${FETCHING})))`;
+/** Two informers: one on a WebSocket, and one on fetch. */
 const both = (options = "{}") =>
-  `Promise.all([connect(), connect({ headers: { "x-team": "a" } })].map((transport) => inform(transport, ${options})))`;
+  `Promise.all([connect(), ${FETCHING}].map((transport) => inform(transport, ${options})))`;
 const LISTS = "informers.map((informer) => informer.stats().lists)";
 
 describe.skipIf(!hasBrowser)("in Chromium", () => {
@@ -86,7 +90,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const { run, create, holds, watches } = await setUp();
       await create("a");
       await run(`types = [[], []];
-        [connect(), connect({ headers: { "x-team": "a" } })].forEach(async (transport, index) => {
+        [connect(), ${FETCHING}].forEach(async (transport, index) => {
           const options = { sendInitialEvents: true, allowWatchBookmarks: true };
           for await (const { type } of manors(transport).watch(options)) types[index].push(type);
         })`);
@@ -104,16 +108,37 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
         proxy.upgrades = upgrades;
         await run(`transports = [connect(), connect()];
           Promise.all(Array.from({ length: 30 }, (_, index) => inform(transports[index % 2])))`);
+        if (upgrades === "hang") await run("elapse(3000)");
         await create("web");
         await converges();
         await areWatching();
         expect(await run("manors().get('web')")).toMatchObject({ metadata: { name: "web" } });
         expect(await run(`[errors, new Set(${LISTS}).size, ${LISTS}[0]]`)).toEqual([[], 1, 1]);
-        if (upgrades === "pass") expect(watches()).toEqual(Array(30).fill("socket 101"));
+        if (upgrades === "pass") expect(watches().filter((watch) => watch.startsWith("fetch"))).toEqual([]);
         await run("errors = []; Promise.all(informers.map((informer) => informer.stop()))");
         await eventually(() => expect(proxy.openUpgrades).toBe(0));
       },
     );
+
+    test("over fetch leave room in two tabs, whose informers take turns", async () => {
+      const { run, create, converges, areWatching, openTab } = await setUp();
+      await run(overFetch(4));
+      await areWatching();
+      const tab = await openTab();
+      await tab.run(overFetch(3));
+      await create("web");
+      await converges();
+      await tab.converges();
+      expect(await tab.run("manors().get('web')")).toMatchObject({ metadata: { name: "web" } });
+    });
+
+    test("over fetch take turns without Web Locks, as on plain HTTP, and give way to a client's", async () => {
+      const { run, create, converges } = await setUp();
+      await run(`Object.defineProperty(navigator, "locks", { value: undefined }); ${overFetch(6)}`);
+      await create("web");
+      await converges();
+      expect(await run(`first(manors(${FETCHING}).watch())`)).toBe("ADDED web");
+    });
 
     test("of clients hold four connections at most, and return to WebSockets later", async () => {
       const { run, create, proxy, watches } = await setUp();
@@ -123,12 +148,15 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const fetches = () => watches().filter((watch) => watch === "fetch 200").length;
       await eventually(() => expect(fetches()).toBe(4));
       expect(await run("manors().list()")).toMatchObject({ items: [] });
+      expect(await run(`manors(${FETCHING}).watch({ timeoutMs: 1 }).next().catch(String)`)).toContain(
+        "timed out after 1 ms waiting for a connection: without WebSockets, watches get four",
+      );
       expect(fetches()).toBe(4);
       await create("web");
       expect(await run("results")).toEqual(Array(8).fill("ADDED web"));
       proxy.upgrades = "pass";
       await run("first(manors(transport).watch())");
-      await run("skew = 30_000; first(manors(transport).watch())");
+      await run("elapse(30_000); first(manors(transport).watch())");
       expect(watches().slice(-2)).toEqual(["fetch 200", "socket 101"]);
     });
 
@@ -147,7 +175,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
         return { ...world, write };
       }
 
-      test.for(["connect()", `connect({ headers: { "x-team": "a" } })`])(
+      test.for(["connect()", FETCHING])(
         "lose nothing to a reset in mid-event, with %s",
         async (transport) => {
           const { proxy, write, converges, run } = await watching(`inform(${transport})`);
@@ -158,30 +186,64 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
         },
       );
 
-      test("are ended by the server without an error, and get past a black hole that took the idle connections", async () => {
-        // Watches last a second, and the page waits for four, in case the machine is busy.
-        const { proxy, write, converges, run, holds } = await watching(
-          both("{ silenceTimeoutMs: 2000, clock: slowTimers }"),
-        );
+      test("are ended by the server without an error or a relist", async () => {
+        const { run, holds } = await watching(both("{ silenceTimeoutMs: 2000 }"));
         await holds("informers.every((informer) => informer.stats().watches > 1)", true);
-        await run("Promise.all([1, 2, 3, 4, 5].map((limit) => manors().list({ limit })))");
         expect(await run(`[errors, ${LISTS}]`)).toEqual([[], [1, 1]]);
-        proxy.blackHole();
-        await write();
-        await converges();
-        expect(await run("errors")).toEqual(Array(2).fill("NetworkError ETIMEDOUT"));
       });
 
-      test("wait as long as a 429 asks", async () => {
-        const { proxy, write, converges } = await watching("inform()");
-        const first = proxy.requests.length;
-        proxy.intercept = () =>
-          proxy.requests.length <= first + 2 ? { status: 429, headers: { "retry-after": "1" } } : undefined;
-        await proxy.whileDown(write);
+      test("get past a black hole that took the idle connections too", async () => {
+        const { proxy, write, converges, run } = await watching();
+        await run("Promise.all([1, 2, 3, 4, 5].map((limit) => manors().list({ limit })))");
+        proxy.blackHole();
+        await write();
+        await run("elapse(25_000)");
         await converges();
-        const [, refused, next] = proxy.requests.slice(first);
-        expect(refused?.status).toBe(429);
-        expect(next!.at - refused!.at).toBeGreaterThan(990);
+        expect(await run(`[[...new Set(errors)], ${LISTS}]`)).toEqual([["NetworkError ETIMEDOUT"], [1, 1]]);
+      });
+
+      test.for(["connect()", FETCHING])(
+        "of Events stay open while idle, and notice a lost route, with %s",
+        async (transport) => {
+          const kind = `{ ...Manor, group: "", apiVersion: "v1", kind: "Event", plural: "events" }`;
+          const { proxy, run, holds } = await watching(
+            `inform(${transport}, { silenceTimeoutMs: 100_000 }, ${kind})`,
+          );
+          for (let probes = 0; probes < 2; probes++) {
+            await run("elapse(70_000)");
+            // Each answer starts the wait for the next probe.
+            await holds("isWaiting(70_000)", true);
+          }
+          expect(await run("[errors, informers[0].stats().watches]")).toEqual([[], 1]);
+          proxy.blackHole();
+          await run("elapse(100_000)");
+          await holds("[errors[0], informers[0].stats().watches]", ["NetworkError ETIMEDOUT", 2]);
+        },
+      );
+
+      test("go on beside handlers that throw or never return", async () => {
+        const { write, converges, run, holds } = await watching("inform(connect(), { slowHandlerMs: 100 })");
+        await run(`informers[0].addEventHandler({ onAdd: () => new Promise(() => {}) });
+          void informers[0].addEventHandler({ onUpdate: () => Promise.reject(new RangeError()) })`);
+        await write();
+        await converges();
+        await holds("errors.toSorted()", ["Error undefined", "RangeError undefined"]);
+      });
+
+      test.for([10, 0])("wait as long as a 429 asks, with maxRetries %i", async (maxRetries) => {
+        const { proxy, write, converges, run, holds } = await watching(
+          `inform(connect({ maxRetries: ${maxRetries} }))`,
+        );
+        const first = proxy.requests.length;
+        // The handshake, and the fetch that asks why it failed.
+        proxy.intercept = () =>
+          proxy.requests.length <= first + 2 ? { status: 429, headers: { "retry-after": "20" } } : undefined;
+        proxy.reset();
+        await write();
+        await holds("isWaiting(20_000)", true);
+        expect(proxy.requests.slice(first).map(({ status }) => status)).toEqual([429, 429]);
+        await run("elapse(20_000)");
+        await converges();
       });
 
       test("take a new token after a 401", async () => {

@@ -7,16 +7,21 @@ import { bundlePage, pageListener } from "../support/browser.js";
 import { createNamespace } from "../support/cluster.js";
 import { FaultProxy } from "../support/fault-proxy.js";
 
-/** What tests call in the page. A transport's clock can be put forward with `skew`. */
+/** What tests call in the page. Timeouts have 30 s of grace for a busy machine, and `elapse` skips to them. */
 const SOURCE = `
 import * as kgen from "kgen/runtime";
 import { Manor } from "../../generated-samples/crd/gen/farm.example.com/v1/index.js";
 
+let skew = 0;
+const timers = new Set();
 const clock = {
-  now: () => performance.now() + window.skew,
+  now: () => performance.now() + skew,
   after(delayMs, callback) {
-    const timer = setTimeout(callback, delayMs);
-    return () => clearTimeout(timer);
+    const cancel = () => void [timers.delete(timer), clearTimeout(id)];
+    const timer = { delayMs, dueAt: skew + delayMs, fire: () => void [cancel(), callback()] };
+    const id = setTimeout(timer.fire, delayMs > 1000 ? delayMs + 30_000 : delayMs);
+    timers.add(timer);
+    return cancel;
   },
 };
 const describe = ({ name, code }) => name + " " + code;
@@ -24,17 +29,20 @@ const describe = ({ name, code }) => name + " " + code;
 Object.assign(window, {
   kgen,
   Manor,
-  skew: 0,
-  slowTimers: { ...clock, after: (delayMs, callback) => clock.after(2 * delayMs, callback) },
+  elapse(ms) {
+    skew += ms;
+    for (const timer of timers) if (timer.dueAt <= skew) timer.fire();
+  },
+  isWaiting: (ms) => [...timers].some(({ delayMs }) => delayMs === ms),
   errors: [],
   informers: [],
-  connect: (options) => kgen.createFetchTransport({ server: "/", token: () => window.token, clock, ...options }),
+  connect: (options) => kgen.createFetchTransport({ server: "/", token: () => window.token, clock: { ...clock, now: () => skew }, ...options }),
   manors: (transport = connect()) => kgen.clientFor(transport, Manor, window.namespace),
-  async inform(transport = connect(), options = {}) {
+  async inform(transport = connect(), options = {}, kind = Manor) {
     const onError = (error) => errors.push(describe(error));
     const backoff = { initialMs: 50, maxMs: 500 };
-    const factory = new kgen.SharedInformerFactory({ transport }, { namespace, onError, backoff, ...options });
-    informers.push(factory.informerFor(Manor));
+    const factory = new kgen.SharedInformerFactory({ transport }, { namespace, onError, backoff, clock, ...options });
+    informers.push(factory.informerFor(kind));
     await factory.start();
   },
   async first(events) {
@@ -59,25 +67,39 @@ export async function watchingPage(cluster: TestCluster, open: (url: string) => 
   const source = await pageScript();
   const proxy = await FaultProxy.start(cluster, (listener) => pageListener(source, listener));
   onTestFinished(() => proxy.close());
-  const page = await open(proxy.url);
-  const uncaught: Error[] = [];
-  page.on("pageerror", (error) => uncaught.push(error));
-  onTestFinished(() => expect(uncaught).toEqual([]));
-  await page.evaluate((values) => void Object.assign(globalThis, values), {
-    namespace,
-    token: cluster.token,
-  });
 
-  const run = (code: string): Promise<any> => page.evaluate(code);
-  const holds = (code: string, expected: unknown) =>
-    eventually(async () => expect(await run(code)).toEqual(expected));
+  async function drive(page: Page) {
+    const uncaught: Error[] = [];
+    page.on("pageerror", (error) => uncaught.push(error));
+    onTestFinished(() => expect(uncaught).toEqual([]));
+    const run = (code: string): Promise<any> => page.evaluate(code);
+    const holds = (code: string, expected: unknown) =>
+      eventually(async () => expect(await run(code)).toEqual(expected));
+    await run(`void Object.assign(window, ${JSON.stringify({ namespace, token: cluster.token })})`);
+    return {
+      run,
+      holds,
+      areWatching: () => holds("informers.every((informer) => informer.stats().watching)", true),
+      /** Every informer of the page comes to equal the server. */
+      converges: async () => {
+        const expected = (await manors.list()).items.map(({ metadata }) => metadata.resourceVersion).sort();
+        const cached =
+          "informer.lister().list().map(({ metadata }) => metadata.resourceVersion).sort().join()";
+        await holds(`[...new Set(informers.map((informer) => ${cached}))]`, [expected.join()]);
+      },
+    };
+  }
+
+  const page = await open(proxy.url);
   return {
-    namespace,
+    ...(await drive(page)),
     manors,
     proxy,
-    page,
-    run,
-    holds,
+    openTab: async () => {
+      const tab = await page.context().newPage();
+      await tab.goto(proxy.url);
+      return drive(tab);
+    },
     create: (name: string, metadata = {}) =>
       manors.create({ metadata: { name, ...metadata }, spec: { image: "nginx" } }),
     /** The watches so far, as in `socket 101` and `fetch 403`. */
@@ -85,12 +107,5 @@ export async function watchingPage(cluster: TestCluster, open: (url: string) => 
       proxy.requests.flatMap(({ query, protocols, status }) =>
         query["watch"] ? `${protocols ? "socket" : "fetch"} ${status}` : [],
       ),
-    areWatching: () => holds("informers.every((informer) => informer.stats().watching)", true),
-    /** Every informer of the page comes to equal the server. */
-    converges: async () => {
-      const expected = (await manors.list()).items.map(({ metadata }) => metadata.resourceVersion).sort();
-      const cached = "informer.lister().list().map(({ metadata }) => metadata.resourceVersion).sort().join()";
-      await holds(`[...new Set(informers.map((informer) => ${cached}))]`, [expected.join()]);
-    },
   };
 }

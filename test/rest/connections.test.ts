@@ -342,6 +342,12 @@ test("outside a page, a transport for a path can be made and sends nothing", asy
   expect(fetch).not.toHaveBeenCalled();
 });
 
+test("a sandboxed frame has no origin to take a path from", () => {
+  vi.stubGlobal("location", { origin: "null" });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  expect(() => createFetchTransport({ server: "/k8s" })).toThrow("must be an http or https URL");
+});
+
 test("a login in the server's URL is sent as its bytes", async () => {
   const mock = await serve();
   const server = mock.url.replace("//", "//mé:p%40ss%@");

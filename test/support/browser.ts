@@ -6,6 +6,7 @@ import { build, type BuildOptions } from "esbuild";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { findProgram, foldersOf } from "../../src/runtime/host/find-program.js";
+import { HANDSHAKE_TIMEOUT_MS } from "../../src/runtime/rest/watch-socket.js";
 import { root } from "./paths.js";
 
 const executablePath = findProgram("chromium", foldersOf(process.env["PATH"]));
@@ -27,6 +28,12 @@ const OFFLINE = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
+/** A busy machine must not turn a WebSocket into a fetch. */
+const PATIENT_HANDSHAKES = `{
+  const { setTimeout } = window;
+  window.setTimeout = (call, ms, ...rest) => setTimeout(call, ms === ${HANDSHAKE_TIMEOUT_MS} ? 60_000 : ms, ...rest);
+}`;
+
 /**
  * Starts Chromium for the enclosing suite. Inside a test, the function that it returns opens a URL in a page with
  * cookies and connections of its own, which is closed when the test ends. Any certificate is accepted.
@@ -40,6 +47,7 @@ export function useBrowser(): (url: string) => Promise<Page> {
   return async (url) => {
     const context = await browser!.newContext({ ignoreHTTPSErrors: true });
     onTestFinished(() => context.close());
+    await context.addInitScript(PATIENT_HANDSHAKES);
     const page = await context.newPage();
     await page.goto(url);
     return page;

@@ -1,8 +1,9 @@
 import { onAbort } from "../abort.js";
 import type { Clock } from "../clock.js";
 import { describeOperation, isApiError, isTimeout, NetworkError } from "../rest/errors.js";
-import type { ApiRequest, ApiStream, Operation, Transport } from "../rest/transport.js";
+import type { ApiRequest, Operation, Transport } from "../rest/transport.js";
 import { Pacer } from "./pacer.js";
+import { Turn } from "./turn.js";
 import { startWatchdog, type Watchdog } from "./watchdog.js";
 
 /** The most to work on before looking at the time. From 128 kB, V8 gives each string a memory page of its own. */
@@ -69,7 +70,8 @@ export class Connection {
   readonly #options: ConnectionOptions;
   readonly #control = new AbortController();
   readonly #unfollow: () => void;
-  #stream!: ApiStream;
+  #body: AsyncIterable<Uint8Array> | readonly Uint8Array[] = [];
+  #turn: Turn | undefined;
   #isInLongEvent = false;
   #stopTurn: (() => void) | undefined;
   #silence: Watchdog | undefined;
@@ -89,7 +91,14 @@ export class Connection {
     const { silenceTimeoutMs: timeoutMs, onContact } = this.#options;
     try {
       const { signal } = this.#control;
-      this.#stream = await this.#transport.stream({ ...request, signal, timeoutMs, urgent: true });
+      const { body } = await this.#transport.stream({
+        ...request,
+        signal,
+        timeoutMs,
+        urgent: true,
+        "~awaitTurn": (...place) => (this.#turn = new Turn(...place)).begun,
+      });
+      this.#body = body;
     } catch (error) {
       const cause = this.#causeOf(error);
       this.#close();
@@ -104,8 +113,8 @@ export class Connection {
     const { signal } = this.#control;
     const pacer = new Pacer();
     try {
-      for await (const chunk of this.#stream.body) {
-        if (this.#stopTurn) this.#isInLongEvent = !chunk.includes(NEWLINE);
+      for await (const chunk of this.#body) {
+        if (this.#turn) this.#isInLongEvent = !chunk.includes(NEWLINE);
         pacer.resume();
         this.#options.onContact();
         for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
@@ -127,14 +136,13 @@ export class Connection {
 
   /** Aborts the watch once another wants its connection, though not inside an event that outlasts every turn. */
   takeTurns(): void {
-    const isWanted = this.#stream["~isWanted"];
-    this.#stopTurn =
-      isWanted &&
-      this.#clock.after(TURN_MS, () => {
-        this.hasGivenWay = isWanted() && !this.#isInLongEvent;
-        if (this.hasGivenWay) this.#control.abort();
-        else this.takeTurns();
-      });
+    const onTurnOver = async (): Promise<void> => {
+      const isWanted = await this.#turn?.isWanted();
+      if (!this.#turn || !isWanted || this.#isInLongEvent) return this.takeTurns();
+      this.hasGivenWay = true;
+      this.#control.abort();
+    };
+    this.#stopTurn = this.#turn && this.#clock.after(TURN_MS, () => void onTurnOver());
   }
 
   limitSilence(timeoutMs: number): void {
@@ -197,6 +205,7 @@ export class Connection {
     this.stopProbing();
     this.#silence?.stop();
     this.#stopTurn?.();
+    this.#turn = undefined;
     this.#unfollow();
   }
 }

@@ -4,7 +4,7 @@ import { openWatchSocket, protocolsFor } from "./watch-socket.js";
 import { isWatch, type Wire, type WireResponse } from "./wire.js";
 
 /** Over HTTP/1.1 a browser opens six connections to an origin, and further requests wait for one of them. */
-const CONNECTIONS_FOR_WATCHES = 4;
+export const CONNECTIONS_FOR_WATCHES = 4;
 /** How long watches use `fetch` after a WebSocket did not open. */
 const PAUSE_MS = 30_000;
 
@@ -19,8 +19,8 @@ export function browserWire(
   { clock = systemClock, fetch: ownFetch }: { clock?: Clock | undefined; fetch?: unknown },
 ): Wire {
   // Shared with the page's other transports, also those of another copy of the runtime.
-  const page = globalThis as Record<symbol, Slots | undefined>;
-  const connections = (page[Symbol.for(`kgen.watches ${origin}`)] ??= new Slots(CONNECTIONS_FOR_WATCHES));
+  const connections = ((globalThis as Record<symbol, Slots>)[Symbol.for(`kgen.watches ${origin}`)] ??=
+    new Slots(CONNECTIONS_FOR_WATCHES));
   // Browsers shake hands one at a time anyway, and Chromium delays each by seconds when many are waiting.
   const handshakes = new Slots(1);
   let pausedUntil = 0;
@@ -45,13 +45,16 @@ export function browserWire(
         }
       }
 
-      let isHolding = !isMultiplexed(origin);
-      if (isHolding) await connections.take(call);
-      const release = (): void => {
-        if (isHolding) connections.give();
-        isHolding = false;
-      };
+      let release!: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
       call.onCancel(release);
+      if (!isMultiplexed(origin)) {
+        request.awaits = "a connection: without WebSockets, watches get four";
+        await request["~awaitTurn"]?.(origin, connections, released);
+        await connections.take(call);
+        request.awaits = origin;
+        void released.then(() => connections.give());
+      }
       // This is how a page declines gzip. Chromium reads only the first member, and from 1.37 a watch may have many.
       request.headers.range = "bytes=0-";
       let response: WireResponse | undefined;
@@ -62,7 +65,7 @@ export function browserWire(
         // Only now is it plain that the fault was with WebSockets, and not a refusal or an outage.
         else if (hasFailed) pause();
       }
-      return { ...response, onEnd: release, isWanted: () => isHolding && connections.waiting.size > 0 };
+      return { ...response, onEnd: release };
     },
   };
 }

@@ -31,12 +31,12 @@ export function createFetchTransport(options: FetchTransportOptions): Transport 
   checkOptions("createFetchTransport", options, ["server", "token", "fetch", ...TRANSPORT_OPTIONS]);
   const page = (globalThis as { location?: { origin: string } }).location?.origin;
   const isPath = options.server.startsWith("/");
-  const server = parseServerUrl(isPath ? (page ?? "localhost") + options.server : options.server, "https");
+  // A sandboxed frame's origin is "null", which a default scheme would turn into a host.
+  const server = isPath
+    ? parseServerUrl((page ?? "http://localhost") + options.server)
+    : parseServerUrl(options.server, "https");
   // A server that renders a page may make its transport, but has no origin to send to.
-  const plain = fetchWire(
-    server.origin,
-    isPath && !page ? refusePath : (options.fetch ?? ((url, init) => fetch(url, init))),
-  );
+  const plain = fetchWire(server.origin, isPath && !page ? refusePath : options.fetch);
   const wire = page && !("Deno" in globalThis) ? browserWire(plain, server.origin, page, options) : plain;
   const transport = new HttpTransport(
     { server, wire, credentials: tokenCredentials(options.token, basicFromUrl(server)) },
@@ -47,5 +47,5 @@ export function createFetchTransport(options: FetchTransportOptions): Transport 
 }
 
 function refusePath(): never {
-  throw new ConfigError("outside a page, the server must be a URL and not a path");
+  throw new ConfigError("outside a page, the server must be a URL, not a path");
 }

@@ -12,12 +12,12 @@ type FetchInit = {
 /** The part of the standard `fetch` that the transport uses. */
 export type Fetch = (url: string, init: FetchInit) => Promise<Response>;
 
-export function fetchWire(origin: string, fetch: Fetch): Wire {
+export function fetchWire(origin: string, ownFetch: Fetch | undefined): Wire {
   return {
     async send({ method, target, headers, body = null }, call) {
       const controller = new AbortController();
       call.onCancel(() => controller.abort());
-      const response = await fetch(origin + target, {
+      const response = await (ownFetch ?? fetch)(origin + target, {
         method,
         headers: singleValued(headers),
         // Typed as text alone, which every platform's declarations of `fetch` accept.

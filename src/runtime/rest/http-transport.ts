@@ -40,7 +40,7 @@ export class HttpTransport implements Transport {
       const { response } = await this.#send(request, call, true);
       call.onCancel(end);
       const body = this.#guardChunks(request, call, response, end);
-      return { status: response.status, headers: response.headers, body, "~isWanted": response.isWanted };
+      return { status: response.status, headers: response.headers, body };
     } catch (error) {
       end();
       throw error;
@@ -84,7 +84,6 @@ export class HttpTransport implements Transport {
       [Symbol.asyncIterator]: () => iterator,
       next: async () => {
         try {
-          call.throwIfCancelled();
           const next = await call.race(chunks.next());
           if (next.done) {
             response.onEnd?.();

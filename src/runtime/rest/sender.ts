@@ -94,10 +94,10 @@ export function createSender({ server, wire, credentials, slots }: Link, options
     call: Cancellation,
   ): Promise<Reply | Failed> {
     const timeoutMs = request.timeoutMs ?? defaultTimeoutMs;
-    const timeOut = (): void =>
-      call.cancel(
-        networkError(request, "ETIMEDOUT", `timed out after ${timeoutMs} ms waiting for ${origin}`),
-      );
+    const timeOut = (): void => {
+      const fault = `timed out after ${timeoutMs} ms waiting for ${outgoing.awaits ?? origin}`;
+      call.cancel(networkError(request, "ETIMEDOUT", fault));
+    };
     const stopTimer = timeoutMs > 0 ? clock.after(timeoutMs, timeOut) : undefined;
     let response: WireResponse | undefined;
     try {
@@ -181,11 +181,11 @@ function encodeBody(request: ApiRequest): WireRequest["body"] {
 
 function decodeBody(type: string | undefined, text: string): unknown {
   if (text === "") return undefined;
-  if (type !== undefined && !/^[^;]*json\s*(?:;|$)/i.test(type)) return text;
+  if (type && !/^[^;]*json\s*(?:;|$)/i.test(type)) return text;
   try {
     return parseJson(text);
   } catch {
-    if (type === undefined) return text;
+    if (!type) return text;
     // The parser's own message quotes the text, which may be a Secret.
     throw Object.assign(new SyntaxError("the reply is not valid JSON"), { code: "ERR_INVALID_JSON" });
   }

@@ -32,6 +32,12 @@ export interface ApiRequest {
   newConnection?: boolean | undefined;
   /** Goes ahead of `rateLimit` and `maxConcurrentRequests`, and uses up neither. A watch always does. */
   urgent?: boolean | undefined;
+  /** For informers: a page's watch over `fetch` awaits this before it takes one of the page's few connections. */
+  "~awaitTurn"?: (
+    origin: string,
+    connections: { readonly waiting: ReadonlySet<unknown> },
+    ended: Promise<unknown>,
+  ) => Promise<unknown>;
   operation?: Operation | undefined;
 }
 
@@ -61,8 +67,6 @@ export interface ApiStream {
   headers: ResponseHeaders;
   /** Decompressed bytes as they arrive. Leaving the loop, or aborting the signal, frees the connection. */
   body: AsyncIterable<Uint8Array>;
-  /** For informers: whether this watch has one of a page's few connections, and another is waiting for one. */
-  "~isWanted"?: (() => boolean) | undefined;
 }
 
 /** An open WebSocket. The request's signal ends it, as does closing the transport. */

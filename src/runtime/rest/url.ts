@@ -2,7 +2,7 @@ import { ConfigError } from "./errors.js";
 import type { Query } from "./transport.js";
 
 /** Error messages leave the URL out, since it may hold a password. */
-export function parseServerUrl(server: string, defaultScheme: "http" | "https"): URL {
+export function parseServerUrl(server: string, defaultScheme = ""): URL {
   const url = parseUrl(server, defaultScheme);
   if (url && /^https?:$/.test(url.protocol)) return url;
   throw new ConfigError("the server must be an http or https URL, such as https://127.0.0.1:6443");

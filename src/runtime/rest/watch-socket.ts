@@ -4,7 +4,7 @@ import type { RequestHeaders, WireResponse } from "./wire.js";
 
 /** A page cannot hold a WebSocket's sender back. Past this the watch ends, as a server ends one that is read slowly. */
 const MOST_UNREAD_BYTES = 2 ** 25;
-const HANDSHAKE_TIMEOUT_MS = 3000;
+export const HANDSHAKE_TIMEOUT_MS = 3000;
 /** The close code of a connection that ended without a word. */
 const LOST = 1006;
 
@@ -19,16 +19,16 @@ interface BrowserSocket {
 }
 declare const WebSocket: new (url: string, protocols: string[]) => BrowserSocket;
 
-/** The subprotocols that stand for these headers. Undefined if the server could then answer otherwise. */
+/** The subprotocols that stand for these headers. False if the server could then answer otherwise. */
 export function protocolsFor(
   { accept, authorization, "user-agent": _agent, ...others }: RequestHeaders,
   isSameOrigin: boolean,
-): string[] | undefined {
-  if (accept !== "application/json" || Object.keys(others).length > 0) return undefined;
+): string[] | false {
+  if (accept !== "application/json" || Object.keys(others).length > 0) return false;
   // Unlike `fetch`, a WebSocket takes cookies to another origin, where they could stand for a user.
-  if (!authorization) return isSameOrigin ? [] : undefined;
+  if (!authorization) return isSameOrigin && [];
   const token = /^Bearer (.+)/.exec(authorization as string)?.[1];
-  if (!token) return undefined;
+  if (!token) return false;
   const encoded = btoa(token).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   // The server removes the token, and needs exactly one other to answer with.
   return ["kgen", `base64url.bearer.authorization.k8s.io.${encoded}`];
@@ -49,7 +49,7 @@ export function openWatchSocket(
       start(lines) {
         socket.onmessage = ({ data }) => {
           const text = typeof data === "string" ? data : new TextDecoder().decode(data);
-          lines.enqueue(new TextEncoder().encode(`${text.trim()}\n`));
+          lines.enqueue(new TextEncoder().encode(`${text}\n`));
           if (lines.desiredSize! < 0) close();
         };
         socket.onclose = ({ code }) =>

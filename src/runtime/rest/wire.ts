@@ -1,5 +1,5 @@
 import type { Cancellation } from "./cancellation.js";
-import type { ApiRequest, ApiStream, ResponseHeaders } from "./transport.js";
+import type { ApiRequest, ResponseHeaders } from "./transport.js";
 
 /** Lower-case names. An array repeats its header. */
 export type RequestHeaders = Record<string, string | string[]>;
@@ -26,7 +26,7 @@ export interface CredentialSource {
 
 export interface WireRequest extends Pick<
   ApiRequest,
-  "method" | "query" | "operation" | "newConnection" | "urgent"
+  "method" | "query" | "operation" | "newConnection" | "urgent" | "~awaitTurn"
 > {
   /** The path, with the server's prefix, and the query. */
   target: string;
@@ -34,6 +34,8 @@ export interface WireRequest extends Pick<
   body: string | Uint8Array | undefined;
   tls: TlsMaterial;
   streaming: boolean;
+  /** What a timeout names, if not the server. The wire sets it. */
+  awaits?: string;
   /** The Node wire's `Upgrade`, whose type would bring Node's declarations to every user of these. */
   upgrade?: unknown;
 }
@@ -48,7 +50,6 @@ export interface WireResponse {
   chunks(): AsyncIterator<Uint8Array>;
   /** Hears that the last chunk has been read. */
   onEnd?(): void;
-  isWanted?: ApiStream["~isWanted"];
 }
 
 /** Moves one request and its response. Retries, timeouts and errors are the transport's business. */
