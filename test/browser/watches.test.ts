@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../cache/real-server.js";
 import { hasBrowser, useBrowser } from "../support/browser.js";
-import { describeWithCluster, hasStreamingLists } from "../support/cluster.js";
+import { describeWithCluster, kubernetesMinor } from "../support/cluster.js";
 import { sampleCrds } from "../support/paths.js";
 import { watchingPage } from "./watching-page.js";
 
@@ -28,7 +28,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const { run, create, proxy, watches, converges } = await setUp();
       await run(`token = "${users[0]!.token}"; seen = [];
         transport = connect({ userAgent: "demo", onResponse: ({ request, status }) => seen.push(request.operation.verb + status) });
-        results = Promise.all([first(manors(transport).watch()), kgen.waitFor(manors(transport), "web", () => true)]);
+        results = Promise.all([first(manors(transport).watch(cached)), kgen.waitFor(manors(transport), "web", () => true)]);
         inform(transport)`);
       await eventually(() => expect(watches()).toEqual(Array(3).fill("socket 101")));
       await create("web", { annotations: { note: "naïve 🐑" } });
@@ -52,7 +52,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const { run, create, proxy, watches } = await setUp();
       proxy.intercept = (request) => void (request.authorization = `Bearer ${cluster.token}`);
       await create("web");
-      expect(await run("first(manors(connect({ token: undefined })).watch())")).toBe("ADDED web");
+      expect(await run("first(manors(connect({ token: undefined })).watch(cached))")).toBe("ADDED web");
       expect([watches(), proxy.requests[0]!.protocols]).toEqual([["socket 101"], []]);
     });
 
@@ -64,7 +64,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
         { headers: { "impersonate-user": "nobody" } },
         { onRequest: (request) => request.setHeader("impersonate-user", "nobody") },
         { fetch: (url, init) => fetch(url, { ...init, headers: { authorization: "Bearer nobody-token" } }) },
-      ].map((options) => first(manors(connect(options)).watch())))`);
+      ].map((options) => first(manors(connect(options)).watch(cached))))`);
       expect(outcomes).toEqual(Array(4).fill("ApiError 403"));
       await run(`factory = new kgen.SharedInformerFactory({ transport: connect() }, { namespace });
         informers.push(factory.metadataInformerFor(Manor)); factory.start()`);
@@ -76,7 +76,7 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       const { run, create, watches } = await setUp();
       await create("web");
       await run("transport = connect(); 0");
-      const watch = (token: string, kind = "Manor", options = "") =>
+      const watch = (token: string, kind = "Manor", options = "cached") =>
         run(`token = "${token}"; first(kgen.clientFor(transport, ${kind}, namespace).watch(${options}))`);
       expect(await watch("revoked")).toBe("ApiError 401");
       expect(await watch("nobody-token")).toBe("ApiError 403");
@@ -86,7 +86,8 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       expect(watches().at(-1)).toBe("socket 101");
     });
 
-    test.runIf(hasStreamingLists)("with initial events go on after them, also over fetch", async () => {
+    // Earlier releases do not compress them, and come with an etcd that cannot stream them from the watch cache.
+    test.runIf(kubernetesMinor >= 37)("with initial events go on after them, also over fetch", async () => {
       const { run, create, holds, watches } = await setUp();
       await create("a");
       await run(`types = [[], []];
@@ -137,14 +138,14 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       await run(`Object.defineProperty(navigator, "locks", { value: undefined }); ${overFetch(6)}`);
       await create("web");
       await converges();
-      expect(await run(`first(manors(${FETCHING}).watch())`)).toBe("ADDED web");
+      expect(await run(`first(manors(${FETCHING}).watch(cached))`)).toBe("ADDED web");
     });
 
     test("of clients hold four connections at most, and return to WebSockets later", async () => {
       const { run, create, proxy, watches } = await setUp();
       proxy.upgrades = "refuse";
       await run(`transport = connect();
-        results = Promise.all(Array.from({ length: 8 }, (_, index) => first(manors(index % 2 ? transport : connect()).watch()))); 0`);
+        results = Promise.all(Array.from({ length: 8 }, (_, index) => first(manors(index % 2 ? transport : connect()).watch(cached)))); 0`);
       const fetches = () => watches().filter((watch) => watch === "fetch 200").length;
       await eventually(() => expect(fetches()).toBe(4));
       expect(await run("manors().list()")).toMatchObject({ items: [] });
@@ -155,8 +156,8 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
       await create("web");
       expect(await run("results")).toEqual(Array(8).fill("ADDED web"));
       proxy.upgrades = "pass";
-      await run("first(manors(transport).watch())");
-      await run("elapse(30_000); first(manors(transport).watch())");
+      await run("first(manors(transport).watch(cached))");
+      await run("elapse(30_000); first(manors(transport).watch(cached))");
       expect(watches().slice(-2)).toEqual(["fetch 200", "socket 101"]);
     });
 

@@ -34,6 +34,8 @@ Object.assign(window, {
     for (const timer of timers) if (timer.dueAt <= skew) timer.fire();
   },
   isWaiting: (ms) => [...timers].some(({ delayMs }) => delayMs === ms),
+  // With conda-forge's etcd, a watch from the latest version can time out.
+  cached: { resourceVersion: "0" },
   errors: [],
   informers: [],
   connect: (options) => kgen.createFetchTransport({ server: "/", token: () => window.token, clock: { ...clock, now: () => skew }, ...options }),
