@@ -17,6 +17,7 @@ import {
   describeWithCluster,
   hasSelectableFields,
   hasStreamingLists,
+  kubernetesMinor,
 } from "../support/cluster.js";
 import { root, sampleCrds, scratch } from "../support/generate.js";
 import { keysOf, Manor as PlainManor, record } from "./harness.js";
@@ -47,6 +48,21 @@ for (const watchCache of [true, false]) {
       expect(!hasStreamingLists ? [2] : watchCache ? [0, 2] : [0]).toContain(pages.length);
       expect(errors).toEqual([]);
     });
+
+    test.runIf(kubernetesMinor >= 37)(
+      "a plain watch takes over from a compressed list, and misses nothing",
+      async () => {
+        const { factory, create, proxy, errors } = await throughProxy(cluster);
+        const informer = factory.farmV1().manors();
+        await factory.start();
+        const names = Array.from({ length: 20 }, (_, index) => `m${index}`);
+        await Promise.all(names.map((name) => create(name)));
+        await eventually(() => expect(informer.stats()).toMatchObject({ objects: 20, watches: 2 }));
+        expect(informer.stats()).toMatchObject({ lists: 1, events: 20, watching: true });
+        expect(proxy.requests.map(({ query }) => query["sendInitialEvents"])).toEqual(["true", undefined]);
+        expect(errors).toEqual([]);
+      },
+    );
 
     test("a browser lists in pages", async () => {
       vi.stubGlobal("navigator", { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/156.0.0.0" });

@@ -64,6 +64,7 @@ export class Connector {
 export class Connection {
   hasTimedOut = false;
   hasGivenWay = false;
+  isCompressed = false;
   readonly #transport: Transport;
   readonly #clock: Clock;
   readonly #operation: Operation;
@@ -91,7 +92,7 @@ export class Connection {
     const { silenceTimeoutMs: timeoutMs, onContact } = this.#options;
     try {
       const { signal } = this.#control;
-      const { body } = await this.#transport.stream({
+      const { body, headers } = await this.#transport.stream({
         ...request,
         signal,
         timeoutMs,
@@ -99,6 +100,7 @@ export class Connection {
         "~awaitTurn": (...place) => (this.#turn = new Turn(...place)).begun,
       });
       this.#body = body;
+      this.isCompressed = headers["content-encoding"] === "gzip";
     } catch (error) {
       const cause = this.#causeOf(error);
       this.#close();
@@ -139,10 +141,15 @@ export class Connection {
     const onTurnOver = async (): Promise<void> => {
       const isWanted = await this.#turn?.isWanted();
       if (!this.#turn || !isWanted || this.#isInLongEvent) return this.takeTurns();
-      this.hasGivenWay = true;
-      this.#control.abort();
+      this.giveWay();
     };
     this.#stopTurn = this.#turn && this.#clock.after(TURN_MS, () => void onTurnOver());
+  }
+
+  /** Ends a sound watch, which another is to resume. */
+  giveWay(): void {
+    this.hasGivenWay = true;
+    this.#control.abort();
   }
 
   limitSilence(timeoutMs: number): void {

@@ -43,6 +43,8 @@ export interface Watching {
   /** Where the watch began. */
   readonly resourceVersion: string;
   readonly timeoutSeconds: number;
+  /** It is the rest of a streaming list. */
+  readonly followsList?: true;
 }
 
 export interface BackingOff {

@@ -180,7 +180,7 @@ export class Reflector {
       // Whoever waits for the list must find the watch open.
       this.#state = watching;
       this.#commit(list, watching.resourceVersion);
-      return watching;
+      return { ...watching, followsList: true };
     } catch (error) {
       return this.#fallBackToPages(error);
     }
@@ -280,6 +280,8 @@ export class Reflector {
         monitor.counters.events += 1;
         if (type === "DELETED") this.#mirror.remove(object);
         else this.#mirror.put(object);
+        // After a streaming list, the server goes on to gzip each event by itself, which costs both sides.
+        if (state.followsList && watch.connection.isCompressed) watch.connection.giveWay();
       });
       // The server's clock starts before its answer arrives.
       const endedEarly = settings.clock.now() - startedAt < (timeoutSeconds - 1) * 1000;
