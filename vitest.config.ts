@@ -18,7 +18,7 @@ const LONG = [
   "test/manifests/{apply-set,wait}.test.ts",
   "test/migration/*.test.ts",
   "test/react/server.test.ts",
-  "test/scaffold/{create-controller,edit-config}.test.ts",
+  "test/scaffold/{create-controller,create-webhook,edit-config,versions}.test.ts",
   "test/testing/{cluster,controllers-and-webhooks,differential}.test.ts",
   "test/validation/cel/expressions.test.ts",
   "test/webhook/operator.test.ts",

@@ -67,6 +67,7 @@ export { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "./o
 export {
   controllerOf,
   controllerReference,
+  type Dependent,
   isControlledBy,
   type Owner,
   ownerReference,

@@ -5,8 +5,10 @@ import { compile } from "../support/compile.js";
 import { generateInScratch, root, sampleCrds, scratch } from "../support/generate.js";
 
 const library = `
-import { anyOf, generationChanged, hasFinalizer, Manager, type ReconcileContext } from "kgen/controller";
+import { anyOf, generationChanged, hasFinalizer, Manager, migrateStorage, type ReconcileContext } from "kgen/controller";
+import { useList, useObject } from "kgen/react";
 import * as kgen from "kgen/runtime";
+import { FakeClock, FakeServer } from "kgen/testing";
 import { Manor, type ManorTypes } from "./gen/farm.example.com/v1/index.js";
 import { Clientset, InformerFactory } from "./gen/index.js";
 
@@ -32,6 +34,16 @@ export const builder = manager
   .controller()
   .for(Manor, { predicate: anyOf(generationChanged, ({ object }) => object.spec.size > 1) });
 export const isHeld = (manor: Manor) => hasFinalizer(manor, "example.com/held");
+export const light = manager.controller().for(Manor).owns(Manor, { metadataOnly: true });
+export const migration = await migrateStorage(transport, Manor);
+export const doubles = { clock: new FakeClock(), server: new FakeServer() };
+
+export const useManors = () => [useList(Manor), useObject(Manor, { namespace: "prod", name: "web" })] as const;
+export const table = { columns: kgen.columnsOf(Manor), cells: kgen.cellsOf(Manor, web) };
+export const installed = await new kgen.DynamicClient(transport).applyAll([]);
+export const { kept, pruned } = installed;
+export const values = { status: kgen.statusOf(web), sum: kgen.quantity("1").plus("1") };
+export const failures = (errors: unknown[]) => [errors.filter(kgen.isNotReady), errors.filter(kgen.isPruneError)] as const;
 `;
 
 test.each(["5.9", "7"] as const)("TypeScript %s can declare what a library exports", async (typescript) => {
