@@ -1,7 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { startTestCluster } from "../../../src/testing/cluster/test-cluster.js";
 import {
   buildGoPeer,
@@ -19,7 +18,7 @@ const SAMPLE = join(ROOT, "generated-samples/operator");
 
 /** The Manor operator against the same one on controller-runtime, on a real server. */
 export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
-  // Inside the package, where the sample finds kgen.
+  // Inside the package, whose type is module.
   mkdirSync(join(ROOT, ".tmp"), { recursive: true });
   const scratch = mkdtempSync(join(ROOT, ".tmp/bench-"));
   try {
@@ -57,13 +56,14 @@ export async function run({ rounds = 3 }: SuiteOptions): Promise<Comparison[]> {
   }
 }
 
-/** Compiled file by file, as tsc would. The environment is otherwise empty, so it has no NODE_EXTRA_CA_CERTS. */
-async function kgenOperator(outdir: string): Promise<Operator> {
-  const entryPoints = ["gen/**/*.ts", "src/**/*.ts"].map((pattern) => join(SAMPLE, pattern));
-  await build({ entryPoints, outdir, outbase: SAMPLE, format: "esm" });
-  const env = {
-    PATH: process.env["PATH"],
-    MANOR_CONTROLLER: pathToFileURL(join(outdir, "src/manor-controller.js")).href,
-  };
-  return { command: recentNode(), args: [join(HERE, "programs/kgen.js")], env };
+/** Bundled, as a scaffolded operator is. The environment is otherwise empty, so it has no NODE_EXTRA_CA_CERTS. */
+async function kgenOperator(dir: string): Promise<Operator> {
+  await build({
+    input: join(HERE, "programs/kgen.js"),
+    platform: "node",
+    // The built package, and not the source that tsconfig.json names.
+    tsconfig: false,
+    output: { dir, strictExecutionOrder: true, keepNames: true },
+  });
+  return { command: recentNode(), args: [join(dir, "kgen.js")], env: { PATH: process.env["PATH"] } };
 }

@@ -1,9 +1,9 @@
 // Runs the sample's controller in one namespace until standard input closes, and prints the CPU time that it took.
 import { Manager } from "kgen/controller";
 import { connect } from "kgen/runtime";
+import { addManorController } from "../../../../generated-samples/operator/src/manor-controller.js";
 
 const [kubeconfig, namespace] = process.argv.slice(2);
-const { addManorController } = await import(process.env.MANOR_CONTROLLER);
 
 const manager = new Manager(await connect({ kubeconfig, env: {} }), {
   name: "manor-operator",
