@@ -266,7 +266,11 @@ describe.skipIf(!hasBrowser)("in Chromium", () => {
         await converges();
         await areWatching();
         expect(await run(LISTS)).toEqual([2, 2]);
+        // If the server came back between a handshake and its fetch, WebSockets rest for 30 s.
+        await run("elapse(30_000)");
+        proxy.reset();
         await eventually(() => expect(proxy.openUpgrades).toBe(1));
+        await areWatching();
       });
     });
   });
