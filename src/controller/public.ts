@@ -63,7 +63,8 @@ export {
   withCondition,
   withoutCondition,
 } from "./objects/conditions.js";
-export { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "./objects/finalizers.js";
+export { ignoreNotFound } from "../runtime/index.js";
+export { addFinalizer, hasFinalizer, removeFinalizer } from "./objects/finalizers.js";
 export {
   controllerOf,
   controllerReference,

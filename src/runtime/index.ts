@@ -27,6 +27,7 @@ export { Cancellation } from "./rest/cancellation.js";
 export { connect } from "./rest/connect.js";
 export {
   ApiError,
+  ignoreNotFound,
   isAlreadyExists,
   isApiError,
   isConflict,

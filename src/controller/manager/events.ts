@@ -1,6 +1,7 @@
 import {
   type Clock,
   dynamicResourceClient,
+  ignoreNotFound,
   isAlreadyExists,
   isNetworkError,
   isTransportClosed,
@@ -9,7 +10,6 @@ import {
   type Transport,
 } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
-import { ignoreNotFound } from "../objects/finalizers.js";
 import type { Owner } from "../objects/owners.js";
 import { type CoreEvent, Correlator } from "./event-correlator.js";
 

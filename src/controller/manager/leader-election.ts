@@ -1,8 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { atLeast, type Clock, onAbort, type Shard, sleep, type Transport } from "../../runtime/index.js";
+import {
+  atLeast,
+  type Clock,
+  ignoreNotFound,
+  onAbort,
+  type Shard,
+  sleep,
+  type Transport,
+} from "../../runtime/index.js";
 import { type Logger, withFields } from "../logger.js";
-import { ignoreNotFound } from "../objects/finalizers.js";
 import { LeaseClient } from "./lease.js";
 import { LeaseLock } from "./lease-lock.js";
 

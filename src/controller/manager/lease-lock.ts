@@ -1,6 +1,5 @@
-import { type Clock, isAlreadyExists, isConflict } from "../../runtime/index.js";
+import { type Clock, ignoreNotFound, isAlreadyExists, isConflict } from "../../runtime/index.js";
 import type { Logger } from "../logger.js";
-import { ignoreNotFound } from "../objects/finalizers.js";
 import { type Lease, type LeaseClient, type LeaseSpec, microTime } from "./lease.js";
 
 export interface LeaseLockOptions {

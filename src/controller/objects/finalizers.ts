@@ -1,4 +1,5 @@
 import {
+  ignoreNotFound,
   isConflict,
   isInvalid,
   isNotFound,
@@ -102,10 +103,4 @@ function guardedPatch({ metadata }: Finalizable, finalizers: readonly string[]):
     { op: "add", path: "/metadata/finalizers", value: finalizers },
   ];
   return { json };
-}
-
-/** For `.catch(ignoreNotFound)`: turns a 404 into undefined, and throws every other error again. */
-export function ignoreNotFound(error: unknown): undefined {
-  if (isNotFound(error)) return undefined;
-  throw error;
 }

@@ -1,7 +1,6 @@
-import { type Cached, clientFor, objectKey, type Transport } from "../../runtime/index.js";
+import { type Cached, clientFor, ignoreNotFound, objectKey, type Transport } from "../../runtime/index.js";
 import { fieldOf, type KindDescriptor } from "../../core/index.js";
 import { type ConditionLike, nextCondition } from "../objects/conditions.js";
-import { ignoreNotFound } from "../objects/finalizers.js";
 import { isSecret, type Redactor } from "../redaction.js";
 import { Caches } from "./caches.js";
 import { type Child, Children } from "./children.js";

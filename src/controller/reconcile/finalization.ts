@@ -1,6 +1,7 @@
 import {
   type Cached,
   clientFor,
+  ignoreNotFound,
   objectKey,
   type ResourceClient,
   type SharedInformer,
@@ -8,7 +9,7 @@ import {
 } from "../../runtime/index.js";
 import { deepCopy, parseFieldSelector, parseJsonObject } from "../../core/index.js";
 import type { Clusters } from "../manager/clusters.js";
-import { addFinalizer, hasFinalizer, ignoreNotFound, removeFinalizer } from "../objects/finalizers.js";
+import { addFinalizer, hasFinalizer, removeFinalizer } from "../objects/finalizers.js";
 import type { Predicate } from "./predicates.js";
 import { selectorMatcher, type Selectors } from "./selection.js";
 import type { Source } from "./sources.js";

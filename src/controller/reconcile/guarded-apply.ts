@@ -1,6 +1,11 @@
-import { type Cached, isConflict, isForbidden, type ResourceClient } from "../../runtime/index.js";
+import {
+  type Cached,
+  ignoreNotFound,
+  isConflict,
+  isForbidden,
+  type ResourceClient,
+} from "../../runtime/index.js";
 import { type Applier, isApplied } from "../objects/applied.js";
-import { ignoreNotFound } from "../objects/finalizers.js";
 
 const ATTEMPTS = 20;
 /** An apply with a version that no object has conflicts with any that exists, and creates one that does not. */

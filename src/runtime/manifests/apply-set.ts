@@ -2,7 +2,7 @@
 import { compareText, DNS_LABEL, fieldAt, isEqual } from "../../core/index.js";
 import { dynamicResourceClient, type DynamicResourceClient } from "../dynamic/resource-client.js";
 import type { StoredUnstructured, Unstructured } from "../dynamic/unstructured.js";
-import { isAlreadyExists, isConflict, isNotFound } from "../rest/errors.js";
+import { ignoreNotFound, isAlreadyExists, isConflict, isNotFound } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
 import { describeName, groupKindOf, nameOf, type ObjectName } from "./object-name.js";
 import type { RunSettings } from "./options.js";
@@ -94,9 +94,9 @@ export class ApplySet {
 
   /** Undefined if there is none yet. Throws if the Secret is something else, or another tool's. */
   async readParent(): Promise<Parent | undefined> {
-    const parent = await unlessNotFound(
-      this.#secrets.get(this.parentName.name, this.#settings.requestOptions),
-    );
+    const parent = await this.#secrets
+      .get(this.parentName.name, this.#settings.requestOptions)
+      .catch(ignoreNotFound);
     if (parent === undefined) return undefined;
     const subject = describeName(this.parentName);
     const { labels, annotations: { [TOOLING]: tooling, [KINDS]: kinds } = {} } = parent.metadata;
@@ -199,13 +199,6 @@ export class ApplySet {
     if (isEqual(old, { ...old, ...annotations })) return;
     await this.#secrets.patch(name, { merge: { metadata: { resourceVersion, annotations } } }, options);
   }
-}
-
-export function unlessNotFound<Result>(request: Promise<Result>): Promise<Result | undefined> {
-  return request.catch((error: unknown) => {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  });
 }
 
 /** SHA-256, in base64url. */

@@ -2,9 +2,9 @@ import { dynamicResourceClient, type DynamicResourceClient } from "../dynamic/re
 import type { DiscoveryResult } from "../dynamic/resources.js";
 import { isNoMatch } from "../dynamic/rest-mapper.js";
 import type { StoredUnstructured } from "../dynamic/unstructured.js";
-import { isApiError, isConflict, isNotFound } from "../rest/errors.js";
+import { ignoreNotFound, isApiError, isConflict, isNotFound } from "../rest/errors.js";
 import type { Transport } from "../rest/transport.js";
-import { type ApplySet, type Contents, unlessNotFound } from "./apply-set.js";
+import type { ApplySet, Contents } from "./apply-set.js";
 import { isCrd, isNamespace } from "./documents.js";
 import { PruneError } from "./errors.js";
 import { describeName, groupKindOf, nameOf, type ObjectName } from "./object-name.js";
@@ -143,7 +143,7 @@ class Pruning {
       } catch (error) {
         if (!isConflict(error) || attempt === DELETE_ATTEMPTS) throw error;
       }
-      const now = await unlessNotFound(client.get(name, settings.requestOptions));
+      const now = await client.get(name, settings.requestOptions).catch(ignoreNotFound);
       if (now?.metadata.uid !== uid || set.membershipOf(now, contents) !== "member") return false;
       resourceVersion = now.metadata.resourceVersion;
     }

@@ -144,6 +144,12 @@ export function isNotFound(error: unknown): error is Failure<"NotFound"> {
   return failedWith(error, "NotFound");
 }
 
+/** For `.catch(ignoreNotFound)`: turns a 404 into undefined, and throws every other error again. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (isNotFound(error)) return undefined;
+  throw error;
+}
+
 /** 405: the resource does not have this verb. */
 export function isMethodNotAllowed(error: unknown): error is Failure<"MethodNotAllowed"> {
   return failedWith(error, "MethodNotAllowed");
