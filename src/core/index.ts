@@ -40,6 +40,7 @@ export {
   parseFieldSelector,
 } from "./field-selector.js";
 export { goFloat, goUnescape, parseRfc3339 } from "./go-literals.js";
+export { groupBy, sortedGroups } from "./groups.js";
 export type { CheckedJsonPatch, JsonPatchOperation } from "./json-patch.js";
 export {
   canonicalJson,

@@ -1,5 +1,5 @@
 import type { Permission } from "../sources/rbac/rules.js";
-import { compareText } from "../../core/index.js";
+import { sortedGroups } from "../../core/index.js";
 import { toYaml } from "./crd/yaml.js";
 import type { GeneratedFile } from "./options.js";
 
@@ -46,11 +46,11 @@ export function emitRbac(permissions: readonly Permission[], options: RbacOption
 }
 
 function rolesOf(permissions: readonly Permission[], defaultName: string): Role[] {
-  const byRole = groupBy(
+  const byRole = sortedGroups(
     permissions,
     ({ namespace = "", roleName = defaultName }) => `${namespace} ${roleName}`,
   );
-  return byRole.map((members) => {
+  return byRole.map(([, members]) => {
     const [{ namespace, roleName: name = defaultName }] = members;
     const rules = rulesOf(members);
     if (namespace === undefined) return { kind: "ClusterRole", metadata: { name }, rules };
@@ -62,7 +62,7 @@ function rulesOf(permissions: readonly Permission[]): Partial<Rule>[] {
   let rules = permissions.flatMap(smallestRules);
   // Rules that differ in one list alone grant together just what their union does.
   for (const list of ["verbs", "resources", "apiGroups", "nonResourceURLs"] as const) {
-    rules = groupBy(rules, (rule) => keyOf({ ...rule, [list]: [] })).map((alike) => ({
+    rules = sortedGroups(rules, (rule) => keyOf({ ...rule, [list]: [] })).map(([, alike]) => ({
       ...alike[0],
       [list]: sortedSet(
         alike.flatMap((rule) => rule[list]),
@@ -70,7 +70,7 @@ function rulesOf(permissions: readonly Permission[]): Partial<Rule>[] {
       ),
     }));
   }
-  return groupBy(rules, keyOf).map(([rule]) =>
+  return sortedGroups(rules, keyOf).map(([, [rule]]) =>
     Object.fromEntries(Object.entries(rule).filter(([, values]) => (values as string[]).length > 0)),
   );
 }
@@ -99,13 +99,4 @@ function keyOf({ apiGroups, resources, resourceNames, nonResourceURLs, verbs }: 
 
 function sortedSet(values: readonly string[], starCoversAll = false): string[] {
   return starCoversAll && values.includes("*") ? ["*"] : [...new Set(values)].sort();
-}
-
-/** In the order of their keys. */
-function groupBy<Item>(items: readonly Item[], key: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    if (groups.get(key(item))?.push(item) === undefined) groups.set(key(item), [item]);
-  }
-  return [...groups].sort(([a], [b]) => compareText(a, b)).map(([, members]) => members);
 }

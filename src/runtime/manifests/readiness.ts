@@ -1,7 +1,7 @@
 import { onAbort } from "../abort.js";
 import { followObjects, type Follower } from "../cache/follow.js";
 import { systemClock } from "../clock.js";
-import type { StoredObject } from "../../core/index.js";
+import { groupBy, type StoredObject } from "../../core/index.js";
 import { descriptorFor } from "../dynamic/reference.js";
 import type { RESTMapper } from "../dynamic/rest-mapper.js";
 import type { StoredUnstructured } from "../dynamic/unstructured.js";
@@ -65,7 +65,7 @@ class Wait {
     const unfollow = onAbort(signal, () => this.#end.abort(signal?.reason));
     const cancelTimeout = waitMs ? systemClock.after(waitMs, () => this.#timeOut(waitMs)) : undefined;
     const placeOf = ({ object }: Watched): string => `${versionKindOf(object)} ${object.metadata.namespace}`;
-    await this.#watchEach(grouped(this.#all, placeOf));
+    await this.#watchEach(groupBy(this.#all, placeOf));
     unfollow();
     cancelTimeout?.();
     for (const { cancelTimer } of this.#all) cancelTimer?.();
@@ -82,7 +82,7 @@ class Wait {
     const { transport, mapper } = this.#cluster;
     const { signal } = this.#end;
     const { object } = group[0]!;
-    const byName = grouped(group, (watched) => watched.object.metadata.name);
+    const byName = groupBy(group, (watched) => watched.object.metadata.name);
     const follower: Follower = {
       onStates: (states) => {
         for (const [name, seen] of states) for (const watched of byName.get(name)!) this.#see(watched, seen);
@@ -174,14 +174,4 @@ function isExpiringJob(object: StoredUnstructured): boolean {
     integerAt(object, "spec.ttlSecondsAfterFinished") !== undefined &&
     trueCondition(object, "Complete") !== undefined
   );
-}
-
-function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(item);
-  }
-  return groups;
 }
