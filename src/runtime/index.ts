@@ -3,6 +3,7 @@ export { onAbort } from "./abort.js";
 export type { EventHandler, HandlerRegistration, InformerEvent } from "./cache/events.js";
 export { SharedInformerFactory } from "./cache/factory.js";
 export { isRefusal } from "./cache/failures.js";
+export { acceptMetadata } from "./cache/list-watch.js";
 export { SharedInformer } from "./cache/informer.js";
 export { LAST_APPLIED, metadataOf, objectKey } from "./cache/objects.js";
 export type { InformerErrorContext, InformerFactoryOptions, InformerOptions } from "./cache/options.js";

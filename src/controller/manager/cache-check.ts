@@ -1,10 +1,14 @@
 import type { StoredObject } from "../../core/index.js";
-import { isNotFound, objectKey, resourcePath, type SharedInformer } from "../../runtime/index.js";
+import {
+  acceptMetadata,
+  isNotFound,
+  objectKey,
+  resourcePath,
+  type SharedInformer,
+} from "../../runtime/index.js";
 
 /** Marks the lists of `manager.idle()`, which a fake neither records nor fails. */
 export const IDLE_HEADER = "kgen-idle";
-
-const ACCEPT = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 interface ListOptions {
   readonly signal: AbortSignal;
@@ -40,7 +44,7 @@ async function listIn(
     method: "GET",
     path: resourcePath(kind, namespace),
     query: { labelSelector, fieldSelector },
-    headers: { accept: ACCEPT, ...(isHidden && { [IDLE_HEADER]: "true" }) },
+    headers: { accept: acceptMetadata("list"), ...(isHidden && { [IDLE_HEADER]: "true" }) },
     operation: { verb: "list", group: kind.group, version: kind.version, resource: kind.plural },
     urgent: true,
     signal,

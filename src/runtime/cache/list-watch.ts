@@ -18,6 +18,12 @@ export interface Call extends ConnectionOptions {
   readonly query: Query;
 }
 
+/** The Accept header that asks for objects' metadata alone. */
+export function acceptMetadata(verb: "list" | "watch"): string {
+  const shape = verb === "list" ? "PartialObjectMetadataList" : "PartialObjectMetadata";
+  return `application/json;as=${shape};g=meta.k8s.io;v=v1,application/json`;
+}
+
 /** The two requests of one list-and-watch. */
 export class ListWatch {
   readonly #transport: Transport;
@@ -86,11 +92,8 @@ export class ListWatch {
 
   #open(verb: "list" | "watch", call: Call): Promise<Connection> {
     const { labelSelector, fieldSelector, metadataOnly, shard } = this.#filter;
-    const shape = verb === "list" ? "PartialObjectMetadataList" : "PartialObjectMetadata";
     const query = { labelSelector, fieldSelector, shardSelector: shard?.selector, ...call.query };
-    const headers: Record<string, string> = metadataOnly
-      ? { accept: `application/json;as=${shape};g=meta.k8s.io;v=v1,application/json` }
-      : {};
+    const headers: Record<string, string> = metadataOnly ? { accept: acceptMetadata(verb) } : {};
     return this.#connector.open(
       { method: "GET", path: this.#path, query, headers, operation: this.#operation(verb) },
       call,
